@@ -1,0 +1,1 @@
+"""One SELECT per derived table, in folders by subject."""

@@ -1,0 +1,48 @@
+"""The command line. Each command is a module here, imported only when called, which keeps start-up short."""
+
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from tracelake.errors import TracelakeError
+
+# Everyday commands first: this is the order of `--help`.
+COMMANDS = ("run", "sql", "runs", "tables", "describe", "simulate")
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"{__name__}.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except (TracelakeError, OSError) as error:
+            from tracelake.cli.output import printable
+
+            click.echo(f"error: {printable(str(error), keep_lines=True)}", err=True)
+            ctx.exit(2)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="tracelake")
+def cli() -> None:
+    """Find what holds an Ascend training job back, from its profiler dumps."""
+
+
+def main() -> None:
+    # Names in dumps are UTF-8 whatever the locale is.
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    cli(prog_name="tracelake")

@@ -1,0 +1,109 @@
+"""Printing rows as a table, JSON or CSV, with the standard library alone so that a query starts quickly."""
+
+import csv
+import json
+import math
+import re
+import sys
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
+from itertools import islice
+from typing import Any
+
+Row = Sequence[Any]
+
+TABLE_ROW_LIMIT = 1000
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def print_rows(columns: Sequence[str], rows: Iterable[Row], form: str) -> None:
+    {"table": _print_table, "json": _print_json, "csv": _print_csv}[form](columns, rows)
+
+
+def print_records(records: Sequence[Mapping[str, Any]], form: str, *, columns: Sequence[str] = ()) -> None:
+    columns = columns or (list(records[0]) if records else [])
+    print_rows(columns, ([record[column] for column in columns] for record in records), form)
+
+
+def printable(text: str, *, keep_lines: bool = False) -> str:
+    """Spell out control characters, so that text from a dump cannot steer the terminal."""
+    return _CONTROL.sub(lambda found: "\n" if keep_lines and found[0] == "\n" else ascii(found[0])[1:-1], text)
+
+
+def to_json(value: Any) -> str:
+    return json.dumps(_plain(value), ensure_ascii=False)
+
+
+def aligned(rows: Sequence[Sequence[str]], right: Sequence[bool]) -> list[str]:
+    """Lay cells out in columns, one string a row."""
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+
+    def pad(cell: str, width: int, to_right: bool) -> str:
+        fill = " " * (width - _width(cell))
+        return fill + cell if to_right else cell + fill
+
+    return ["  ".join(map(pad, row, widths, right)).rstrip() for row in rows]
+
+
+def _print_table(columns: Sequence[str], rows: Iterable[Row]) -> None:
+    head = list(islice(rows, TABLE_ROW_LIMIT + 1))
+    shown = head[:TABLE_ROW_LIMIT]
+    numeric = [any(_is_number(row[index]) for row in shown) for index in range(len(columns))]
+    header, *lines = aligned([[_cell(value) for value in row] for row in [columns, *shown]], numeric)
+    print(header, "-" * min(max(map(_width, [header, *lines])), 120), *lines, sep="\n")
+    if len(head) > len(shown):
+        print(f"... only the first {TABLE_ROW_LIMIT:,} rows are shown; --format csv or json prints all")
+    elif not shown:
+        print("(no rows)")
+
+
+def _print_json(columns: Sequence[str], rows: Iterable[Row]) -> None:
+    sys.stdout.write("[")
+    for index, row in enumerate(rows):
+        sys.stdout.write((",\n" if index else "") + to_json(dict(zip(columns, row, strict=True))))
+    sys.stdout.write("]\n")
+
+
+def _print_csv(columns: Sequence[str], rows: Iterable[Row]) -> None:
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(map(_csv_cell, columns))
+    writer.writerows(map(_csv_cell, row) for row in rows)
+
+
+def _csv_cell(value: Any) -> Any:
+    if isinstance(value, list | dict):
+        return to_json(value)
+    # A spreadsheet would run such a cell as a formula.
+    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
+
+
+def _cell(value: Any) -> str:
+    if value is None:
+        return "NULL"
+    if isinstance(value, float):
+        return f"{value:.6g}" if abs(value) < 1e5 else f"{value:.1f}"
+    return printable(str(value).lower() if isinstance(value, bool) else str(value))
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Decimal):
+        return int(value) if value == value.to_integral_value() else float(value)
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return value if value is None or isinstance(value, int | str) else str(value)
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, int | float | Decimal) and not isinstance(value, bool)
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)

@@ -1,0 +1,34 @@
+"""The one family of errors that tracelake raises on purpose."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class TracelakeError(Exception):
+    """Something a user can put right. The message says what, and how."""
+
+
+class UsageError(TracelakeError):
+    """A wrong call, or a folder that holds nothing usable."""
+
+
+class InputError(TracelakeError):
+    """A file of a dump cannot be read. The message gives the cause; whoever catches it names the file."""
+
+
+class LakeError(TracelakeError):
+    """The lake cannot be read or written."""
+
+
+class ModelError(TracelakeError):
+    """A model is declared wrongly, or failed to build."""
+
+
+class QueryError(TracelakeError):
+    """A query was refused, or failed."""
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """A sentence to append to an error, naming the choices nearest to a mistyped word; empty if none is near."""
+    near = get_close_matches(word.lower(), sorted(choices), n=3)
+    return f" Did you mean {' or '.join(near)}?" if near else ""

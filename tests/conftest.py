@@ -1,0 +1,31 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+settings.register_profile(
+    "quick", derandomize=True, database=None, deadline=None, max_examples=30, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("quick")
+os.environ.pop("TRACELAKE_LAKE", None)
+
+
+def _shared(name):
+    if not (SHARED / name).is_dir():
+        pytest.skip(f"../shared/{name} is not beside the checkout")
+    return SHARED / name
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    """Real dumps. They may not be redistributed, so they are not part of the project."""
+    return _shared("corpus")
+
+
+@pytest.fixture(scope="session")
+def golden():
+    """What msprof-analyze says about the corpus."""
+    return _shared("golden")

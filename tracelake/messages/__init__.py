@@ -1,0 +1,78 @@
+"""The message catalogue: every sentence that is stored in a table or shown in more than one language.
+
+Each YAML file here maps keys to templates by language. A template names its arguments as `{name}` or `{name:unit}`,
+where the unit is one of `UNITS` or an ordinary Python format.
+"""
+
+import json
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache
+from pathlib import Path
+from string import Formatter
+from typing import Any
+
+from tracelake.declarations import load_yaml
+
+LANGUAGES = ("en", "zh")
+_LISTED_RANGES = 8
+
+
+@cache
+def catalogue() -> dict[str, dict[str, str]]:
+    files = sorted(Path(__file__).parent.glob("*.yaml"))
+    return {key: texts for file in files for key, texts in load_yaml(file).items()}
+
+
+def render(key: str, arguments: Mapping[str, Any] | str | None = None, language: str = "en") -> str:
+    """The sentence for a key. Arguments may be the JSON text that tables store."""
+    texts = catalogue()[key]
+    values = json.loads(arguments) if isinstance(arguments, str) else arguments or {}
+    return _Units().vformat(texts.get(language, texts["en"]), (), values)
+
+
+def duration(nanoseconds: float) -> str:
+    return _scaled(nanoseconds, {"s": 1e9, "ms": 1e6, "µs": 1e3}, "ns")
+
+
+def size(byte_count: float) -> str:
+    return _scaled(byte_count, {"TB": 1e12, "GB": 1e9, "MB": 1e6, "kB": 1e3}, "B")
+
+
+def percent(share: float) -> str:
+    return f"{share:.0%}" if abs(share) >= 0.0995 or not share else f"{share:.1%}"
+
+
+def ranges(numbers: Iterable[int]) -> str:
+    """`0-3, 8` for the numbers 0, 1, 2, 3 and 8."""
+    spans: list[list[int]] = []
+    for number in sorted(set(numbers)):
+        if spans and spans[-1][1] == number - 1:
+            spans[-1][1] = number
+        else:
+            spans.append([number, number])
+    texts = [str(low) if low == high else f"{low}{', ' if high == low + 1 else '-'}{high}" for low, high in spans]
+    return ", ".join(texts[:_LISTED_RANGES]) + (", ..." if len(texts) > _LISTED_RANGES else "")
+
+
+UNITS: dict[str, Callable[[Any], str]] = {
+    "duration": duration,
+    "size": size,
+    "percent": percent,
+    "ranges": ranges,
+    "list": lambda items: ", ".join(map(str, items)),
+}
+
+
+class _Units(Formatter):
+    def format_field(self, value: Any, format_spec: str) -> str:
+        if value is None:
+            return "?"
+        return UNITS[format_spec](value) if format_spec in UNITS else format(value, format_spec)
+
+
+def _scaled(value: float, units: Mapping[str, float], smallest: str) -> str:
+    for unit, scale in units.items():
+        scaled = value / scale
+        if abs(scaled) >= 0.9995:
+            return f"{scaled:,.{0 if abs(scaled) >= 99.95 else 1 if abs(scaled) >= 9.995 else 2}f} {unit}"
+    return f"{value:.0f} {smallest}"

@@ -1,0 +1,1 @@
+"""Readers: each knows one dump format, and nothing of the lake."""

@@ -1,0 +1,1 @@
+"""Which CPUs should drive each NPU: reading a host, planning, and binding processes."""

@@ -96,6 +96,9 @@ class CsvFile:
         # One spare column shows rows that are too long; the first line fixes the width whatever the rows hold.
         names = [*self.columns, "#spare"]
         first_line = self.separator.join("_" * len(names)).encode() + self._line_end
+        if self.separator == ",":
+            # The profiler puts a tab after each timestamp. Without it there is seldom anything left to trim.
+            records = records.replace(b"\t,", b",")
         try:
             rows = pl.read_csv(
                 first_line + records,
@@ -104,12 +107,14 @@ class CsvFile:
                 separator=self.separator,
                 eol_char=self._line_end.decode(),
                 infer_schema=False,
+                null_values=["", "N/A"],
                 truncate_ragged_lines=True,
                 encoding="utf8-lossy",
             ).slice(1)
         except pl.exceptions.PolarsError as error:
             raise InputError(f"it is not valid CSV: {str(error).splitlines()[0][:200]}") from error
-        rows = pl.DataFrame([_trimmed(column) for column in rows])
+        if b"\t" in records or b" " in records:
+            rows = pl.DataFrame([_trimmed(column) for column in rows])
         if rows["#spare"].null_count() < rows.height:
             raise InputError("a row has more cells than the header, so its values cannot be told apart")
         rows = rows.drop("#spare")

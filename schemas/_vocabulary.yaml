@@ -1,0 +1,18 @@
+# Columns that mean the same in every table. A schema or a model that names one need not type or describe it again.
+run: {type: VARCHAR, doc: One capture of one job.}
+rank: {type: BIGINT, doc: Global rank.}
+step: {type: BIGINT, doc: Profiler step; NULL where the capture has no step marks.}
+device: {type: BIGINT, doc: Device number on its host.}
+kernel_id: {type: BIGINT, doc: "Number of the row in `kernels`, unique within a rank and rising with start time."}
+group_key: {type: VARCHAR, doc: "Hash of the communicator's name, in decimal; NULL where the dump does not record it."}
+start_ns: {type: BIGINT, doc: Start on the rank's own host clock.}
+end_ns: {type: BIGINT, doc: End on the rank's own host clock.}
+time_ns: {type: BIGINT, doc: Instant on the rank's own host clock.}
+duration_ns: {type: BIGINT, doc: How long it lasted.}
+thread: {type: BIGINT, doc: Host thread id.}
+stream: {type: BIGINT, doc: Device stream.}
+connection_id: {type: BIGINT, doc: Ties a CANN call in `api_calls` to the device work that it launched.}
+transport: {type: VARCHAR, doc: "Kind of link: HCCS, PCIE, SIO or RDMA."}
+message_key: {type: VARCHAR, doc: Key of the message in the catalogue.}
+message_args: {type: VARCHAR, doc: "Arguments of the message, as a JSON object."}
+message: {type: VARCHAR, doc: The message in English.}

@@ -1,0 +1,1 @@
+"""What tables there are: the ingested ones of `schemas/`, and the models of `sql/`."""

@@ -1,0 +1,1 @@
+"""Finding dumps, and telling which of them belong to one capture of one job."""

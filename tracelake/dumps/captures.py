@@ -1,0 +1,136 @@
+"""Sorting dumps into jobs, and a job's dumps into captures."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from itertools import count
+from statistics import median
+from typing import TypeVar
+
+from tracelake.dumps.discovery import Found
+from tracelake.dumps.dump import Dump, Format, Problem
+from tracelake.dumps.folder import Folder
+from tracelake.storage import Store
+
+# Hosts' clocks can be hours apart by a wrong time zone; dumps further apart than this are of different jobs.
+_SAME_JOB_NS = 24 * 3600 * 10**9
+_Key = TypeVar("_Key", bound=Hashable)
+
+
+@dataclass(frozen=True)
+class Capture:
+    """One dump of each rank, all from the same stretch of one job."""
+
+    store: Store
+    job: str
+    dumps: tuple[Dump, ...]
+    # What went wrong in the search, and so belongs to no rank.
+    problems: tuple[Problem, ...] = ()
+
+    @property
+    def location(self) -> str:
+        return self.store.address(self.job)
+
+    def relative(self, path: str) -> str:
+        return posixpath.relpath(path or ".", self.job or ".")
+
+
+def find_captures(found: Found, formats: Mapping[str, Format], *, top_is_root: bool = False) -> list[Capture]:
+    """In order of job, then of time. With `top_is_root`, the folders directly under the top are never one job."""
+    root = Folder(found.store, "")
+
+    def steps(dump: Dump) -> frozenset[int]:
+        return formats[dump.reader].steps(root, dump)
+
+    captures = []
+    for family in _grouped(found.dumps, lambda dump: formats[dump.reader].family).values():
+        jobs = _join_hosts(_grouped(family, lambda dump: dump.job), found.top, top_is_root)
+        for job, dumps in jobs.items():
+            problems = tuple(problem for problem in found.problems if _is_within(problem.path, job))
+            captures += [Capture(found.store, job, _ranked(part), problems) for part in _split(dumps, steps)]
+    return sorted(captures, key=lambda capture: capture.job)
+
+
+def _join_hosts(jobs: dict[str, list[Dump]], top: str, top_is_root: bool) -> dict[str, list[Dump]]:
+    """A job often keeps a folder per host. Folders with different ranks of one world are joined, deepest first."""
+    parents = {parent for job in jobs for parent in _ancestors(job) if _is_within(parent, top)}
+    for parent in sorted(parents - ({top} if top_is_root else set()), key=len, reverse=True):
+        below = [job for job in jobs if _is_within(job, parent)]
+        if len(below) > 1 and _are_one_job([jobs[job] for job in below]):
+            jobs[parent] = [dump for job in below for dump in jobs.pop(job)]
+    return jobs
+
+
+def _are_one_job(folders: list[list[Dump]]) -> bool:
+    ranks = [{dump.rank for dump in dumps if dump.rank is not None} for dumps in folders]
+    worlds = {dump.world_size for dumps in folders for dump in dumps if dump.world_size}
+    starts = [min(times) for dumps in folders if (times := [dump.captured_ns for dump in dumps if dump.captured_ns])]
+    return (
+        all(ranks)
+        and sum(map(len, ranks)) == len(set().union(*ranks))
+        and len(worlds) <= 1
+        and (not starts or max(starts) - min(starts) < _SAME_JOB_NS)
+    )
+
+
+def _split(dumps: list[Dump], steps: Callable[[Dump], frozenset[int]]) -> list[list[Dump]]:
+    """The process with most dumps sets the captures. Each other dump joins the one that it fits best."""
+    by_time = sorted(dumps, key=lambda dump: (dump.captured_ns or 0, dump.path))
+    series = sorted(_grouped(by_time, _process).values(), key=len, reverse=True)
+    if len(series[0]) == 1:
+        return [dumps]
+    covered = {id(dump): steps(dump) for dump in dumps}
+    captures = [[dump] for dump in series[0]]
+    for repeats in series[1:]:
+        in_step = len(repeats) == len(captures)
+        options = []
+        for order, dump in enumerate(repeats):
+            for index, (first, *_) in enumerate(captures):
+                ours, theirs = covered[id(dump)], covered[id(first)]
+                if ours & theirs or not (ours and theirs):
+                    # Order beats time, which hosts do not agree on.
+                    apart = abs((dump.captured_ns or 0) - (first.captured_ns or 0))
+                    options.append((-len(ours & theirs), in_step and order != index, apart, order, index))
+        chosen: dict[int, int] = {}
+        for *_, order, index in sorted(options):
+            if order not in chosen and index not in chosen.values():
+                chosen[order] = index
+        for order, dump in enumerate(repeats):
+            if order in chosen:
+                captures[chosen[order]].append(dump)
+            else:
+                captures.append([dump])
+    return sorted(captures, key=lambda capture: median(dump.captured_ns or 0 for dump in capture))
+
+
+def _process(dump: Dump) -> int | tuple[str, int | None]:
+    return dump.rank if dump.rank is not None else (dump.process or dump.path, dump.device)
+
+
+def _ranked(dumps: list[Dump]) -> tuple[Dump, ...]:
+    """A dump that names no rank gets its device's number if that is free, else the lowest that is."""
+    ranked = {dump.rank: dump for dump in dumps if dump.rank is not None}
+    for dump in sorted((dump for dump in dumps if dump.rank is None), key=lambda dump: dump.path):
+        is_free = dump.device is not None and dump.device not in ranked
+        rank = dump.device if is_free and dump.device else next(number for number in count() if number not in ranked)
+        note = Problem("warning", dump.path, "rank_assumed", {"rank": rank})
+        ranked[rank] = replace(dump, rank=rank, is_rank_assumed=True, problems=(*dump.problems, note))
+    return tuple(ranked[rank] for rank in sorted(ranked))
+
+
+def _grouped(dumps: Iterable[Dump], key: Callable[[Dump], _Key]) -> dict[_Key, list[Dump]]:
+    groups = defaultdict(list)
+    for dump in dumps:
+        groups[key(dump)].append(dump)
+    return dict(groups)
+
+
+def _ancestors(path: str) -> Iterable[str]:
+    while path:
+        path = posixpath.dirname(path)
+        yield path
+
+
+def _is_within(path: str, folder: str) -> bool:
+    return not folder or path == folder or path.startswith(f"{folder}/")

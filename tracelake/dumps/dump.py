@@ -1,0 +1,59 @@
+"""What discovery knows of a dump, and how a format makes itself known."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from tracelake.dumps.folder import Folder, InputFile
+
+Severity = Literal["error", "warning"]
+
+
+@dataclass(frozen=True)
+class Problem:
+    severity: Severity
+    path: str
+    key: str
+    arguments: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Dump:
+    """What one rank left of one capture. Paths start at the root of the store."""
+
+    reader: str
+    # The dump's own folder, which is not searched further, or its main file.
+    path: str
+    # The folder that holds this dump and its fellows.
+    job: str
+    # All that the reader may open. The rank is converted again when one of them changes, and only then.
+    files: tuple[InputFile, ...]
+    rank: int | None = None
+    # What the reader needs to know besides, such as which of a file's devices is this rank. JSON values only.
+    options: Mapping[str, Any] = field(default_factory=dict)
+    problems: tuple[Problem, ...] = ()
+    # The rest helps to sort dumps into captures. Without a rank, dumps of one `process` are repeats of each other.
+    process: str | None = None
+    device: int | None = None
+    world_size: int | None = None
+    captured_ns: int | None = None
+    is_rank_assumed: bool = False
+
+
+@dataclass(frozen=True)
+class Format:
+    """A kind of dump. Its module stays light: `read` is imported only when there is something to convert."""
+
+    name: str
+    # Raise it whenever `read` would write other rows. Dumps of this format, and no others, are then converted again.
+    version: int
+    # Whether a folder holds such dumps, from names alone.
+    recognises: Callable[[Folder], bool]
+    # The dumps in a folder that it recognises. It may read small files.
+    find: Callable[[Folder], Iterable[Dump]]
+    # "module:function" of a function that takes a `Conversion`.
+    read: str
+    # Dumps of different families never share a run.
+    family: str = "profile"
+    # The steps that a dump covers; asked only where a rank was captured more than once.
+    steps: Callable[[Folder, Dump], frozenset[int]] = lambda folder, dump: frozenset()

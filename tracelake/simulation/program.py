@@ -1,0 +1,227 @@
+"""What one pipeline stage does in one step, in the order that its host thread issues it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from tracelake.simulation.job import Job
+
+TOKENS = 4096
+HIDDEN = 2048
+# Widths are one rank's shard, whatever tp is: the model grows with the job.
+ATTENTION = 4096
+FEED_FORWARD = 8192
+EXPERTS_PER_RANK = 4
+LAYER_PARAMETERS = HIDDEN * (4 * ATTENTION + 3 * FEED_FORWARD)
+# Small, so that the loss leaves the last stage level with the others.
+_VOCABULARY = 128
+_FLOPS_PER_NS = 220_000
+_ELEMENT_BYTES = {"BFP16": 2, "FP32": 4}
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """A collective, or one end of a pipeline transfer."""
+
+    kind: str
+    role: str
+    count: int
+    data_type: str = "BFP16"
+    toward: int = 0  # The neighbouring stage, +1 or -1; 0 for a collective.
+    sends: bool = False
+    receives: bool = False
+    overlaps: bool = False  # Compute goes on without waiting for it.
+
+    @property
+    def payload(self) -> int:
+        return self.count * _ELEMENT_BYTES[self.data_type]
+
+
+@dataclass(frozen=True)
+class Op:
+    """One call of the host thread. `gc` and `item` happen only where a fault asks for them."""
+
+    kind: Literal["kernel", "comm", "copy", "load", "sync", "gc", "item"]
+    operator: str | None = None  # The framework's name for it.
+    api: str | None = None  # The wrapper inside that, which launches.
+    op_type: str | None = None
+    core: str | None = None
+    inputs: str | None = None  # Shapes, with {t} for the tokens and {f} and {g} for the feed-forward widths.
+    outputs: str | None = None
+    base_ns: int = 0
+    token_power: int = 1  # Time grows with this power of the tokens.
+    exchange: Exchange | None = None
+    joins: bool = False  # Waits for the overlapped gradient reductions.
+    microbatch: int | None = None
+    phase: str | None = None
+    layer: int | None = None
+    block: str | None = None
+    sequence: int | None = None  # Ties a backward operator to its forward one.
+
+
+def stage_program(job: Job, stage: int) -> list[Op]:
+    return [*_one_forward_one_backward(job, stage), *_optimizer(job)]
+
+
+def _one_forward_one_backward(job: Job, stage: int) -> Iterator[Op]:
+    def transfer(toward: int, *, sends: bool = False, receives: bool = False) -> list[Op]:
+        return _transfer(job, toward, sends, receives) if 0 <= stage + toward < job.pp else []
+
+    warmup = min(job.pp - stage - 1, job.microbatches)
+    steady = job.microbatches - warmup
+    for microbatch in range(warmup):
+        yield from transfer(-1, receives=True)
+        yield from _forward(job, stage, microbatch)
+        yield from transfer(1, sends=True)
+    if steady:
+        yield from transfer(-1, receives=True)
+    for microbatch in range(steady):
+        yield from _forward(job, stage, warmup + microbatch)
+        yield from transfer(1, sends=True, receives=True)
+        yield from _backward(job, stage, microbatch)
+        yield from transfer(-1, sends=True, receives=microbatch < steady - 1)
+    for microbatch in range(steady, job.microbatches):
+        yield from transfer(1, receives=True)
+        yield from _backward(job, stage, microbatch)
+        yield from transfer(-1, sends=True)
+
+
+def _transfer(job: Job, toward: int, sends: bool, receives: bool) -> list[Op]:
+    both = Exchange("batchSendRecv", "pp", TOKENS * HIDDEN, toward=toward, sends=sends, receives=receives)
+    if job.p2p == "batch":
+        # Megatron's host waits for each batched transfer.
+        return [_communicate(both), Op("sync")]
+    send = [_communicate(replace(both, kind="send", receives=False))] * sends
+    receive = [_communicate(replace(both, kind="receive", sends=False))] * receives
+    # Both ends take the activations before the gradients, or each would wait for the other.
+    return send + receive if toward > 0 else receive + send
+
+
+def _forward(job: Job, stage: int, microbatch: int) -> Iterator[Op]:
+    yield Op("load", "enumerate(DataLoader)#_MultiProcessingDataLoaderIter.__next__")
+    if microbatch == 0:
+        yield Op("gc")
+    yield Op("copy", "aten::copy_", "acl_memcpy_host_to_device", base_ns=12_000)
+    for op in _model(job, stage, microbatch):
+        yield op
+        if op.op_type == "RmsNorm":
+            yield Op("item", "aten::item")
+
+
+def _backward(job: Job, stage: int, microbatch: int) -> Iterator[Op]:
+    for forward in reversed(_model(job, stage, microbatch)):
+        for op in _gradients(forward):
+            yield replace(op, microbatch=microbatch, phase="backward", sequence=forward.sequence)
+        if forward.op_type == "RmsNorm" and microbatch == job.microbatches - 1 and job.dp > 1:
+            reduction = _communicate(Exchange("reduceScatter", "dp", LAYER_PARAMETERS, overlaps=True))
+            yield replace(reduction, microbatch=microbatch, phase="backward")
+
+
+def _model(job: Job, stage: int, microbatch: int) -> list[Op]:
+    ops = []
+    if stage == 0:
+        ops.append(_vector("aten::embedding", "Embedding", "GatherV2", f"{_VOCABULARY},{HIDDEN};{{t}}", 20_000))
+    for layer in range(stage * job.layers, (stage + 1) * job.layers):
+        ops += [replace(op, layer=layer) for op in _layer(job)]
+    if stage == job.pp - 1:
+        ops.append(_matmul(HIDDEN, _VOCABULARY))
+        ops.append(_vector("aten::_log_softmax", "LogSoftmax", "LogSoftmaxV2", f"{{t}},{_VOCABULARY}", 10_000))
+    return [
+        replace(op, microbatch=microbatch, phase="forward", sequence=None if op.exchange else index)
+        for index, op in enumerate(ops, microbatch * len(ops))
+    ]
+
+
+def _layer(job: Job) -> list[Op]:
+    stream, heads = f"{{t}},{HIDDEN}", f"{{t}},1,{ATTENTION}"
+    reduce = [_communicate(Exchange("allReduce", "tp", TOKENS * HIDDEN))] * (job.tp > 1)
+    route = [_communicate(Exchange("alltoallv", "exp", TOKENS * HIDDEN))] * (job.ep > 1)
+    flash = Op(
+        "kernel",
+        "npu::npu_fusion_attention",
+        "aclnnFlashAttentionScore",
+        "FlashAttentionScore",
+        "MIX_AIC",
+        f"{heads};{heads};{heads}",
+        heads,
+        base_ns=1_400_000,
+        token_power=2,
+    )
+    attention = [_matmul(HIDDEN, 3 * ATTENTION), flash, _matmul(ATTENTION, HIDDEN), *reduce]
+    gate = replace(_vector("npu::npu_swiglu", "SwiGlu", "SwiGlu", "{t},{g}", 150_000), outputs="{t},{f}")
+    linear = _grouped_matmul if job.ep > 1 else _matmul
+    feed_forward = [*route, linear(HIDDEN, "{g}"), gate, linear("{f}", HIDDEN), *route, *reduce]
+    return [
+        _vector("npu::npu_rms_norm", "RmsNorm", "RmsNorm", f"{stream};{HIDDEN}", 45_000),
+        *(replace(op, block="SelfAttention") for op in attention),
+        *(replace(op, block="MoELayer" if job.ep > 1 else "MLP") for op in feed_forward),
+        _vector("aten::add", "Add", "Add", f"{stream};{stream}", 35_000),
+    ]
+
+
+def _gradients(op: Op) -> list[Op]:
+    if op.exchange:
+        return [_communicate(op.exchange)]
+    if op.op_type == "Add":
+        return []
+    op = replace(op, layer=None, block=None)
+    if op.core == "AI_CORE":
+        data, weight = str(op.inputs).split(";")[:2]
+        extra = str(op.inputs).removeprefix(f"{data};{weight}")
+        return [
+            replace(op, inputs=f"{op.outputs};{weight}{extra}", outputs=data),
+            replace(op, inputs=f"{op.outputs};{data}{extra}", outputs=weight),
+        ]
+    op = replace(op, operator=f"{op.operator}_backward", api=f"{op.api}Grad", op_type=f"{op.op_type}Grad")
+    return [replace(op, base_ns=2 * op.base_ns)]
+
+
+def _optimizer(job: Job) -> Iterator[Op]:
+    shard = str(LAYER_PARAMETERS // job.dp)
+    norm = _vector("aten::linalg_vector_norm", "LinalgVectorNorm", "LpNormV2", shard, 80_000)
+    yield replace(norm, outputs="1", token_power=0, joins=True)
+    if job.tp * job.pp > 1:
+        yield _communicate(Exchange("allReduce", "mp", 1, "FP32"))
+    # The host reads the norm to clip by it. What follows is still running when the host's step ends.
+    yield Op("sync", "aten::item")
+    update = _vector("npu::npu_apply_adam_w", "ApplyAdamWV2", "ApplyAdamWV2", ";".join([shard] * 4), 600_000)
+    scale = _vector("aten::mul_", "InplaceMuls", "Muls", shard, 300_000)
+    for op in [scale, update] * job.layers:
+        yield replace(op, outputs=shard, token_power=0)
+    if job.dp > 1:
+        yield _communicate(Exchange("allGather", "dp", LAYER_PARAMETERS))
+
+
+def _matmul(inner: int | str, outer: int | str) -> Op:
+    widths = {"{f}": FEED_FORWARD, "{g}": 2 * FEED_FORWARD}
+    flops = 2 * TOKENS * int(widths.get(str(inner), inner)) * int(widths.get(str(outer), outer))
+    shapes = f"{{t}},{inner};{outer},{inner}", f"{{t}},{outer}"
+    return Op("kernel", "aten::matmul", "aclnnMatmul", "MatMulV3", "AI_CORE", *shapes, base_ns=flops // _FLOPS_PER_NS)
+
+
+def _grouped_matmul(inner: int | str, outer: int | str) -> Op:
+    return replace(
+        _matmul(inner, outer),
+        operator="npu::npu_grouped_matmul",
+        api="aclnnGroupedMatmulV4",
+        op_type="GroupedMatmul",
+        inputs=f"{{t}},{inner};{EXPERTS_PER_RANK},{inner},{outer};;;;;;{EXPERTS_PER_RANK};",
+    )
+
+
+def _vector(operator: str, api: str, op_type: str, inputs: str, base_ns: int) -> Op:
+    outputs = f"{{t}},{HIDDEN}" if op_type == "GatherV2" else inputs.partition(";")[0]
+    return Op("kernel", operator, f"aclnn{api}", op_type, "AI_VECTOR_CORE", inputs, outputs, base_ns=base_ns)
+
+
+def _communicate(exchange: Exchange) -> Op:
+    operator, api = {
+        "allReduce": ("c10d::allreduce_", "HcclAllreduce"),
+        "allGather": ("c10d::_allgather_base_", "HcclAllGather"),
+        "reduceScatter": ("c10d::_reduce_scatter_base_", "HcclReduceScatter"),
+        "alltoallv": ("c10d::alltoall_base_", "HcclAlltoAllV"),
+        "batchSendRecv": ("c10d::batch_isend_irecv", "HcclBatchSendRecv"),
+        "send": ("c10d::send", "HcclSend"),
+        "receive": ("c10d::recv_", "HcclRecv"),
+    }[exchange.kind]
+    return Op("comm", operator, api, f"hcom_{exchange.kind}_", exchange=exchange)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 from polars import col
 
 from tracelake.hccl import group_key
@@ -145,7 +146,7 @@ class Capture:
         for role in self.communicators:
             positions, rows = self.cluster.positions(role), roles == role
             peers[rows], own[rows] = np.where(peers[rows] < 0, -1, positions[peers[rows]]), positions[self.rank]
-        found = {"src": own}
+        found: dict[str, Any] = {"src": own}
         for plane in range(PLANES):
             values = {"dst": peers, "size": links.size[..., column], "rdma": links.rdma[..., column]}
             found |= {f"{name}_{plane + 1}": value[:, plane] for name, value in values.items()}
@@ -153,12 +154,11 @@ class Capture:
         spread[:, stage.comms] = list(found.values())
         return dict(zip(found, np.tile(spread, self.job.steps), strict=True))
 
-    def _window(self, per_step: int) -> Ints:
+    def _window(self, per_step: int) -> NDArray[np.bool_]:
         """Which calls were recorded: ranks may start late in the first step and stop early in the last."""
         total = per_step * self.job.steps
         head, tail = chance(self.job, Draw.EDGES, self.rank).uniform(0.05, 0.4, 2) * per_step * self.job.cut_edges
-        recorded: Ints = (np.arange(total) >= head) & (np.arange(total) < total - tail)
-        return recorded
+        return (np.arange(total) >= int(head)) & (np.arange(total) < total - int(tail))
 
     def _mhz(self, step: int) -> int:
         drops = [fault for fault in self.job.faults if fault.kind == "throttle" and fault.strikes(step)]

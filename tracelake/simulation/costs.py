@@ -59,7 +59,8 @@ def step_costs(stage: Stage, step: int, faults: Sequence[Fault]) -> Costs:
 
     def noisy(values: Floats | Ints, scale: float = 1) -> Floats:
         shape = (*values.shape[:-1], len(stage.ranks))
-        return values * np.exp(jitter.normal(0, job.noise * scale, shape).clip(-0.6, 0.6))
+        spread: Floats = np.exp(jitter.normal(0, job.noise * scale, shape).clip(-0.6, 0.6))
+        return values * spread
 
     tokens, width = _tokens(stage, step, faults), _width(stage, faults)
     work = stage.base_ns * (tokens / TOKENS) ** stage.column(lambda op: op.token_power) * (width / FEED_FORWARD)
@@ -78,8 +79,8 @@ def step_costs(stage: Stage, step: int, faults: Sequence[Fault]) -> Costs:
             calls = _stalled_calls(stage, fault)
             stalled[fault.kind][np.ix_(calls, hit)] += _stall_ns(stage, fault) / calls.sum()
     host[lingering > 0] = _HOST_NS["sync"]
-    times = (values.astype(np.int64) for values in (host, lingering, preparing, launching, device, transit))
-    return Costs(*times, tokens=tokens, width=np.broadcast_to(width, tokens.shape))  # type: ignore[misc]
+    columns = (host, lingering, preparing, launching, device, transit, tokens, np.broadcast_to(width, tokens.shape))
+    return Costs(*(values.astype(np.int64) for values in columns))
 
 
 def slowed_kernels(stage: Stage, fault: Fault) -> NDArray[np.bool_]:
@@ -129,7 +130,7 @@ def _width(stage: Stage, faults: Sequence[Fault]) -> Ints:
     """A heavier stage has wider feed-forward blocks: more work, which its shapes show."""
     growth = sum(fault.factor - 1 for fault in faults if fault.stage == stage.index)
     extra = round(FEED_FORWARD * growth * stage.base_ns.sum() / stage.base_ns[stage.wide].sum() / 16) * 16
-    return FEED_FORWARD + extra * stage.wide[:, None].astype(np.int64)
+    return np.where(stage.wide[:, None], FEED_FORWARD + extra, FEED_FORWARD)
 
 
 def _stalled_calls(stage: Stage, fault: Fault) -> NDArray[np.bool_]:

@@ -9,6 +9,7 @@ from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
 import numpy as np
+import polars as pl
 
 from tracelake.errors import UsageError
 from tracelake.simulation.capture import CANN_VERSION, Capture, program_frame
@@ -44,7 +45,8 @@ def simulate(job: Job, out: str | os.PathLike[str], *, on_rank: Callable[[int], 
     stages = _stages(job)
     out.mkdir(parents=True, exist_ok=True)
     # Steps are played for all ranks at once and written for one rank at a time; in between they wait on disk.
-    with SpooledTemporaryFile(_SPOOL_BYTES, dir=out) as spool:
+    # A rank's frames are small, and polars' streaming engine would spend longer starting than working.
+    with SpooledTemporaryFile(_SPOOL_BYTES, dir=str(out)) as spool, pl.Config(engine_affinity="in-memory"):
         for times in play(stages, job.faults):
             for stage_times in times:
                 spool.write(stage_times.transpose(2, 0, 1).tobytes())

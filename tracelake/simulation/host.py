@@ -11,6 +11,7 @@ _CALL = {
     **dict.fromkeys(("self_ns", "device_self_ns", "device_ns", "core_ns"), pl.Int64),
 }
 _FIRST_MARK_CONNECTION = 4_000_000_000
+_LONGEST_PREPARATION_NS = 20_000  # Only compiling takes longer before a kernel's launch.
 _HOST_NS = col("host_end") - col("host_start")
 
 # The framework operator holds a wrapper, which holds the enqueue.
@@ -83,7 +84,7 @@ def framework_calls(capture: Capture) -> pl.DataFrame:
 def cann_calls(capture: Capture) -> pl.DataFrame:
     ops, launches = capture.ops.lazy(), capture.launches.lazy()
     tasks = launches.filter(col("kind") != "copy")
-    compiles = col("launch_start") - col("dequeue_start") > 3 * (col("dequeue_end") - col("launch_start"))
+    compiles = col("launch_start") - col("dequeue_start") > _LONGEST_PREPARATION_NS
     acl_name = (
         pl.when(kind="copy")
         .then(lit("aclrtMemcpyAsync"))

@@ -101,7 +101,9 @@ def _op_statistic(capture: Capture) -> pl.LazyFrame:
     total = col("Total Time(us)")
     return (
         capture.kernels.lazy()
-        .group_by(**{"Device_id": lit(capture.device), "OP Type": col("op_type"), "Core Type": col("core")})
+        .group_by(
+            lit(capture.device).alias("Device_id"), col("op_type").alias("OP Type"), col("core").alias("Core Type")
+        )
         .agg(Count=pl.len(), **{f"{name} Time(us)": microseconds(ns) for name, ns in figures.items()})
         .with_columns((100 * total / total.sum()).round(3).alias("Ratio(%)"))
         .sort(-total, "OP Type")
@@ -112,7 +114,7 @@ def _api_statistic(cann: pl.DataFrame) -> pl.LazyFrame:
     figures = {"Avg": _DURATION.mean(), "Min": _DURATION.min(), "Max": _DURATION.max()}
     return (
         cann.lazy()
-        .group_by(**{"Device_id": lit("host"), "Level": col("level"), "API Name": col("name")})
+        .group_by(lit("host").alias("Device_id"), col("level").alias("Level"), col("name").alias("API Name"))
         .agg(
             microseconds(_DURATION.sum()).alias("Time(us)"),
             pl.len().alias("Count"),

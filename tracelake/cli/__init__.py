@@ -9,7 +9,7 @@ import click
 from tracelake.errors import TracelakeError
 
 # Everyday commands first: this is the order of `--help`.
-COMMANDS = ("run", "sql", "runs", "tables", "describe", "simulate", "affinity", "migrate")
+COMMANDS = ("run", "sql", "runs", "tables", "describe", "simulate", "affinity", "migrate", "plan")
 
 
 class _Commands(click.Group):

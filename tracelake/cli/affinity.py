@@ -14,7 +14,8 @@ from tracelake.affinity.host import Processors, Topology, devices_of_processes, 
 from tracelake.affinity.placement import Binding, affinity_conf, plan_bindings
 from tracelake.cli.options import format_option, lake_option
 from tracelake.cli.output import print_records
-from tracelake.errors import UsageError
+from tracelake.errors import InputError, UsageError
+from tracelake.readers.encodings import decode
 
 T = TypeVar("T")
 
@@ -91,9 +92,9 @@ def _saved_text(path: Path) -> str:
     if len(data) > _MAX_BYTES:
         raise UsageError(f"{path} is over 1 MiB, too large for the output of npu-smi or lscpu")
     try:
-        return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("gb18030", errors="replace")
+        return decode(data)[0]
+    except InputError as error:
+        raise UsageError(f"{path}: {error}") from None
 
 
 def _visible(bindings: list[Binding], visible: str | None) -> list[Binding]:

@@ -1,0 +1,1 @@
+"""Choosing a parallel strategy from the costs of a model's blocks."""

@@ -1,0 +1,135 @@
+"""A strategy as Megatron flags, and as changes to a launch script."""
+
+import difflib
+import io
+import os
+import re
+from pathlib import Path
+
+from tracelake.errors import UsageError
+from tracelake.planning.cost_model import Estimate
+
+Flags = dict[str, str | None]
+"""Each flag's value: empty for a switch, and None for a flag that must be absent."""
+
+_MAX_BYTES = 1 << 20
+_VALUE = r"""(?:=|[ \t]+(?:\\\r?\n[ \t]*)?(?!-))(\$\(\([^\n]*?\)\)+|\$\([^)\n]*\)|"[^"\s]+"|'[^'\s]+'|[^\s"'\\);]+)"""
+_COMMENT = re.compile(r"(?:^|(?<=\s))#[^\r\n]*")
+_SWITCHES = ("--sequence-parallel", "--use-distributed-optimizer", "--overlap-grad-reduce", "--overlap-param-gather")
+_ANCHORS = ("--micro-batch-size", "--global-batch-size", "--tensor-model-parallel-size", "--num-layers")
+
+
+def flags_of(estimate: Estimate, *, overlaps: bool = True) -> Flags:
+    strategy, blocks = estimate.strategy, estimate.strategy.blocks
+    return {
+        "--tensor-model-parallel-size": str(blocks.tp),
+        "--pipeline-model-parallel-size": str(strategy.pp),
+        "--expert-model-parallel-size": str(blocks.ep) if blocks.ep > 1 else None,
+        "--micro-batch-size": str(blocks.mbs),
+        "--global-batch-size": str(strategy.global_batch),
+        "--num-layer-list": ",".join(map(str, estimate.split)) if len(set(estimate.split)) > 1 else None,
+        "--sequence-parallel": "" if blocks.sp else None,
+        "--use-distributed-optimizer": "" if strategy.dist_opt else None,
+        "--recompute-granularity": "full" if strategy.recompute else None,
+        "--recompute-method": "uniform" if strategy.recompute else None,
+        "--recompute-num-layers": "1" if strategy.recompute else None,
+        **({"--overlap-grad-reduce": ""} if overlaps else {}),
+        **({} if strategy.dist_opt else {"--overlap-param-gather": None}),
+        # The estimate holds only without these.
+        "--num-layers-per-virtual-pipeline-stage": None,
+        "--context-parallel-size": None,
+        "--decoder-first-pipeline-num-layers": None,
+        "--decoder-last-pipeline-num-layers": None,
+    }
+
+
+def spelled(flags: Flags) -> list[str]:
+    return [f"{flag} {value}".strip() for flag, value in flags.items() if value is not None]
+
+
+class LaunchScript:
+    """A shell script, read as text and never run."""
+
+    def __init__(self, path: Path) -> None:
+        if path.stat().st_size > _MAX_BYTES:
+            raise UsageError(f"{path} is over the limit of 1 MiB")
+        self.path = path
+        self._text = path.read_bytes().decode("latin-1")  # Hands every byte back unchanged.
+
+    def number(self, flag: str) -> int | None:
+        """A flag's value, if it is one plain number or a variable that is set to one."""
+        values = {self._text[slice(*_value_span(self._text, use))].strip("\"'") for use in _uses(self._text, flag)}
+        return int(value) if len(values) == 1 and re.fullmatch("[0-9]{1,9}", value := values.pop()) else None
+
+    def diff(self, flags: Flags, *, nodes: int, devices_per_node: int) -> str:
+        text = self._text
+        anchor = next((flag for flag in _ANCHORS if _uses(text, flag)), None)
+        if not anchor:
+            raise UsageError(f"{self.path} passes none of {', '.join(_ANCHORS)}, so the flags have no place in it")
+        missing = spelled({flag: value for flag, value in flags.items() if not _uses(text, flag)})
+        launcher = {
+            "--nnodes": str(nodes),
+            **dict.fromkeys(("--nproc_per_node", "--nproc-per-node"), str(devices_per_node)),
+        }
+        for flag, value in (flags | launcher).items():
+            text = _without(text, flag) if value is None else _with_value(text, flag, value)
+        for use in reversed(_uses(text, anchor)):
+            before, after = _rest_of_line(text, use)
+            alone = not before.strip() and after.strip() in ("", "\\") and after.endswith("\n")
+            separator = after + before if alone and (after.strip() or not _continues(text, use)) else " "
+            text = text[: use.end()] + "".join(separator + flag for flag in missing) + text[use.end() :]
+        old, new = (list(io.BytesIO(version.encode("latin-1"))) for version in (self._text, text))
+        name = os.fsencode(self.path.name)
+        lines = difflib.diff_bytes(difflib.unified_diff, old, new, b"a/" + name, b"b/" + name)
+        ended = (line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n" for line in lines)
+        return b"".join(ended).decode(errors="surrogateescape")
+
+
+def _code(text: str) -> str:
+    return _COMMENT.sub(lambda found: " " * len(found[0]), text)
+
+
+def _uses(text: str, flag: str) -> list[re.Match[str]]:
+    return list(re.finditer(rf"(?<![\w-]){flag}(?![\w-]){'' if flag in _SWITCHES else _VALUE}", _code(text)))
+
+
+def _value_span(text: str, use: re.Match[str]) -> tuple[int, int]:
+    """Where a flag's value is written: at `TP=2` for `${TP}`, if that is its only assignment."""
+    if variable := re.fullmatch(r'"?\$\{?(\w+)\}?"?', use[1]):
+        assignments = list(re.finditer(rf"(?<![\w-]){variable[1]}=([^\s;]*)", use.string))
+        if len(assignments) == 1 and assignments[0][1].strip("\"'").isdecimal():
+            return assignments[0].span(1)
+    return use.span(1)
+
+
+def _with_value(text: str, flag: str, value: str) -> str:
+    uses = _uses(text, flag) if value else []
+    # A variable that another flag reads too, such as one for both tp and ep, must keep its value.
+    spans = {
+        use.span(1)
+        if len(re.findall(rf"--[\w-]+[ =]+{re.escape(use[1])}(?!\w)", use.string)) > len(uses)
+        else _value_span(text, use)
+        for use in uses
+    }
+    for start, end in sorted(spans, reverse=True):
+        text = text[:start] + value + text[end:]
+    return text
+
+
+def _without(text: str, flag: str) -> str:
+    for use in reversed(_uses(text, flag)):
+        before, after = _rest_of_line(text, use)
+        # After a line that ends in a backslash, an empty one must stay to end the command.
+        if not before.strip() and (after.strip() == "\\" or not (after.strip() or _continues(text, use))):
+            text = text[: use.start() - len(before)] + text[use.end() + len(after) :]
+        else:
+            text = text[: use.start()] + text[use.end() :]
+    return text
+
+
+def _rest_of_line(text: str, use: re.Match[str]) -> tuple[str, str]:
+    return text[: use.start()].rpartition("\n")[2], "".join(text[use.end() :].partition("\n")[:2])
+
+
+def _continues(text: str, use: re.Match[str]) -> bool:
+    return text[: use.start()].rstrip().endswith("\\")

@@ -163,12 +163,10 @@ def _split(text: str) -> tuple[int, ...]:
 
 def _row(estimate: Estimate, profile: Profile, devices: int) -> dict[str, Any]:
     strategy = estimate.strategy
-    unmeasured = list(strategy.blocks.extrapolated)
-    if profile.measured_pp:
-        unmeasured += ["pp"] * (profile.measured_pp == 1 and strategy.pp > 1)
-        unmeasured += ["dp"] * (not profile.step_end.gradient_bytes_per_ns and strategy.dp > 1)
+    settings = settings_of(strategy)
+    unmeasured = [*strategy.blocks.extrapolated, *(name for name in profile.unmeasured if settings[name] > 1)]
     return {
-        **settings_of(strategy),
+        **settings,
         "split": list(estimate.split),
         "step_ns": round(estimate.step_ns),
         "peak_bytes": round(estimate.peak_bytes),

@@ -42,6 +42,8 @@ def calibrate(run: ProfiledRun, shape: Shape, *, devices_per_node: int) -> Profi
         *[f"only {run.stages.height} of {settings['pp']} stages were captured"] * (run.stages.height < settings["pp"]),
         *["without --num-attention-heads, only the run's own tp is tried"] * (not shape.num_attention_heads),
     ]
+    if (spread := max(run.stages["spread"])) > _POOR_FIT:
+        notes.append(f"ranks of one stage differ by up to {spread:.0%}, which skews the costs; prefer a healthy run")
     own = (settings["tp"], bool(settings["sp"]), settings["ep"], settings["mbs"])
     strategy = Strategy(
         blocks=_blocks(run, shape, times, speed, *own),
@@ -58,10 +60,10 @@ def calibrate(run: ProfiledRun, shape: Shape, *, devices_per_node: int) -> Profi
         variants=(),
         intra_node=(speed,),
         inter_node=(speed,),
-        measured_pp=settings["pp"],
+        unmeasured=tuple(name for name in ("pp", "dp") if settings[name] == 1),
     )
     end = _step_end(run, CostModel(profile, devices_per_node), strategy)
-    model = CostModel(replace(profile, step_end=end), devices_per_node)
+    model = _with_stalls(CostModel(replace(profile, step_end=end), devices_per_node), run, strategy)
     rest_ns = run.step_ns - model.estimate(strategy, run.split).step_ns
     if abs(rest_ns) > _POOR_FIT * run.step_ns:
         notes.append(
@@ -71,7 +73,7 @@ def calibrate(run: ProfiledRun, shape: Shape, *, devices_per_node: int) -> Profi
     scale, reserve, note = _memory(run, model, strategy)
     variants = (_blocks(run, shape, times, speed, *sizes) for sizes in sorted({own, *_sizes(shape, own)}))
     return replace(
-        profile,
+        model.profile,
         variants=tuple(_with_memory(blocks, scale, reserve) for blocks in variants),
         # A model that overshoots is left to: a negative constant could outweigh a short step.
         step_end=replace(end, rest_ns=max(rest_ns, 0)),
@@ -149,7 +151,8 @@ def _step_end(run: ProfiledRun, model: CostModel, strategy: Strategy) -> StepEnd
     updated = float(model.weight_bytes(strategy, stage, layers)) / strategy.optimizer_shards
     end = StepEnd(optimizer_ns_per_byte=first["optimizer_ns"] / updated)
     if strategy.dp == 1 or not first["gradient_ns"]:
-        return end
+        # A ring runs in both directions at once.
+        return replace(end, gradient_bytes_per_ns=2 * model.profile.intra_node[0])
     exposed = first["exposed_gradient_ns"] / first["gradient_ns"]
     return replace(
         end,
@@ -157,6 +160,19 @@ def _step_end(run: ProfiledRun, model: CostModel, strategy: Strategy) -> StepEnd
         overlaps=layers == 1 or exposed < 0.9,
         exposed_layers=exposed * layers,
     )
+
+
+def _with_stalls(model: CostModel, run: ProfiledRun, strategy: Strategy) -> CostModel:
+    """Blocking transfers also stall their neighbours. Charge them the time left unexplained, up to double."""
+
+    def slowed(factor: float) -> CostModel:
+        speeds = (model.profile.intra_node[0] / factor,)
+        return replace(model, profile=replace(model.profile, intra_node=speeds, inter_node=speeds))
+
+    plain_ns, doubled_ns = (slowed(factor).estimate(strategy, run.split).step_ns for factor in (1, 2))
+    if strategy.pp == 1 or run.step_ns <= plain_ns:
+        return model
+    return slowed(min(2, 1 + (run.step_ns - plain_ns) / (doubled_ns - plain_ns)))
 
 
 def _memory(run: ProfiledRun, model: CostModel, strategy: Strategy) -> tuple[float, float, str]:

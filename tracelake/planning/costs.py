@@ -36,7 +36,7 @@ class Blocks:
 class StepEnd:
     """What a step costs beyond its micro-batches."""
 
-    gradient_bytes_per_ns: float | None = None  # None where gradient traffic was not measured.
+    gradient_bytes_per_ns: float | None = None  # None: as fast as the links.
     overlaps: bool = True
     exposed_layers: float = 1  # Even with overlap, the traffic of this many layers has no compute beside it.
     optimizer_ns_per_byte: float = 0
@@ -52,7 +52,7 @@ class Profile:
     intra_node: tuple[float, ...]  # GB/s for messages of 1, 2, 4... MiB; the last holds for all larger ones.
     inter_node: tuple[float, ...]
     step_end: StepEnd = StepEnd()
-    measured_pp: int | None = None  # Of the run that it was calibrated on, if any.
+    unmeasured: tuple[str, ...] = ()  # Of pp and dp, those that were 1 in the run that it was calibrated on.
     notes: tuple[str, ...] = ()
     problems: tuple[str, ...] = ()  # Input that could not be read.
 

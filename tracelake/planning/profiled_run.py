@@ -28,7 +28,7 @@ class ProfiledRun:
     settings: dict[str, int]  # All of SETTINGS.
     split: tuple[int, ...]
     microbatches: int
-    stages: pl.DataFrame  # The columns of step_parts.sql for each stage's median rank, with `stage` and `layers`.
+    stages: pl.DataFrame  # Each stage's medians of step_parts.sql, its `layers`, and the `spread` of its ranks' work.
     step_ns: float
     first_stage_memory: tuple[float, float] | None  # Peak allocated and reserved bytes.
 
@@ -60,11 +60,12 @@ def read_run(query: Query, run: str, layers: int, stated: Mapping[str, int]) -> 
         "SELECT rank, max(allocated_bytes) AS allocated_bytes, max(reserved_bytes) AS reserved_bytes "
         "FROM memory_samples WHERE run = $run AND component = 'PTA' GROUP BY rank"
     )
+    busy = pl.col("compute_ns") + pl.col("idle_ns")
     stages = (
         parts.join(declared, on="rank", how="left")
         .join(memory, on="rank", how="left")
         .group_by(pl.col("stage").fill_null(pl.col("rank") // (tp * dp)))
-        .agg(pl.exclude("rank", "stage").median())
+        .agg(pl.exclude("rank", "stage").median(), spread=busy.max() / busy.min() - 1)
         .sort("stage")
     )
     split, microbatches = _work(stages, run, layers, settings)

@@ -21,6 +21,7 @@ T = TypeVar("T")
 
 _SAVED = click.Path(exists=True, dir_okay=False, path_type=Path)
 _MAX_BYTES = 1 << 20
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 
 
 @click.command("affinity", context_settings={"allow_interspersed_args": False})
@@ -81,7 +82,7 @@ def command(
 def _read(parse: Callable[[str], T], saved: Path | None, *live: str) -> T:
     text = _saved_text(saved) if saved else output_of(*live)
     try:
-        return parse(text)
+        return parse(_COLOUR_CODE.sub("", text))
     except UsageError as error:
         raise UsageError(f"{saved or ' '.join(live)}: {error}") from None
 

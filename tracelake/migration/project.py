@@ -36,19 +36,19 @@ def scan_project(project: Path, *, rewrite: bool = False, table: SupportTable | 
     project = project.resolve()
     migration = Migration(project if project.is_dir() else project.parent)
     migration.paths = sorted(_walk(migration)) if project.is_dir() else [Path(project.name)]
-    if not any(path.suffix == ".py" or is_scanned(path) for path in migration.paths):
+    if not any(_is_python(path) or is_scanned(path) for path in migration.paths):
         raise UsageError(f"{project} holds no Python, CUDA or shell source")
 
     # A script imports its neighbours and the project's top level in preference to installed libraries.
     modules: dict[Path, set[str]] = {Path(): set()}
     packages = {path.parent for path in migration.paths if path.name == "__init__.py"} - {Path()}
-    for path in {*packages, *(path for path in migration.paths if path.suffix == ".py")}:
+    for path in {*packages, *(path for path in migration.paths if _is_python(path))}:
         if path.parent not in packages and path.stem != "torch":
             modules.setdefault(path.parent, set()).add(path.stem)
 
     for path in migration.paths:
         source = migration.root / path
-        if source.is_dir() or not (path.suffix == ".py" or is_scanned(path)):
+        if source.is_dir() or not (_is_python(path) or is_scanned(path)):
             continue
         try:
             if source.is_symlink():
@@ -58,7 +58,7 @@ def scan_project(project: Path, *, rewrite: bool = False, table: SupportTable | 
             if source.stat().st_size > MAX_FILE_BYTES:
                 raise InputError(f"it is over the limit of {MAX_FILE_BYTES >> 20} MiB")
             data = source.read_bytes()
-            if path.suffix == ".py":
+            if _is_python(path):
                 own = modules[Path()] | modules.get(path.parent, set())
                 migration.uses[path], migrated = migrate_python(data, table, rewrite=rewrite, own_modules=own)
             else:
@@ -85,6 +85,10 @@ def _walk(migration: Migration) -> Iterator[Path]:
         for path in (folder / entry for entry in [*folders, *files]):
             if path.is_symlink() or path.is_dir() or path.is_file():
                 yield path.relative_to(migration.root)
+
+
+def _is_python(path: Path) -> bool:
+    return path.suffix.lower() in (".py", ".pyw")
 
 
 def _is_environment(folder: Path) -> bool:

@@ -45,8 +45,7 @@ def read_run(query: Query, run: str, layers: int, stated: Mapping[str, int]) -> 
     settings = _layout(ask, run, stated)
     tp, pp, dp = settings["tp"], settings["pp"], settings["dp"]
     parts = ask(files(__package__).joinpath("step_parts.sql").read_text("utf-8"), has_tp=tp > 1)
-    step_ns = ask("SELECT median(step_ns)::DOUBLE FROM step_times WHERE run = $run AND step IS NOT NULL").item()
-    if parts.is_empty() or not step_ns:
+    if parts.is_empty():
         raise UsageError(f"{run} has no marked step with matrix multiplications, so nothing can be calibrated on it")
     if (parts["rank"] >= tp * pp * dp).any():
         raise UsageError(f"{run} has more ranks than tp {tp} x pp {pp} x dp {dp}; correct them with --profiled")
@@ -82,7 +81,7 @@ def read_run(query: Query, run: str, layers: int, stated: Mapping[str, int]) -> 
         split=split,
         microbatches=microbatches,
         stages=stages.with_columns(layers=pl.Series([split[stage] for stage in stages["stage"]])),
-        step_ns=step_ns,
+        step_ns=parts["step_ns"][0],
         first_stage_memory=first.row(0) if first.height else None,
     )
 

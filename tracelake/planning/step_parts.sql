@@ -18,6 +18,7 @@ windows AS (
     rank, step,
     min(start_ns) FILTER (is_matmul) AS first_ns,
     max(end_ns) FILTER (is_matmul) AS last_ns,
+    max(end_ns) - min(start_ns) AS span_ns,
     count(*) FILTER (is_matmul) AS matmuls,
     count(*) FILTER (regexp_matches(type, 'flashattentionscore') AND type NOT LIKE '%grad%') AS forwards,
     count(*) FILTER (regexp_matches(type, 'flashattentionscore') AND type LIKE '%grad%') AS backwards
@@ -85,5 +86,11 @@ per_step AS (
 transfers AS (
   -- The end that arrives last does not wait, so the short calls show the transfer itself.
   SELECT quantile_disc(end_ns - start_ns, 0.15) AS transfer_ns FROM classed WHERE part = 'pipeline'
+),
+periods AS (
+  -- From one step's passes to the next's, so that no idle time is missed; a lone step has only its span.
+  SELECT coalesce(median(later.first_ns - windows.first_ns), median(windows.span_ns)) AS step_ns
+  FROM windows
+  LEFT JOIN windows AS later ON later.rank = windows.rank AND later.step = windows.step + 1
 )
-SELECT rank, median(COLUMNS(* EXCLUDE (rank, step))::DOUBLE) FROM per_step, transfers GROUP BY rank
+SELECT rank, median(COLUMNS(* EXCLUDE (rank, step))::DOUBLE) FROM per_step, transfers, periods GROUP BY rank

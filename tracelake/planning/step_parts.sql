@@ -84,7 +84,7 @@ per_step AS (
   GROUP BY rank, step, forwards, backwards
 ),
 transfers AS (
-  -- The end that arrives last does not wait, so the short calls show the transfer itself.
+  -- The end that arrives last does not wait, so the short calls are the transfer itself.
   SELECT quantile_disc(end_ns - start_ns, 0.15) AS transfer_ns FROM classed WHERE part = 'pipeline'
 ),
 periods AS (

@@ -16,3 +16,17 @@ transport: {type: VARCHAR, doc: "Kind of link: HCCS, PCIE, SIO or RDMA."}
 message_key: {type: VARCHAR, doc: Key of the message in the catalogue.}
 message_args: {type: VARCHAR, doc: "Arguments of the message, as a JSON object."}
 message: {type: VARCHAR, doc: The message in English.}
+group_id: {type: VARCHAR, doc: The group in `groups`.}
+collective_id: {type: BIGINT, doc: The call in `collectives`.}
+stage: {type: BIGINT, doc: "Pipeline stage, from 0; NULL where it is not known."}
+calls: {type: BIGINT, doc: How many times it ran.}
+total_ns: {type: BIGINT, doc: Summed duration.}
+mean_ns: {type: BIGINT, doc: Mean duration of a call.}
+stddev_ns: {type: BIGINT, doc: Sample standard deviation of the durations; NULL for one call.}
+min_ns: {type: BIGINT, doc: The shortest call.}
+q1_ns: {type: BIGINT, doc: "First quartile of the durations, interpolated."}
+median_ns: {type: BIGINT, doc: Median duration.}
+q3_ns: {type: BIGINT, doc: Third quartile of the durations.}
+p99_ns: {type: BIGINT, doc: 99th percentile of the durations.}
+max_ns: {type: BIGINT, doc: The longest call.}
+severity: {type: VARCHAR, doc: "error where input could not be read, else warning."}

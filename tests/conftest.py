@@ -29,3 +29,30 @@ def corpus():
 def golden():
     """What msprof-analyze says about the corpus."""
     return _shared("golden")
+
+
+@pytest.fixture(scope="session")
+def samples():
+    """The project's own simulated job: 8 ranks, of which rank 5 computes slowly."""
+    return Path(__file__).resolve().parents[1] / "data_samples" / "slow-rank"
+
+
+@pytest.fixture(scope="session")
+def sample_lake(samples, tmp_path_factory):
+    """The sample job as the run `slow-rank`. Shared: do not change it."""
+    from support import run
+
+    lake = tmp_path_factory.mktemp("sample") / "lake"
+    run(samples, lake)
+    return lake
+
+
+@pytest.fixture(scope="session")
+def torch_lake(corpus, tmp_path_factory):
+    """Each `torch-*` folder of the corpus as a run of that name. Shared: do not change it."""
+    from support import run
+
+    lake = tmp_path_factory.mktemp("torch") / "lake"
+    for folder in sorted(corpus.glob("torch-*")):
+        run(folder, lake)
+    return lake

@@ -12,6 +12,10 @@ class UsageError(TracelakeError):
     """A wrong call, or a folder that holds nothing usable."""
 
 
+class NothingUsableError(UsageError):
+    """No rank of a capture could be read."""
+
+
 class InputError(TracelakeError):
     """A file of a dump cannot be read. The message gives the cause; whoever catches it names the file."""
 

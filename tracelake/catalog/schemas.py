@@ -5,7 +5,7 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-from tracelake.declarations import load_yaml
+from tracelake.declarations import load_yaml, package_folder
 from tracelake.fingerprints import fingerprint
 
 
@@ -42,18 +42,14 @@ class Schema:
 
 @cache
 def schemas() -> dict[str, Schema]:
-    return {path.stem: _schema(path) for path in sorted(_folder().glob("[!_]*.yaml"))}
+    return {path.stem: _schema(path) for path in sorted(package_folder("schemas").glob("[!_]*.yaml"))}
 
 
 @cache
 def vocabulary() -> dict[str, Column]:
-    return {name: Column(name, **facts) for name, facts in load_yaml(_folder() / "_vocabulary.yaml").items()}
-
-
-def _folder() -> Path:
-    from tracelake import schemas as package
-
-    return Path(package.__file__).parent
+    return {
+        name: Column(name, **facts) for name, facts in load_yaml(package_folder("schemas") / "_vocabulary.yaml").items()
+    }
 
 
 def _schema(path: Path) -> Schema:
@@ -71,7 +67,8 @@ def _column(name: str, facts: dict[str, Any]) -> Column:
     shared = vocabulary().get(name)
     defaults = {"type": shared.type, "doc": shared.doc} if shared else {}
     spellings = {key: _tuple(facts[key]) for key in ("csv", "db") if key in facts}
-    return Column(name, **{"instant": name in ("start_ns", "end_ns", "time_ns"), **defaults, **facts, **spellings})
+    given: dict[str, Any] = {"instant": name in ("start_ns", "end_ns", "time_ns"), **defaults, **facts, **spellings}
+    return Column(name, **given)
 
 
 def _tuple(spellings: str | list[str]) -> tuple[str, ...]:

@@ -19,3 +19,13 @@ format_option = click.option(
     show_default=True,
     help="How results are printed.",
 )
+
+language_option = click.option(
+    "--lang",
+    "language",
+    type=click.Choice(["en", "zh"]),
+    envvar="TRACELAKE_LANG",
+    default="en",
+    show_default=True,
+    help="Language of the sentences.",
+)

@@ -17,6 +17,7 @@ RECORD_LIMIT_BYTES = 64 << 20
 _HEAD_BYTES = 1 << 16
 _TITLE_LINES = 50
 _SEPARATORS = ",;\t|"
+_UNIT = re.compile(r"\s*\((ns|us|ms|s|b|bytes?|[kmg]b|[kmg]b/s|%)\)$", re.IGNORECASE)
 
 
 def header_key(header: str) -> str:
@@ -25,7 +26,12 @@ def header_key(header: str) -> str:
 
 
 def without_unit(key: str) -> str:
-    return key.partition("(")[0]
+    return _UNIT.sub("", key)
+
+
+def unit_of(key: str) -> str | None:
+    found = _UNIT.search(key)
+    return found[1].lower() if found else None
 
 
 class CsvFile:

@@ -1,6 +1,8 @@
 """JSON files that are small enough to parse whole."""
 
 import json
+import re
+from collections.abc import Mapping
 from typing import Any
 
 from tracelake.errors import InputError
@@ -23,3 +25,17 @@ def parse_object(content: bytes) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise InputError("it should hold one JSON object")
     return value
+
+
+def section(document: Mapping[str, Any], *keys: str) -> Mapping[str, Any]:
+    """The object at a path of keys; empty if there is none."""
+    for key in keys:
+        found = document.get(key)
+        document = found if isinstance(found, dict) else {}
+    return document
+
+
+def as_integer(value: object) -> int | None:
+    """Writers give the same field as a number or as its text."""
+    is_integer = isinstance(value, int | str) and re.fullmatch(r"-?[0-9]{1,19}", str(value).strip())
+    return int(str(value)) if is_integer and abs(int(str(value))) < 2**63 else None

@@ -6,7 +6,7 @@ from tracelake.errors import UsageError
 from tracelake.storage.base import Stamp, Store
 from tracelake.storage.local import LocalStore
 
-__all__ = ["LocalStore", "Stamp", "Store", "open_store"]
+__all__ = ["LocalStore", "Stamp", "Store", "open_store", "storable"]
 
 
 def open_store(location: str | os.PathLike[str]) -> Store:
@@ -21,3 +21,8 @@ def open_store(location: str | os.PathLike[str]) -> Store:
     except ImportError as error:
         raise UsageError("s3:// addresses need the s3 extra: pip install '.[s3]' in the checkout") from error
     return S3Store(text)
+
+
+def storable(path: str) -> str:
+    """A file name need not be valid UTF-8; the text in a table or a manifest must."""
+    return path.encode(errors="backslashreplace").decode()

@@ -1,0 +1,24 @@
+-- What the capture as a whole lacks, and what had to be assumed for it.
+-- Feeds: noticed_problems
+WITH stepless AS (
+  SELECT rank FROM step_times GROUP BY rank HAVING count(step) = 0
+),
+
+noticed(message_key, message_args) AS (
+  SELECT 'ranks_missing', json_object('ranks', list(rank), 'count', count(*), 'captured', (SELECT count(*) FROM ranks))
+  FROM missing_ranks HAVING count(*) > 0
+  UNION ALL
+  SELECT 'level_0', json_object('ranks', list(rank)) FROM ranks WHERE level = 0 HAVING count(*) > 0
+  UNION ALL
+  SELECT 'no_step_marks', json_object('ranks', list(rank)) FROM stepless HAVING count(*) > 0
+  UNION ALL
+  SELECT 'no_communication', json_object()
+  WHERE (SELECT count(DISTINCT rank) FROM step_times) > 1 AND NOT EXISTS (FROM step_times WHERE communication_ns > 0)
+  UNION ALL
+  SELECT 'members_assumed', json_object('group', group_id, 'ranks', members) FROM groups WHERE basis = 'assumed'
+  UNION ALL
+  SELECT 'members_unknown', json_object('group', group_id, 'count', size - len(captured_ranks))
+  FROM groups WHERE basis = 'partial'
+)
+
+SELECT NULL AS rank, message_key, message_args FROM noticed

@@ -1,0 +1,50 @@
+-- The stretch of device time that each step owns.
+-- Scope: rank
+-- Grain: rank, step
+-- Needs: kernels
+--
+-- Consecutive steps meet, so that no stall falls between them and no time is counted twice.
+WITH spans AS (
+  SELECT rank, step, min(start_ns) AS first_ns, max(start_ns + duration_ns) AS last_ns
+  FROM kernels
+  GROUP BY rank, step
+  -- Kernels without a step form a window only where no kernel has one.
+  QUALIFY step IS NOT NULL OR count(*) OVER (PARTITION BY rank) = 1
+),
+
+clipped AS (
+  SELECT *, least(last_ns, lead(first_ns) OVER (PARTITION BY rank ORDER BY first_ns, step)) AS end_ns
+  FROM spans
+),
+
+host_starts AS (
+  SELECT rank, step, min(start_ns) AS host_ns FROM steps GROUP BY ALL
+  UNION ALL
+  SELECT rank, NULL, min(start_ns) FROM framework_calls WHERE kind = 'operator' GROUP BY rank
+),
+
+reported AS (
+  SELECT rank, step, min(preparing_ns) AS preparing_ns FROM reported_steps GROUP BY ALL
+),
+
+begun AS (
+  SELECT
+    clipped.*,
+    CASE
+      WHEN lag(clipped.step) OVER in_time = clipped.step - 1 THEN lag(end_ns) OVER in_time
+      ELSE greatest(coalesce(host_ns, first_ns - preparing_ns), lag(end_ns) OVER in_time)
+    END AS begin_ns
+  FROM clipped
+  LEFT JOIN host_starts ON host_starts.rank = clipped.rank AND host_starts.step IS NOT DISTINCT FROM clipped.step
+  LEFT JOIN reported ON reported.rank = clipped.rank AND reported.step IS NOT DISTINCT FROM clipped.step
+  WINDOW in_time AS (PARTITION BY clipped.rank ORDER BY first_ns, clipped.step)
+)
+
+SELECT
+  rank,
+  step,
+  least(begin_ns, first_ns)::BIGINT AS start_ns,
+  first_ns::BIGINT AS first_ns,
+  end_ns,
+  (begin_ns IS NOT NULL)::BOOLEAN AS is_start_known
+FROM begun

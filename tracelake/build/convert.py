@@ -1,0 +1,127 @@
+"""Converting one dump. This runs on a worker, and leaves files and a receipt in the lake."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from tracelake.catalog.schemas import schemas
+from tracelake.dumps.dump import Dump, Format
+from tracelake.errors import LakeError
+from tracelake.fingerprints import checksum, fingerprint
+from tracelake.lake.lake import Lake, receipts_folder, scratch_folder
+from tracelake.lake.manifest import Part, Piece, Receipt
+from tracelake.storage import Store, storable
+
+if TYPE_CHECKING:
+    from tracelake.readers.conversion import Conversion
+    from tracelake.readers.spool import Spool
+
+_ERRORS_KEPT = 3
+
+
+@dataclass(frozen=True)
+class Task:
+    lake: Lake
+    run: str
+    source: Store
+    dump: Dump
+    part: Part
+    reader_version: int
+    read: str
+    # Earlier conversions of this rank, in case its files were only touched.
+    earlier: tuple[Receipt, ...] = ()
+    # Set when converting it has killed a worker: then only that is recorded.
+    failure: str | None = None
+
+    @classmethod
+    def of(cls, lake: Lake, run: str, source: Store, dump: Dump, path: str, kind: Format) -> "Task":
+        assert dump.rank is not None
+        return cls(lake, run, source, dump, Part(dump.rank, storable(path), dump.reader, ""), kind.version, kind.read)
+
+    def key(self, contents: list[object]) -> str:
+        """Of all that decides the rows, given something that stands for the content of each file."""
+        dump = self.dump
+        names = [storable(file.path.removeprefix(dump.job).lstrip("/")) for file in dump.files]
+        problems = [(problem.key, problem.arguments) for problem in dump.problems]
+        return fingerprint(self.run, self.part, self.reader_version, dump.options, problems, names, contents)
+
+    @property
+    def receipt_path(self) -> str:
+        """Named after sizes and times, so that an unchanged dump is known without opening a file of it."""
+        stamps = self.key([*(file.stamp for file in self.dump.files), *(s.fingerprint for s in schemas().values())])
+        return f"{receipts_folder(self.run)}/{self.part.rank}-{stamps}.json"
+
+
+@dataclass(frozen=True)
+class Converted:
+    receipt: Receipt
+    was_reused: bool
+
+
+def convert(task: Task) -> Converted:
+    store = task.lake.store
+    with store.scratch(scratch_folder(task.run)) as scratch:
+        fetch = cache(lambda path: task.source.fetch(path, scratch))
+        key = task.key([_content(fetch, file.path) for file in task.dump.files])
+        receipt = next((receipt for receipt in task.earlier if receipt.part.key == key), None)
+        was_reused, is_steady = receipt is not None, True
+        if receipt is None:
+            conversion = _read(task, fetch, scratch)
+            is_steady = not conversion.is_unsteady
+            # What may not recur gets a key of its own, so that the good result differs from it.
+            key, tables = key if is_steady else fingerprint(key, "unsteady"), conversion.finish()
+            part = msgspec.structs.replace(task.part, key=key, errors=tuple(conversion.errors()[:_ERRORS_KEPT]))
+            pieces = {table: _piece(task, part, table, *written) for table, written in tables.items()}
+            receipt = Receipt(part, pieces, {table: schemas()[table].fingerprint for table in pieces})
+    if is_steady:
+        store.remove([task.receipt_path])
+        store.create(task.receipt_path, msgspec.json.encode(receipt))
+    return Converted(receipt, was_reused)
+
+
+def record_death(task: Task) -> Converted:
+    return convert(replace(task, failure="the worker died twice while reading it, perhaps for lack of memory"))
+
+
+def _read(task: Task, fetch: Callable[[str], Path], scratch: Path) -> "Conversion":
+    from tracelake.readers.conversion import Conversion
+
+    conversion, failure = Conversion(task.dump, task.run, fetch, scratch), task.failure
+    module, function = task.read.split(":")
+    read = getattr(import_module(module), function)
+    try:
+        if not failure:
+            with conversion.reading(conversion.relative(task.dump.path)):
+                read(conversion)
+    except LakeError:
+        raise
+    except Exception as error:
+        # One strange dump must not cost the other ranks. What it left half written cannot be trusted.
+        conversion, failure = Conversion(task.dump, task.run, fetch, scratch), f"{type(error).__name__}: {error}"
+    if failure:
+        conversion.problem("error", "reader_failed", cause=failure[:300])
+        conversion.is_unsteady = True
+    for file in task.dump.files:
+        if not task.dump.options.get("grows") and task.source.stamp(file.path) != file.stamp:
+            conversion.problem("error", "changed_while_read", conversion.relative(file.path))
+            conversion.is_unsteady = True
+    return conversion
+
+
+def _piece(task: Task, part: Part, table: str, spool: "Spool", repeats: int) -> Piece:
+    files = tuple(task.lake.keep(task.run, table, path, rows) for path, rows in spool.files)
+    failed = {"grain": repeats} if repeats else {}
+    return Piece(fingerprint(part.key, schemas()[table].fingerprint), files, part.rank, failed)
+
+
+def _content(fetch: Callable[[str], Path], path: str) -> str | None:
+    try:
+        return checksum(fetch(path))
+    except OSError:
+        # The reader will meet the same error, and report it.
+        return None

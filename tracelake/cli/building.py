@@ -1,0 +1,124 @@
+"""What the commands that build runs share: their options, their progress bar and their result."""
+
+import functools
+import os
+import shutil
+import sys
+import textwrap
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import click
+
+from tracelake.build.ingest import Progress
+from tracelake.build.runs import Builder, Outcome
+from tracelake.build.settings import Choices
+from tracelake.build.workers import Workers
+from tracelake.cli.output import aligned, print_records, printable, to_json
+from tracelake.errors import UsageError
+from tracelake.lake.lake import Lake
+
+PARTLY_READ = 3
+_LOGGED_STEPS = 10
+
+
+@dataclass(frozen=True)
+class BuildOptions:
+    workers: int | None = None
+    choices: Choices = Choices()  # noqa: RUF009
+
+    @contextmanager
+    def builder(self, lake: Lake) -> Iterator[Builder]:
+        with Workers(self.workers) as workers, _progress() as progress:
+            yield Builder(lake, workers, self.choices, progress)
+
+
+def build_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds the options of a build, which the command takes as one argument, `options`."""
+
+    @click.option("--workers", type=click.IntRange(1, 1024), help="Processes to use. [default: one a core, up to 16]")
+    @click.option("--models", metavar="DIR", help="A folder of your own .sql models. It stays with the run.")
+    @click.option(
+        "--set", "values", metavar="NAME=VALUE", multiple=True, help="Change a setting. It stays with the run."
+    )
+    @functools.wraps(command)
+    def wrapped(workers: int | None, models: str | None, values: Sequence[str], **others: Any) -> None:
+        if odd := [value for value in values if "=" not in value]:
+            raise UsageError(f"--set takes NAME=VALUE, not {odd[0]}")
+        chosen = {name: value for name, _, value in (value.partition("=") for value in values)}
+        command(options=BuildOptions(workers, Choices(chosen, models)), **others)
+
+    return wrapped
+
+
+def print_outcomes(outcomes: Sequence[Outcome], form: str) -> None:
+    records = [
+        {
+            "run": outcome.version.run,
+            "version": outcome.version.number,
+            "ranks_converted": outcome.ranks_converted,
+            "ranks_reused": outcome.ranks_reused,
+            "models_built": len(outcome.models_built),
+        }
+        for outcome in outcomes
+    ]
+    if form == "json":
+        for record in records:
+            print(to_json(record))
+    elif records:
+        print_records(records, form)
+
+
+def print_summary(lake: Lake, outcome: Outcome, location: str, language: str) -> None:
+    from tracelake.lake.query import Session, UnbuiltTableWarning
+    from tracelake.reports.summary import Summary, lake_flag
+
+    version, width = outcome.version, min(shutil.get_terminal_size((110, 40)).columns, 120)
+    with Session(lake, {version.run: version.number}) as session, warnings.catch_warnings():
+        warnings.simplefilter("ignore", UnbuiltTableWarning)
+        summary = Summary(session, version, language, lake_flag(location, os.environ.get("TRACELAKE_LAKE") or "lake"))
+        click.secho(summary.title(), bold=True)
+        for section in summary.sections():
+            click.secho(f"\n{printable(section.heading)}", bold=True)
+            for line in section.lines:
+                click.echo(
+                    textwrap.fill(
+                        printable(line),
+                        width,
+                        initial_indent="  ",
+                        subsequent_indent="    ",
+                        break_on_hyphens=False,
+                        break_long_words=False,
+                    )
+                )
+            for line in aligned([list(map(printable, row)) for row in section.rows], section.figures):
+                click.echo(f"  {line}")
+
+
+@contextmanager
+def _progress() -> Iterator[Progress]:
+    """A bar on a terminal; in a log, a line for each tenth of the ranks."""
+    if not sys.stderr.isatty():
+
+        def log(stage: str, done: int, total: int) -> None:
+            if "ranks" in stage and done and done * _LOGGED_STEPS // total > (done - 1) * _LOGGED_STEPS // total:
+                click.echo(f"{stage}: {done}/{total}", err=True)
+
+        yield log
+        return
+    from rich import console, progress
+
+    columns = (
+        progress.TextColumn("{task.description}"),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeElapsedColumn(),
+    )
+    with progress.Progress(
+        *columns, console=console.Console(stderr=True), transient=True, redirect_stdout=False
+    ) as bar:
+        task = bar.add_task("looking for changes", total=None)
+        yield lambda stage, done, total: bar.update(task, description=stage, completed=done, total=total)

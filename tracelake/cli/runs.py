@@ -1,0 +1,30 @@
+import click
+
+from tracelake.cli.options import format_option, lake_option
+from tracelake.cli.output import print_records
+from tracelake.lake.lake import Lake
+from tracelake.lake.query import Session
+
+_COLUMNS = ("run", "version", "published", "ranks", "verdict", "problems", "source")
+
+
+@click.command("runs")
+@lake_option
+@format_option
+def command(location: str, form: str) -> None:
+    """List the runs in the lake, oldest first."""
+    with Session(Lake(location)) as session:
+        verdicts = dict(map(tuple, session.rows("SELECT run, verdict FROM run_health")[1]))
+        rows = [
+            (
+                v.run,
+                v.number,
+                v.published,
+                v.tables["ranks"].rows,
+                verdicts.get(v.run),
+                v.tables["problems"].rows,
+                v.location,
+            )
+            for v in session.versions
+        ]
+    print_records([dict(zip(_COLUMNS, row, strict=True)) for row in rows], form, columns=_COLUMNS)

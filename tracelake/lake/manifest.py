@@ -1,0 +1,122 @@
+"""The records that a lake keeps as JSON. A field may be added with a default; none may change or go."""
+
+from typing import Any
+
+import msgspec
+
+from tracelake.fingerprints import fingerprint
+
+# How the error of a table begins that failed only because another did.
+NEEDS_FAILED = "it is made from the unbuilt table"
+
+
+class File(msgspec.Struct, frozen=True):
+    path: str
+    rows: int
+    size: int
+    checksum: str
+
+
+class Piece(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A table's rows from one rank's dump, one batch of ranks, or one whole run."""
+
+    # Of all that went into it. Work with the same key is never done again.
+    key: str
+    files: tuple[File, ...] = ()
+    rank: int | None = None
+    # The number of offending rows of each audit that failed.
+    failed_audits: dict[str, int] = {}
+    # Why it could not be built. Its rows are then unknown, not absent.
+    error: str | None = None
+
+
+class Table(msgspec.Struct, frozen=True):
+    # DuckDB's type of each column.
+    columns: dict[str, str]
+    pieces: tuple[Piece, ...] = ()
+    is_ingested: bool = False
+
+    @property
+    def files(self) -> list[File]:
+        return [file for piece in self.pieces for file in piece.files]
+
+    @property
+    def rows(self) -> int:
+        return sum(file.rows for file in self.files)
+
+    @property
+    def fingerprint(self) -> str:
+        return fingerprint([(piece.key, piece.error) for piece in self.pieces])
+
+    @property
+    def error(self) -> str | None:
+        return next((piece.error for piece in self.pieces if piece.error), None)
+
+    @property
+    def failed_audits(self) -> dict[str, int]:
+        names = dict.fromkeys(name for piece in self.pieces for name in piece.failed_audits)
+        return {name: sum(piece.failed_audits.get(name, 0) for piece in self.pieces) for name in names}
+
+
+class Part(msgspec.Struct, frozen=True):
+    """One rank's dump."""
+
+    rank: int
+    # From the job's folder.
+    path: str
+    reader: str
+    # Of its files' content and its reader's version.
+    key: str
+    # The first few things that could not be read, for those who report without opening a table.
+    errors: tuple[str, ...] = ()
+
+
+class Receipt(msgspec.Struct, frozen=True):
+    """A finished conversion. It is written at once, so a run that dies later need not repeat it."""
+
+    part: Part
+    pieces: dict[str, Piece]
+    # The fingerprint of each table's schema at the time.
+    schemas: dict[str, str]
+
+
+class Settings(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What the user chose. It stays with the run until they choose again."""
+
+    values: dict[str, Any] = {}
+    models_folder: str | None = None
+    # The SQL of the user's models, so that a run can be rebuilt after their folder is gone.
+    models: dict[str, str] = {}
+
+
+class Source(msgspec.Struct, frozen=True):
+    """What a run's name stands for: a job's folder, and the dumps of one capture in it."""
+
+    location: str
+    dumps: tuple[str, ...]
+
+
+class Note(msgspec.Struct, frozen=True):
+    """A problem that belongs to no rank."""
+
+    severity: str
+    path: str | None
+    key: str
+    arguments: dict[str, Any]
+
+
+class Version(msgspec.Struct, frozen=True):
+    run: str
+    number: int
+    # ISO 8601, in UTC.
+    published: str
+    location: str
+    parts: tuple[Part, ...]
+    tables: dict[str, Table]
+    settings: Settings = Settings()
+    notes: tuple[Note, ...] = ()
+
+    @property
+    def fingerprint(self) -> str:
+        """Equal for two versions that hold the same. It changes when files are written anew."""
+        return fingerprint(self.location, self.parts, self.tables, self.settings)

@@ -1,0 +1,184 @@
+"""Queries over a lake. They read whole versions, and can change nothing."""
+
+import re
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, Self, cast
+
+import duckdb
+
+from tracelake.duck import connect, identifier, no_rows, teach
+from tracelake.errors import QueryError, suggest
+from tracelake.lake.lake import Lake
+from tracelake.lake.manifest import Version
+from tracelake.lake.relations import select_from
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from tracelake.catalog.graph import Catalog
+
+# These can write a file from inside a SELECT, or run text that is not checked here.
+_WRITING_FUNCTIONS = re.compile(r"(enable|disable)_\w+|query|json_execute_serialized_sql|(force_)?checkpoint")
+_ROWS_AT_ONCE = 2048
+
+
+class UnbuiltTableWarning(UserWarning):
+    """A query read a table that could not be built for some run, whose rows are therefore missing."""
+
+
+class Session:
+    """Any number of queries on the versions that were newest when it began, or on those in `at`."""
+
+    def __init__(self, lake: Lake, at: Mapping[str, int | None] | None = None) -> None:
+        self.lake = lake
+        found = (lake.version(run, number) for run, number in at.items()) if at else map(lake.latest, lake.names())
+        self.versions: list[Version] = sorted(filter(None, found), key=lambda version: version.published)
+        self.connection = connect()
+        lake.store.attach(self.connection)
+        self._stored = {name for version in self.versions for name in version.tables}
+        self._views: set[str] = set()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.connection.close()
+
+    @cached_property
+    def catalog(self) -> "Catalog":
+        """Loaded only when needed, since it costs more than most queries."""
+        from tracelake.catalog.graph import load_catalog
+
+        return load_catalog(self.versions[-1].settings.models if self.versions else None)
+
+    def frame(self, query: str, parameters: Mapping[str, Any] | None = None) -> "pl.DataFrame":
+        with self._explained(query):
+            return cast("pl.DataFrame", self._execute(query, parameters).pl())  # type: ignore[attr-defined]
+
+    def rows(
+        self, query: str, parameters: Mapping[str, Any] | None = None
+    ) -> tuple[list[str], Iterator[Sequence[Any]]]:
+        """The names of the columns, and the rows as they come."""
+        with self._explained(query):
+            result = self._execute(query, parameters)
+            first = result.fetchmany(_ROWS_AT_ONCE)
+
+        def stream() -> Iterator[Sequence[Any]]:
+            yield from first
+            with self._explained(query):
+                while more := result.fetchmany(_ROWS_AT_ONCE):
+                    yield from more
+
+        return [name for name, *_ in result.description], stream()
+
+    def records(self, query: str, parameters: Mapping[str, Any] | None = None) -> list[dict[str, Any]]:
+        columns, rows = self.rows(query, parameters)
+        return [dict(zip(columns, row, strict=True)) for row in rows]
+
+    def _execute(self, query: str, parameters: Mapping[str, Any] | None) -> duckdb.DuckDBPyConnection:
+        _check_read_only(self.connection, query)
+        words = set(re.findall(r"\w+", query.lower()))
+        for name in self._stored if words & {"show", "information_schema", "duckdb_views"} else words & self._stored:
+            self._add_table(name)
+        try:
+            return self.connection.execute(query, parameters)
+        except duckdb.CatalogException:
+            if not self._add_from_catalog(words):
+                raise
+        return self.connection.execute(query, parameters)
+
+    def _add_table(self, name: str) -> None:
+        if name in self._views:
+            return
+        held = [(version.run, version.tables[name]) for version in self.versions if name in version.tables]
+        for run, table in held:
+            if table.error:
+                warnings.warn(f"{name} has no rows for {run}: {table.error}", UnbuiltTableWarning, stacklevel=5)
+        self._add_view(name, select_from(self.lake.store, [table for _, table in held]))
+
+    def _add_from_catalog(self, words: set[str]) -> bool:
+        """Tables across runs, and those that no run has yet. False if the query names none."""
+        catalog = self.catalog
+        named = {name for name in words - self._views if name in catalog.schemas or name in catalog.models}
+        for name in [*catalog.schemas, *catalog.models]:
+            model = catalog.models.get(name)
+            is_across = model is not None and model.scope == "lake" and name in catalog.upstream(named)
+            if model and is_across:
+                for table in catalog.inputs(model):
+                    self._add_declared(table)
+                values = {setting: catalog.settings[setting].default for setting in model.settings}
+                teach(self.connection, model.macros, values, renders="render" in model.query)
+                self._add_view(name, model.query)
+            elif name in named and not (model and model.scope == "pair"):
+                self._add_declared(name)
+        if "render" in words:
+            teach(self.connection, renders=True)
+        return bool(named) or "render" in words
+
+    def _add_declared(self, name: str) -> None:
+        if name in self._stored:
+            self._add_table(name)
+        else:
+            self._add_view(name, no_rows({c.name: c.type or "VARCHAR" for c in self.catalog.columns(name)}))
+
+    def _add_view(self, name: str, query: str) -> None:
+        if name not in self._views:
+            self.connection.execute(f"CREATE VIEW {identifier(name)} AS {query}\n")
+            self._views.add(name)
+
+    @contextmanager
+    def _explained(self, query: str) -> Iterator[None]:
+        try:
+            yield
+        except duckdb.Error as error:
+            raise QueryError(self._explanation(error, query)) from None
+
+    def _explanation(self, error: duckdb.Error, query: str) -> str:
+        text = str(error)
+        if found := re.search(r'Table with name "?(.+?)"? does not exist', text):
+            names = [name for name in {*self._stored, *self.catalog.models} if not name.startswith("_")]
+            return f"there is no table {found[1]}.{suggest(found[1], names) or ' `tracelake tables` lists them.'}"
+        if found := re.search(r'(?:Referenced column|does not have a column named) "(.+?)"', text):
+            read = self._views & set(re.findall(r"\w+", query.lower()))
+            columns = {
+                c
+                for version in self.versions
+                for name in read & version.tables.keys()
+                for c in version.tables[name].columns
+            }
+            if found[1].lower() not in columns and (near := suggest(found[1], columns)):
+                return f"there is no column {found[1]}.{near}"
+        if isinstance(error, duckdb.IOException | duckdb.InvalidInputException) and self.lake.store.root in text:
+            return f"{text.splitlines()[0]}\nA file of the lake is missing or damaged: see `tracelake verify`."
+        return text
+
+
+def _check_read_only(connection: duckdb.DuckDBPyConnection, query: str) -> None:
+    statements = connection.extract_statements(query)
+    text = query.encode()
+    starts = [start for start, _ in duckdb.tokenize(query)]
+    # A token runs to the next one, so it may trail spaces and comments.
+    tokens = [
+        re.split(r"\s|--|/\*", text[a:b].decode(errors="replace"))[0]
+        for a, b in zip(starts, [*starts[1:], None], strict=False)
+    ]
+    tokens = [token.strip('"').lower() for token in tokens]
+    while tokens[-1:] == [";"]:
+        tokens.pop()
+    kinds = [statement.type.name for statement in statements]
+    opening = [token for token in tokens if token not in ("explain", "analyze", "(")][:1]
+    # DuckDB turns one PIVOT into several statements, and EXPLAIN ANALYZE runs what it explains.
+    is_query = kinds == ["SELECT"] or (
+        set(kinds) <= {"SELECT", "EXPLAIN", "CREATE", "MULTI"}
+        and opening in (["select"], ["from"], ["with"], ["pivot"])
+        and not {"insert", "update", "delete", "copy", "merge"} & set(tokens)
+    )
+    if not tokens or ";" in tokens or not is_query or tokens[0] == "pragma":
+        raise QueryError("give exactly one query, such as a SELECT. A query cannot change the lake or write a file")
+    for name, following in pairwise(tokens):
+        if following.startswith("(") and _WRITING_FUNCTIONS.fullmatch(name):
+            raise QueryError(f"{name}() is not allowed, since it could write a file")

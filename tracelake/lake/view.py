@@ -1,0 +1,53 @@
+"""`tables/`: the newest version of each run, laid out for a plain glob in other tools."""
+
+import posixpath
+from collections.abc import Iterator
+
+from tracelake.fingerprints import fingerprint
+from tracelake.lake.lake import Lake, scratch_folder
+from tracelake.lake.manifest import Table, Version
+
+
+def refresh_view(lake: Lake, version: Version) -> None:
+    """Add what is lacking and remove what is stale, which also repairs what a dead writer left."""
+    public = {name: table for name, table in version.tables.items() if not name.startswith("_")}
+    wanted = dict(link for name, table in public.items() for link in _links(version, name, table))
+    present = view_of(lake, version.run)
+    # Stale first: a reader in between may miss rows, but never sees one twice.
+    lake.store.remove(present - wanted.keys())
+    _write_empty_files(lake, version.run, [table for table in public.values() if not table.files])
+    for path in wanted.keys() - present:
+        lake.store.link(wanted[path], path)
+
+
+def view_of(lake: Lake, run: str) -> set[str]:
+    return {path for table in lake.store.names("tables") for path in lake.store.walk(f"tables/{table}/run={run}")}
+
+
+def _links(version: Version, name: str, table: Table) -> Iterator[tuple[str, str]]:
+    def place(rank: int | None, target: str) -> tuple[str, str]:
+        folder = f"tables/{name}/run={version.run}" + (f"/rank={rank}" if table.is_ingested else "")
+        return f"{folder}/{posixpath.basename(target)}", target
+
+    yield from (place(piece.rank, file.path) for piece in table.pieces for file in piece.files)
+    if not table.files and not table.error:
+        yield place(version.parts[0].rank, _empty_path(table))
+
+
+def _empty_path(table: Table) -> str:
+    return f"empty/{fingerprint(list(table.columns.items()))}.parquet"
+
+
+def _write_empty_files(lake: Lake, run: str, tables: list[Table]) -> None:
+    """A glob that matches nothing is an error, so an empty table has a file with its columns and no rows."""
+    present = {f"empty/{name}" for name in lake.store.names("empty")}
+    lacking = {path: table for table in tables if (path := _empty_path(table)) not in present}
+    if not lacking:
+        return
+    from tracelake.duck import connect, literal, no_rows
+
+    with connect(threads=1) as connection, lake.store.scratch(scratch_folder(run)) as scratch:
+        for path, table in lacking.items():
+            file = scratch / posixpath.basename(path)
+            connection.execute(f"COPY ({no_rows(table.columns)}) TO {literal(str(file))} (FORMAT parquet)")
+            lake.store.keep(file, path)

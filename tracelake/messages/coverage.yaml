@@ -1,0 +1,35 @@
+ranks_missing:
+  en: "Not captured: rank {ranks:ranges} ({count} beside the {captured} captured). The cause of a slowdown may lie there."
+  zh: "未采集：rank {ranks:ranges}（已采集 {captured} 个，缺少 {count} 个）。变慢的原因可能就在其中。"
+level_0:
+  en: Rank {ranks:ranges} used profiler level 0. Operator types, shapes, counters and links need Level1.
+  zh: rank {ranks:ranges} 使用了 Level0 采集。算子类型、shape、硬件计数器和链路需要 Level1。
+no_step_marks:
+  en: The kernels of rank {ranks:ranges} have no steps, so the whole capture counts as one. Call profiler.step() to get them.
+  zh: rank {ranks:ranges} 的算子没有迭代标记，整个采集按一个迭代处理。调用 profiler.step() 可获得迭代划分。
+no_communication:
+  en: Several ranks were captured, yet no communication was found. They may not be of one job.
+  zh: 采集了多个 rank，却没有发现任何通信。它们可能不属于同一个任务。
+members_assumed:
+  en: No metadata lists the members of group {group}. From its links they are assumed to be ranks {ranks:ranges}.
+  zh: 元数据中没有通信组 {group} 的成员，根据链路假定为 rank {ranks:ranges}。
+members_unknown:
+  en: At least {count} member(s) of group {group} were not captured and cannot be named; links to them have no dst_rank.
+  zh: 通信组 {group} 至少有 {count} 个成员未被采集且无法确定编号，通往它们的链路没有 dst_rank。
+durations_disagree:
+  en: The summary and the kernel table disagree on the duration of {count} operator(s), such as {name}. The latter is used.
+  zh: 汇总文件与算子表中有 {count} 个通信算子的耗时不一致，例如 {name}。以算子表为准。
+kernels_fall_short:
+  en: >-
+    The kernels add up to {measured:duration} of computing, but the dump's own summary says {reported:duration}.
+    Kernels are probably missing.
+  zh: 算子合计计算耗时 {measured:duration}，而采集数据自带的汇总为 {reported:duration}，可能缺少部分算子。
+model_failed:
+  en: "The table {table} could not be built, so its rows are unknown: {cause}"
+  zh: "表 {table} 构建失败，其内容未知：{cause}"
+audit_failed:
+  en: "{count} row(s) of {table} fail the audit {audit}. Treat that table with care."
+  zh: "表 {table} 有 {count} 行未通过审计 {audit}，请谨慎使用该表。"
+models_skipped:
+  en: "These tables are made from one that could not be built, so their rows are unknown too: {tables:list}."
+  zh: "以下各表依赖构建失败的表，其内容同样未知：{tables:list}。"

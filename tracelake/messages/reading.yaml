@@ -1,0 +1,80 @@
+unreadable:
+  en: "Not read: {cause}."
+  zh: "无法读取：{cause}。"
+folder_too_deep:
+  en: "Not searched: folders are nested more than {limit} deep."
+  zh: "未搜索：目录嵌套超过 {limit} 层。"
+never_exported:
+  en: >-
+    Captured but never exported, so this rank is missing from the results. On a machine with CANN, call
+    torch_npu.profiler.profiler.analyse() on this folder, then run again.
+  zh: 已采集但未导出，结果中缺少该 rank。请在装有 CANN 的机器上对此目录调用 torch_npu.profiler.profiler.analyse()，然后重新运行。
+nothing_exported:
+  en: Holds neither exported files nor raw data, so this rank is missing from the results. Was it copied whole?
+  zh: 既没有导出文件也没有原始数据，结果中缺少该 rank。请检查是否完整拷贝。
+nothing_recorded:
+  en: Holds no kernel, call or summary, so this rank is missing from the results.
+  zh: 不含任何算子、调用或汇总数据，结果中缺少该 rank。
+reader_failed:
+  en: "Not read, through a fault in tracelake or damage that it does not know: {cause}."
+  zh: "无法读取，原因是 tracelake 的缺陷或未知的文件损坏：{cause}。"
+changed_while_read:
+  en: Changed while it was being read, so what was read may be partial. Run again once it is finished.
+  zh: 读取期间文件发生变化，读到的内容可能不完整。请在写入结束后重新运行。
+missing_kernels:
+  en: Missing, so this rank has no kernels. Its step times, if any, are the dump's own summary.
+  zh: 文件缺失，该 rank 没有算子数据；其迭代耗时（如有）取自采集数据自带的汇总。
+missing_host_calls:
+  en: Missing, so this rank has no host calls, and its kernels no launchers.
+  zh: 文件缺失，该 rank 没有 Host 侧调用，算子也没有下发来源。
+missing_traffic:
+  en: Missing, so the dump's own summary of communication is lacking for this rank.
+  zh: 文件缺失，该 rank 缺少采集数据自带的通信汇总。
+missing_links:
+  en: Missing, so this rank's links are known only as far as its communication tasks show them.
+  zh: 文件缺失，该 rank 的链路只能由通信子任务推得。
+missing_profiler_info:
+  en: There is no profiler_info file. Collection may not have stopped cleanly, so the capture may be cut off.
+  zh: 没有 profiler_info 文件。采集可能未正常结束，数据可能不完整。
+no_kernels:
+  en: Holds no kernels. This is not an idle or a fast rank; its step times, if any, are the dump's own summary.
+  zh: 不含算子数据。这不代表该 rank 空闲或更快；其迭代耗时（如有）取自采集数据自带的汇总。
+both_forms:
+  en: The dump is there as text and as a database. Only the {used} was read.
+  zh: 同时存在文本和数据库两种格式，只读取了 {used}。
+database_in_use:
+  en: Has changes waiting in a -wal file, which are not read. Close the program that has it open, then run again.
+  zh: -wal 文件中有尚未写回的改动，未被读取。请关闭正在使用它的程序后重新运行。
+rank_assumed:
+  en: The dump names no rank; it is assumed to be rank {rank}.
+  zh: 数据中没有 rank 编号，假定为 rank {rank}。
+rank_conflict:
+  en: Names rank {named}, but a more reliable source names rank {used}, which is used.
+  zh: 此处标明 rank {named}，但更可靠的来源标明 rank {used}，以后者为准。
+device_conflict:
+  en: Names device {named}, but a more reliable source names device {used}, which is used.
+  zh: 此处标明 device {named}，但更可靠的来源标明 device {used}，以后者为准。
+several_devices:
+  en: One process drove devices {devices:ranges}. Step times take them together; kernels.device tells them apart.
+  zh: 一个进程使用了 device {devices:ranges}。迭代耗时按合并计算，可用 kernels.device 区分。
+other_encoding:
+  en: Not UTF-8; read as {encoding}.
+  zh: 不是 UTF-8 编码，已按 {encoding} 读取。
+cut_off_rows:
+  en: Cut off in the middle of a row. The whole rows were read, so the data is partial.
+  zh: 文件在一行中间被截断。已读取完整的行，数据不完整。
+rows_without_value:
+  en: "Partial: {count:,} row(s) without a usable {what} were left out."
+  zh: "数据不完整：{count:,} 行缺少可用的 {what}，已略去。"
+cells_not_numbers:
+  en: "{count:,} cell(s) of the column {what} are not numbers, and were read as unknown."
+  zh: "列 {what} 中有 {count:,} 个单元格不是数字，按未知处理。"
+events_set_aside:
+  en: "{count:,} event(s) for {what} were set aside: stamped 0, far outside the capture, or of impossible length."
+  zh: "{what} 中有 {count:,} 个事件被剔除：时间戳为 0、远在采集区间之外或时长不合理。"
+trace_cut_off:
+  en: Cut off at byte {position:,}. The whole events were read, so host calls and launchers are partial.
+  zh: 文件在第 {position:,} 字节处被截断。已读取完整的事件，Host 侧调用和下发来源不完整。
+trace_broken:
+  en: "Partial: {count:,} event(s) are not valid JSON and were left out; the first is event {position:,} of the file."
+  zh: "数据不完整：{count:,} 个事件不是合法的 JSON，已略去；第一个是文件中的第 {position:,} 个事件。"

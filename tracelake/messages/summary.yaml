@@ -1,0 +1,40 @@
+summary_title:
+  en: "{run}, version {version}: {ranks:,} rank(s), {steps:,} step(s)"
+  zh: "{run}，版本 {version}：{ranks:,} 个 rank，{steps:,} 个迭代"
+summary_verdict: {en: Verdict, zh: 结论}
+summary_verdict_unknown:
+  en: The verdict could not be built; see the problems below.
+  zh: 结论未能生成，请看下方的问题列表。
+summary_lost:
+  en: Fixing it would save {lost_ns:duration} of this capture.
+  zh: 修复后本次采集可缩短 {lost_ns:duration}。
+summary_time:
+  en: Where a step's {step_ns:duration} go (mean over ranks)
+  zh: 每个迭代 {step_ns:duration} 的去向（各 rank 平均）
+summary_computing: {en: computing, zh: 计算}
+summary_communication: {en: "communication, not hidden", zh: 未被掩盖的通信}
+summary_free: {en: idle between kernels, zh: 算子之间空闲}
+summary_preparing: {en: idle before the first kernel, zh: 首个算子之前空闲}
+summary_waiting:
+  en: "{share:percent} of all communication is waiting"
+  zh: 全部通信中有 {share:percent} 是等待
+summary_links: {en: Slowest links, zh: 最慢的链路}
+summary_link_median:
+  en: "median {gb_per_s:.1f} GB/s"
+  zh: "中位数 {gb_per_s:.1f} GB/s"
+summary_operators: {en: Top operators, zh: 耗时最多的算子}
+summary_operators_by_name:
+  en: Top kernels (by name, as no operator types were recorded)
+  zh: 耗时最多的算子（未记录类型，按名称统计）
+summary_calls:
+  en: "{calls:,} calls"
+  zh: "{calls:,} 次"
+summary_problems: {en: "Not captured, skipped or assumed", zh: 未采集、已跳过或假定的内容}
+summary_no_problems: {en: Nothing., zh: 无。}
+summary_on_ranks:
+  en: rank {ranks:ranges}
+  zh: rank {ranks:ranges}
+summary_more:
+  en: "... and {count:,} more"
+  zh: "……另有 {count:,} 项"
+summary_next: {en: Next, zh: 下一步}

@@ -1,0 +1,152 @@
+"""The last stage of every reader of kernels: the same cleaning, classing and numbering, whatever the source."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+import polars as pl
+
+from tracelake.readers.conversion import DAY_NS, Conversion
+from tracelake.readers.spool import Spool
+
+SLICE_ROWS = 50_000
+SECOND_NS = 10**9
+_COMMUNICATION_CORES = ["HCCL", "COMMUNICATION"]
+_TENSOR_COLUMNS = [f"{side}_{what}" for side in ("input", "output") for what in ("shapes", "types", "formats")]
+# Columns of a spooled kernel that start so are counters for `kernel_counters`.
+COUNTER = "counter:"
+
+
+@dataclass(frozen=True)
+class Written:
+    """Enough of each kernel to tie other events to it: kernel_id, start_ns, duration_ns, stream, connection_id."""
+
+    kernels: pl.DataFrame
+    # The communication operators, with `name` too.
+    operators: pl.DataFrame
+
+
+def spool_kernels(conversion: Conversion, spool: Spool, rows: pl.DataFrame, *extra: str) -> None:
+    """Set rows aside for `write_kernels`. They keep the `extra` columns, which all rows of a spool must share."""
+    required = ["start_ns", "duration_ns"]
+    whole = rows.drop_nulls(required)
+    conversion.count("error", "rows_without_value", rows.height - whole.height, "start or duration")
+    spool.add(conversion.conform("kernels", whole).hstack(whole.select(extra).get_columns()))
+
+
+def write_kernels(
+    conversion: Conversion, spool: Spool, enrich: Callable[[pl.DataFrame], pl.DataFrame] = lambda kernels: kernels
+) -> Written:
+    """Write spooled kernels in order of time. `enrich` gets each slice, sorted by start, and adds what it knows."""
+    written, operators = [], []
+    for kernels in _slices(conversion, spool):
+        kernels, carriers = _without_carriers(_classified(kernels))
+        conversion.write("device_tasks", carriers)
+        first = conversion.table("kernels").rows
+        kernels = enrich(kernels.with_columns(kernel_id=pl.int_range(first, first + kernels.height)))
+        devices = kernels["device"].drop_nulls().unique().sort()
+        if len(devices) > 1:
+            conversion.problem("warning", "several_devices", devices=devices.to_list())
+        elif len(devices):
+            conversion.note_device(devices[0], trust=4)
+        conversion.write("kernels", kernels.with_columns(pl.col("device").fill_null(pl.lit(conversion.device))))
+        _write_counters(conversion, kernels)
+        written.append(kernels.select(_WRITTEN.names()))
+        operators.append(kernels.filter("is_communication").select(*_WRITTEN.names(), "name"))
+    return Written(pl.concat(written), pl.concat(operators)) if written else NO_KERNELS
+
+
+_WRITTEN = pl.Schema(dict.fromkeys(["kernel_id", "start_ns", "duration_ns", "stream", "connection_id"], pl.Int64))
+NO_KERNELS = Written(pl.DataFrame(schema=_WRITTEN), pl.DataFrame(schema={**_WRITTEN, "name": pl.String}))
+
+
+def write_device_tasks(conversion: Conversion, tasks: pl.DataFrame, written: Written) -> None:
+    """Write those of a device's tasks that are no kernel, no part of one, and no part of a collective."""
+    launches = written.kernels["connection_id"].drop_nulls()
+    # A graph's tasks all share one launch, so copies and events are known by name.
+    is_other = pl.col("name").str.contains("^(EVENT|MEM|NOTIFY|MODEL|PROFILING)")
+    is_apart = ~pl.col("connection_id").is_in(launches.implode()).fill_null(False)
+    is_kernel = pl.col("start_ns").is_in(written.kernels["start_ns"].implode())
+    conversion.write("device_tasks", tasks.filter(is_other | (is_apart & ~is_kernel)))
+
+
+def _slices(conversion: Conversion, spool: Spool) -> Iterator[pl.DataFrame]:
+    if not spool.rows:
+        return
+    start, duration = pl.col("start_ns"), pl.col("duration_ns")
+    times = spool.gather(lambda rows: rows.select(start, duration)).sort(start)
+    low, high = _capture_bounds(times["start_ns"], conversion.declared_window)
+    is_plausible = start.is_between(low, high) & duration.is_between(0, high - low + DAY_NS)
+    starts = times.filter(is_plausible)["start_ns"]
+    conversion.count("warning", "events_set_aside", times.height - len(starts), "kernels")
+    if starts.is_empty():
+        return
+    cuts = [*starts.gather_every(SLICE_ROWS).unique(maintain_order=True), starts[-1] + 1]
+    for first, after in pairwise(cuts):
+        kernels = spool.where(is_plausible & (start >= first) & (start < after))
+        yield kernels.sort("start_ns", "duration_ns", "name", maintain_order=True)
+
+
+def _capture_bounds(starts: pl.Series, declared: tuple[int, int] | None) -> tuple[int, int]:
+    """Where a kernel can plausibly start: well around the middle four fifths, or within the declared collection."""
+    stamped = starts.filter(starts > 0)
+    # A clock that starts with the capture may truly read 0.
+    floor = 0 if stamped.is_empty() or stamped[0] < 60 * SECOND_NS else 1
+    stamped = starts if stamped.is_empty() else stamped
+    margin = max(len(stamped) // 10, min(1, (len(stamped) - 1) // 4))
+    first, last = stamped[margin], stamped[-1 - margin]
+    span = last - first
+    if declared and declared[0] <= first and last <= declared[1]:
+        (first, last), slack = declared, max(span, SECOND_NS)
+    else:
+        slack = max(10 * span, 30 * SECOND_NS)
+    return max(floor, first - slack), min(last + slack, 2**62)
+
+
+def _classified(kernels: pl.DataFrame) -> pl.DataFrame:
+    core, name, op_type, blocks = pl.col("core"), pl.col("name"), pl.col("op_type"), pl.col("blocks")
+    # The recorded type decides. The name does only where there is none, or for a collective run by the AI CPU.
+    is_communication = (
+        core.is_in(_COMMUNICATION_CORES)
+        | op_type.str.starts_with("hcom_")
+        | (core.is_null() & name.str.starts_with("hcom_"))
+        | name.str.contains("A(iv|icpu)Kernel$")
+    ).fill_null(False)
+    # Level 0 writes 0 for what it did not record.
+    unknown_time = {
+        f"{unit}_ns": pl.when((pl.col(f"{unit}_ns") > 0) | (pl.col(f"{unit}_cycles") == 0)).then(f"{unit}_ns")
+        for unit in ("aic", "aiv")
+    }
+    tensors = {column: pl.col(column).str.strip_chars('"') for column in _TENSOR_COLUMNS}
+    for column in ("input_formats", "output_formats"):
+        tensors[column] = tensors[column].str.replace_all("FORMAT_", "", literal=True)
+    return kernels.with_columns(
+        is_communication=is_communication,
+        core=pl.when(is_communication).then(pl.lit("COMMUNICATION")).otherwise(core),
+        blocks=pl.when(blocks > 0).then(blocks),
+        mix_blocks=pl.when(blocks > 0).then("mix_blocks"),
+        **unknown_time,
+        **tensors,
+    )
+
+
+def _without_carriers(kernels: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Recent CANN lists the device kernel behind a collective beside the operator, which would count it twice."""
+    is_named_so = kernels["name"].str.contains("A(iv|icpu)Kernel$").fill_null(False)
+    if not is_named_so.any():
+        return kernels, kernels.clear()
+    start, end = pl.col("start_ns"), pl.col("start_ns") + pl.col("duration_ns")
+    is_operator = pl.col("is_communication") & ~pl.lit(is_named_so)
+    running_until = pl.when(is_operator).then(end).cum_max().forward_fill()
+    next_start = pl.when(is_operator).then(start).backward_fill()
+    overlaps = ((running_until > start) | (next_start < end)).fill_null(False)
+    is_carrier = is_named_so & kernels.select(overlaps).to_series()
+    return kernels.filter(~is_carrier), kernels.filter(is_carrier)
+
+
+def _write_counters(conversion: Conversion, kernels: pl.DataFrame) -> None:
+    names = {column: column.removeprefix(COUNTER) for column in kernels.columns if column.startswith(COUNTER)}
+    if names:
+        wide = kernels.select("kernel_id", *(pl.col(column).alias(name) for column, name in names.items()))
+        long = wide.unpivot(index="kernel_id", variable_name="counter").drop_nulls()
+        conversion.write("kernel_counters", long)

@@ -4,12 +4,12 @@ import re
 import sys
 from collections.abc import Callable
 from dataclasses import MISSING, fields
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import click
 
+import tracelake
 from tracelake.cli.options import format_option, lake_option
 from tracelake.cli.output import print_records, printable
 from tracelake.errors import UsageError
@@ -135,9 +135,7 @@ def _profile(source: str, location: str, shape: dict[str, int], profiled: str | 
     needed = [field.name for field in fields(Shape) if field.default is MISSING]
     if missing := [_flag(name) for name in needed if name not in shape]:
         raise UsageError(f"{source} is no Tinker folder, and planning from a run needs {', '.join(missing)}")
-    run = read_run(
-        import_module("tracelake").open(location).sql, source, shape["num_layers"], _settings(profiled or "")
-    )
+    run = read_run(tracelake.open(location).sql, source, shape["num_layers"], _settings(profiled or ""))
     return calibrate(run, Shape(**shape), devices_per_node=devices_per_node)
 
 

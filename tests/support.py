@@ -90,4 +90,4 @@ def build(name, settings=None, **given):
 
     with _database.cursor() as cursor:
         make(name)
-        return cursor.execute(f"SELECT * EXCLUDE (run) FROM {name}").pl().to_dicts()
+        return cursor.sql(f"SELECT * EXCLUDE (run) FROM {name}").pl().to_dicts()

@@ -66,7 +66,7 @@ def _schema(path: Path) -> Schema:
 def _column(name: str, facts: dict[str, Any]) -> Column:
     shared = vocabulary().get(name)
     defaults = {"type": shared.type, "doc": shared.doc} if shared else {}
-    spellings = {key: _tuple(facts[key]) for key in ("csv", "db") if key in facts}
+    spellings: dict[str, Any] = {key: _tuple(facts[key]) for key in ("csv", "db") if key in facts}
     given: dict[str, Any] = {"instant": name in ("start_ns", "end_ns", "time_ns"), **defaults, **facts, **spellings}
     return Column(name, **given)
 

@@ -2,11 +2,11 @@
 
 import re
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, Self, cast
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import duckdb
 
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 # These can write a file from inside a SELECT, or run text that is not checked here.
 _WRITING_FUNCTIONS = re.compile(r"(enable|disable)_\w+|query|json_execute_serialized_sql|(force_)?checkpoint")
 _ROWS_AT_ONCE = 2048
+_Result = TypeVar("_Result")
 
 
 class UnbuiltTableWarning(UserWarning):
@@ -57,14 +58,14 @@ class Session:
 
     def frame(self, query: str, parameters: Mapping[str, Any] | None = None) -> "pl.DataFrame":
         with self._explained(query):
-            return cast("pl.DataFrame", self._execute(query, parameters).pl())  # type: ignore[attr-defined]
+            return self._bound(query, lambda: self.connection.sql(query, params=parameters or None).pl())
 
     def rows(
         self, query: str, parameters: Mapping[str, Any] | None = None
     ) -> tuple[list[str], Iterator[Sequence[Any]]]:
         """The names of the columns, and the rows as they come."""
         with self._explained(query):
-            result = self._execute(query, parameters)
+            result = self._bound(query, lambda: self.connection.execute(query, parameters))
             first = result.fetchmany(_ROWS_AT_ONCE)
 
         def stream() -> Iterator[Sequence[Any]]:
@@ -79,17 +80,18 @@ class Session:
         columns, rows = self.rows(query, parameters)
         return [dict(zip(columns, row, strict=True)) for row in rows]
 
-    def _execute(self, query: str, parameters: Mapping[str, Any] | None) -> duckdb.DuckDBPyConnection:
+    def _bound(self, query: str, execute: Callable[[], _Result]) -> _Result:
+        """Only the tables that a query names become views, so the others cost nothing."""
         _check_read_only(self.connection, query)
         words = set(re.findall(r"\w+", query.lower()))
         for name in self._stored if words & {"show", "information_schema", "duckdb_views"} else words & self._stored:
             self._add_table(name)
         try:
-            return self.connection.execute(query, parameters)
+            return execute()
         except duckdb.CatalogException:
             if not self._add_from_catalog(words):
                 raise
-        return self.connection.execute(query, parameters)
+        return execute()
 
     def _add_table(self, name: str) -> None:
         if name in self._views:

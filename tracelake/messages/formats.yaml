@@ -1,0 +1,79 @@
+capture_aborted:
+  en: >-
+    Collection was aborted: there is no end_info, and the device wrote no data. The program probably crashed or was
+    killed before the profiler stopped. Only host calls are left; profile it again.
+  zh: 采集被中止：没有 end_info，设备也未写出数据。程序可能在采集结束前崩溃或被终止。仅剩 Host 侧调用，请重新采集。
+capture_unfinished:
+  en: There is no end_info. Collection did not stop cleanly, so the capture may be cut off.
+  zh: 没有 end_info。采集未正常结束，数据可能不完整。
+no_framework:
+  en: >-
+    Written without a framework's profiler. Kernel, communication and system analyses apply; those of framework
+    operators, modules and data loading do not.
+  zh: 未经框架的 profiler 采集。可做算子、通信和系统分析；无法做框架算子、模块和数据加载分析。
+older_exports:
+  en: "Exported more than once. The newest export was read, and {count:,} older file(s) were not."
+  zh: "存在多次导出。已读取最新的一次，{count:,} 个较旧的文件未读取。"
+slices_missing:
+  en: "Partial: slice(s) {slices:ranges} of {what} are missing."
+  zh: "数据不完整：{what} 缺少分片 {slices:ranges}。"
+files_not_read:
+  en: "No table takes these files, so they were not read: {files:list}."
+  zh: "以下文件没有对应的表，未读取：{files:list}。"
+kernels_from:
+  en: "There is no usable op_summary, so kernels come from {source}, without shapes or counters."
+  zh: "没有可用的 op_summary，算子取自 {source}，不含 shape 和计数器。"
+iterations_as_steps:
+  en: "{count} graphs ran. Steps are the iterations of model {model}, which took longest."
+  zh: "共运行 {count} 张图。以耗时最长的模型 {model} 的迭代作为 step。"
+decoded_raw:
+  en: >-
+    Captured but never exported, so tracelake decoded the raw data itself, which gives less than an export. On a machine
+    with CANN, run {command} and then run again, or name the vendor's exporter with --exporter.
+  zh: 已采集但未导出，tracelake 自行解码了原始数据，信息少于导出结果。请在装有 CANN 的机器上执行 {command} 后重新运行，或用 --exporter 指定官方导出工具。
+raw_not_decoded:
+  en: >-
+    Captured but never exported, and no kernel could be decoded from the raw data. On a machine with CANN, run {command}
+    and then run again, or name the vendor's exporter with --exporter.
+  zh: 已采集但未导出，且未能从原始数据解码出算子。请在装有 CANN 的机器上执行 {command} 后重新运行，或用 --exporter 指定官方导出工具。
+raw_files_not_read:
+  en: "These raw files were not decoded: {files:list}."
+  zh: "以下原始文件未解码：{files:list}。"
+raw_records_damaged:
+  en: "Partial: {count:,} record(s) of {what} are damaged or cut off, and were left out."
+  zh: "数据不完整：{what} 中有 {count:,} 条记录损坏或被截断，已略去。"
+raw_unpaired:
+  en: "{count:,} {what} record(s) have a start without an end, or an end without a start, and were left out."
+  zh: "{count:,} 条 {what} 记录只有开始或只有结束，已略去。"
+raw_unnamed:
+  en: "{count:,} {what} match no host record, so they have no name."
+  zh: "{count:,} 个 {what} 没有对应的 Host 记录，因此没有名称。"
+raw_communication:
+  en: >-
+    Communication operators are taken to span the tasks that they launched. Their groups, sizes and links need an export.
+  zh: 通信算子的区间按其下发的任务推得；通信域、数据量和链路需要导出后才有。
+exporter_used:
+  en: "Never exported, so {exporter} was run on a scratch copy."
+  zh: "数据未导出，已在临时副本上运行 {exporter}。"
+exporter_failed:
+  en: "{exporter} gave no export: {cause}. The raw data was decoded without it."
+  zh: "{exporter} 未能导出：{cause}。已改为直接解码原始数据。"
+no_gpu_kernels:
+  en: Holds no GPU kernels, so it was probably recorded without ProfilerActivity.CUDA. This is not an idle rank.
+  zh: 不含 GPU 算子，采集时可能未启用 ProfilerActivity.CUDA。这不代表该 rank 空闲。
+lines_broken:
+  en: "Partial: {count:,} line(s) are not {what} and were left out."
+  zh: "数据不完整：{count:,} 行不是 {what}，已略去。"
+line_unfinished:
+  en: Ends in half a line, as a file that is still being written does. The next run reads on from there.
+  zh: 文件以半行结束，可能仍在写入。下次运行将从此处继续读取。
+monitor_gaps:
+  en: >-
+    Monitoring records only the kinds and names that it was asked for, so time without kernels need not be idle time.
+  zh: 监控只记录指定的类型和名称，没有算子的时间不一定是空闲时间。
+archive_entries_refused:
+  en: "Refused {count:,} entries that lead out of the archive or are no plain files; the first is {name!r}."
+  zh: "已拒绝 {count:,} 个指向压缩包之外或不是普通文件的条目；第一个是 {name!r}。"
+archive_nested:
+  en: An archive inside an archive is not opened. Unpack the outer one, then run again.
+  zh: 不会打开压缩包内的压缩包。请先解开外层，然后重新运行。

@@ -17,22 +17,24 @@ from tracelake.build.ingest import Progress
 from tracelake.build.runs import Builder, Outcome
 from tracelake.build.settings import Choices
 from tracelake.build.workers import Workers
+from tracelake.cli.options import PARTLY_READ
 from tracelake.cli.output import aligned, print_records, printable, to_json
-from tracelake.errors import UsageError
+from tracelake.errors import MissingRowsWarning, UsageError
 from tracelake.lake.lake import Lake
+from tracelake.lake.manifest import Version
 
-PARTLY_READ = 3
 _LOGGED_STEPS = 10
 
 
 @dataclass(frozen=True)
 class BuildOptions:
     workers: int | None = None
+    dask: str | None = None
     choices: Choices = Choices()  # noqa: RUF009
 
     @contextmanager
     def builder(self, lake: Lake) -> Iterator[Builder]:
-        with Workers(self.workers) as workers, _progress() as progress:
+        with Workers(self.workers, self.dask) as workers, _progress() as progress:
             yield Builder(lake, workers, self.choices, progress)
 
 
@@ -40,18 +42,33 @@ def build_options(command: Callable[..., None]) -> Callable[..., None]:
     """Adds the options of a build, which the command takes as one argument, `options`."""
 
     @click.option("--workers", type=click.IntRange(1, 1024), help="Processes to use. [default: one a core, up to 16]")
+    @click.option("--dask", metavar="ADDRESS", help="Work on this Dask scheduler; its workers must see lake and dumps.")
     @click.option("--models", metavar="DIR", help="A folder of your own .sql models. It stays with the run.")
     @click.option(
         "--set", "values", metavar="NAME=VALUE", multiple=True, help="Change a setting. It stays with the run."
     )
+    @click.option("--soc", metavar="CHIP", help="The chip, such as 910B3, for its peaks. Short for --set soc=CHIP.")
     @functools.wraps(command)
-    def wrapped(workers: int | None, models: str | None, values: Sequence[str], **others: Any) -> None:
+    def wrapped(
+        workers: int | None, dask: str | None, models: str | None, values: Sequence[str], soc: str | None, **others: Any
+    ) -> None:
         if odd := [value for value in values if "=" not in value]:
             raise UsageError(f"--set takes NAME=VALUE, not {odd[0]}")
         chosen = {name: value for name, _, value in (value.partition("=") for value in values)}
-        command(options=BuildOptions(workers, Choices(chosen, models)), **others)
+        if soc is not None:
+            chosen["soc"] = soc
+        command(options=BuildOptions(workers, dask, Choices(chosen, models)), **others)
 
     return wrapped
+
+
+def finish(outcomes: Sequence[Outcome], failures: Sequence[str], form: str) -> None:
+    """End a command that built several runs."""
+    print_outcomes(outcomes, form)
+    for failure in failures:
+        click.echo(f"error: {printable(failure, keep_lines=True)}", err=True)
+    if failures:
+        raise SystemExit(PARTLY_READ if outcomes else 2)
 
 
 def print_outcomes(outcomes: Sequence[Outcome], form: str) -> None:
@@ -72,13 +89,13 @@ def print_outcomes(outcomes: Sequence[Outcome], form: str) -> None:
         print_records(records, form)
 
 
-def print_summary(lake: Lake, outcome: Outcome, location: str, language: str) -> None:
-    from tracelake.lake.query import Session, UnbuiltTableWarning
+def print_summary(lake: Lake, version: Version, location: str, language: str) -> None:
+    from tracelake.lake.query import Session
     from tracelake.reports.summary import Summary, lake_flag
 
-    version, width = outcome.version, min(shutil.get_terminal_size((110, 40)).columns, 120)
+    width = min(shutil.get_terminal_size((110, 40)).columns, 120)
     with Session(lake, {version.run: version.number}) as session, warnings.catch_warnings():
-        warnings.simplefilter("ignore", UnbuiltTableWarning)
+        warnings.simplefilter("ignore", MissingRowsWarning)
         summary = Summary(session, version, language, lake_flag(location, os.environ.get("TRACELAKE_LAKE") or "lake"))
         click.secho(summary.title(), bold=True)
         for section in summary.sections():

@@ -1,0 +1,2 @@
+soc: {default: "", doc: "The chip, such as 910B3, in place of what the dump says. It decides the peaks."}
+peak_tflops: {default: 0.0, doc: "A device's dense FP16 peak, for a chip that is not known. 0 takes the chip's own."}

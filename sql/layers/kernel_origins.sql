@@ -1,0 +1,77 @@
+-- The framework operator and the layer behind each kernel whose launch was recorded.
+-- Scope: rank
+-- Grain: rank, kernel_id
+-- Needs: kernels, framework_calls
+--
+-- A backward operator runs outside every layer. It belongs to the layer of the last forward operator with its
+-- sequence number.
+WITH operators AS (
+  SELECT
+    rank, thread, name, start_ns, start_ns + duration_ns AS end_ns, sequence_number,
+    coalesce(forward_thread > 0, false) OR starts_with(name, 'autograd::engine') AS is_backward,
+    contains(name, '::') AND NOT contains(name, 'autograd::') AS is_operator
+  FROM framework_calls
+  WHERE kind = 'operator' AND (is_operator OR is_backward OR sequence_number >= 0)
+),
+
+-- Operators and backward functions that no other of their sort encloses.
+outermost AS MATERIALIZED (
+  FROM (
+    SELECT *, false AS is_function FROM operators WHERE is_operator
+    UNION ALL
+    SELECT *, true FROM operators WHERE is_backward
+  )
+  QUALIFY start_ns >= coalesce(max(end_ns) OVER (
+    PARTITION BY rank, thread, is_function ORDER BY start_ns, end_ns DESC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
+  ), start_ns)
+),
+
+-- From each instant on, this is the innermost layer.
+layers AS MATERIALIZED (
+  SELECT rank, thread, time_ns, arg_max_null(call_id, (is_start, place)) AS call_id
+  FROM (
+    SELECT
+      rank, thread, unnest([start_ns, start_ns + duration_ns]) AS time_ns, unnest([call_id, parent_id]) AS call_id,
+      unnest([true, false]) AS is_start, unnest([module_calls.call_id, -module_calls.call_id]) AS place
+    FROM module_calls
+  )
+  GROUP BY ALL
+),
+
+forward AS (
+  SELECT operators.rank, sequence_number, start_ns, call_id
+  FROM (FROM operators SEMI JOIN layers USING (rank) WHERE sequence_number >= 0 AND NOT is_backward) AS operators
+  ASOF LEFT JOIN layers ON layers.rank = operators.rank AND layers.thread = operators.thread AND time_ns <= start_ns
+),
+
+backward AS (
+  SELECT functions.rank, thread, functions.start_ns, end_ns, call_id
+  FROM (FROM outermost WHERE is_function) AS functions
+  ASOF LEFT JOIN forward ON forward.rank = functions.rank
+    AND forward.sequence_number = functions.sequence_number AND forward.start_ns < functions.start_ns
+),
+
+placed AS (
+  SELECT
+    kernels.rank, kernel_id,
+    if(launch_ns <= operator.end_ns, operator.name, launched_by) AS operator,
+    if(launch_ns <= operator.end_ns, operator.start_ns, launch_ns) AS operator_ns,
+    coalesce(launch_ns <= backward.end_ns, false) AS is_backward,
+    coalesce(layers.call_id, if(launch_ns <= backward.end_ns, backward.call_id, NULL)) AS call_id
+  FROM (SELECT rank, kernel_id, launched_by, launch_thread, launch_ns FROM kernels WHERE launch_ns IS NOT NULL) AS kernels
+  ASOF LEFT JOIN (FROM outermost WHERE NOT is_function) AS operator
+    ON operator.rank = kernels.rank AND operator.thread = launch_thread AND operator.start_ns <= launch_ns
+  ASOF LEFT JOIN backward ON backward.rank = kernels.rank AND backward.thread = launch_thread AND backward.start_ns <= launch_ns
+  ASOF LEFT JOIN layers ON layers.rank = kernels.rank AND layers.thread = launch_thread AND time_ns <= launch_ns
+)
+
+SELECT
+  rank,
+  kernel_id,
+  operator::VARCHAR AS operator,  -- The outermost operator with a namespace, such as aten::linear; else `launched_by`.
+  operator_ns::BIGINT AS operator_ns,  -- Start of that call in `framework_calls`, on the kernel's `launch_thread`.
+  is_backward::BOOLEAN AS is_backward,  -- Launched by the backward pass.
+  module::VARCHAR AS module,  -- Path of the innermost layer; NULL outside all layers, or without `with_modules`.
+  call_id::BIGINT AS module_call_id  -- That layer's call in `module_calls`.
+FROM placed
+LEFT JOIN module_calls USING (rank, call_id)

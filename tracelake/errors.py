@@ -32,6 +32,10 @@ class QueryError(TracelakeError):
     """A query was refused, or failed."""
 
 
+class MissingRowsWarning(UserWarning):
+    """A result lacks the rows of some run, whose table could not be built or whose manifest is damaged."""
+
+
 def suggest(word: str, choices: Iterable[str]) -> str:
     """A sentence to append to an error, naming the choices nearest to a mistyped word; empty if none is near."""
     near = get_close_matches(word.lower(), sorted(choices), n=3)

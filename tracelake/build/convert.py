@@ -31,7 +31,6 @@ class Task:
     source: Store
     dump: Dump
     part: Part
-    reader_version: int
     read: str
     # Earlier conversions of this rank, in case its files were only touched.
     earlier: tuple[Receipt, ...] = ()
@@ -41,14 +40,14 @@ class Task:
     @classmethod
     def of(cls, lake: Lake, run: str, source: Store, dump: Dump, path: str, kind: Format) -> "Task":
         assert dump.rank is not None
-        return cls(lake, run, source, dump, Part(dump.rank, storable(path), dump.reader, ""), kind.version, kind.read)
+        return cls(lake, run, source, dump, Part(dump.rank, storable(path), dump.reader, kind.version, ""), kind.read)
 
     def key(self, contents: list[object]) -> str:
         """Of all that decides the rows, given something that stands for the content of each file."""
         dump = self.dump
         names = [storable(file.path.removeprefix(dump.job).lstrip("/")) for file in dump.files]
         problems = [(problem.key, problem.arguments) for problem in dump.problems]
-        return fingerprint(self.run, self.part, self.reader_version, dump.options, problems, names, contents)
+        return fingerprint(self.run, self.part, dump.options, problems, names, contents)
 
     @property
     def receipt_path(self) -> str:

@@ -116,7 +116,7 @@ def _died(task: tuple[int, "Job"]) -> tuple[int, dict[str, Table]]:
 
 
 def _batches(tables: Mapping[str, Table]) -> list[set[int]]:
-    """Ranges of rank numbers, of a power of two in length, so that one rank's change leaves the others' as they were."""
+    """Ranges of rank numbers, a power of two long, so that a change to one rank leaves other batches alone."""
     rows: dict[int, int] = {}
     for piece in (piece for table in tables.values() for piece in table.pieces):
         if piece.rank is not None:
@@ -165,3 +165,27 @@ def _listing(model: Model, notes: Sequence[Note]) -> Model:
     ]
     query = " UNION ALL ".join(f"SELECT {', '.join(map(text, row))}" for row in rows)
     return replace(model, code=fingerprint(rows), query=query or "SELECT NULL, NULL, NULL, NULL, NULL WHERE false")
+
+
+def is_stale(lake: Lake, version: Version, catalog: Catalog, settings: Mapping[str, Any]) -> bool:
+    """Whether a rebuild would build or drop any model, judged from the manifest alone."""
+    tables = {name: table for name, table in version.tables.items() if table.is_ingested}
+    if tables.keys() != catalog.schemas.keys() or version.tables.keys() - tables.keys() != catalog.stored().keys():
+        return True
+    sizes = {file.path: file.size for table in version.tables.values() for file in table.files}
+    try:
+        _Rehearsal(lake, version.run, catalog, tables, settings, version, sizes, Workers(1), lambda *_: None).run(
+            version.notes
+        )
+    except _WouldBuildError:
+        return True
+    return False
+
+
+class _WouldBuildError(Exception):
+    pass
+
+
+class _Rehearsal(Derivation):
+    def _run_here(self, job: "Job", stage: str) -> dict[str, Table]:
+        raise _WouldBuildError

@@ -19,10 +19,9 @@ _LONGEST = 100
 _RESERVED = ("null", "true", "false", "nan", "inf", "infinity", "epoch")
 
 
-def default_name(capture: Capture, top: str) -> str:
-    """The job's folder: its path below `top`, or its own name if it is not below."""
-    is_below = capture.job != top and (not top or capture.job.startswith(f"{top}/"))
-    text = posixpath.relpath(capture.job, top or ".") if is_below else posixpath.basename(capture.location)
+def default_name(location: str, top: str) -> str:
+    """From the address of a job's folder: its path below the address `top`, or its own name if it is not below."""
+    text = location.removeprefix(f"{top}/") if location.startswith(f"{top}/") else posixpath.basename(location)
     name = re.sub(r"[^A-Za-z0-9._-]+", "-", text).strip("-.")
     if not text.isascii() or len(name) > _LONGEST:
         # Folders named in Chinese would else all reduce to the same name.

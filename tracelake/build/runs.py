@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from tracelake.build.derive import Derivation
-from tracelake.build.ingest import Progress, ingest
+from tracelake.build.ingest import Progress, ingest, is_whole
 from tracelake.build.naming import check_name, claim_names, default_name
 from tracelake.build.settings import Choices, setting_values
 from tracelake.build.workers import Workers
@@ -14,7 +14,7 @@ from tracelake.catalog.graph import load_catalog
 from tracelake.catalog.schemas import schemas
 from tracelake.dumps.captures import Capture, find_captures
 from tracelake.dumps.discovery import Found, discover
-from tracelake.errors import NothingUsableError, UsageError
+from tracelake.errors import LakeError, NothingUsableError, UsageError
 from tracelake.lake.lake import Lake, data_folder, source_path
 from tracelake.lake.manifest import Note, Settings, Table, Version
 from tracelake.lake.view import refresh_view
@@ -69,9 +69,12 @@ class Builder:
             previous = self.lake.version(name)
             tables = {table: Table(schema.types, is_ingested=True) for table, schema in schemas().items()}
             tables |= {table: held for table, held in previous.tables.items() if held.is_ingested}
+            sizes = self._sizes(name)
+            if lost := [table for table, held in tables.items() if not all(is_whole(p, sizes) for p in held.pieces)]:
+                raise LakeError(f"files of {lost[0]} in {name} are missing or damaged; only its dumps can restore them")
             settings = self.choices.applied_to(previous.settings)
             draft = Version(name, 0, "", previous.location, previous.parts, tables, settings, previous.notes)
-            return self._finish(draft, previous, self._sizes(name), 0)
+            return self._finish(draft, previous, sizes, 0)
 
     def _finish(self, draft: Version, previous: Version | None, sizes: dict[str, int], converted: int) -> Outcome:
         catalog = load_catalog(draft.settings.models)
@@ -100,20 +103,27 @@ def _errors(version: Version) -> tuple[str, ...]:
 def find_dumps(dumps: str | os.PathLike[str], lake: str | os.PathLike[str]) -> Found:
     """The dumps under a folder. It is an error if there are none, or if the lake would be written among them."""
     found = discover(dumps, list(FORMATS.values()))
-    top, target = found.store.address(found.top), open_store(lake).root
+    top = found.store.address(found.top)
     if not found.dumps:
         reasons = "".join(f"\n  {problem.path}: {render(problem.key, problem.arguments)}" for problem in found.problems)
         raise UsageError(f"no profiler dump was found under {top}{reasons}")
-    if f"{target}/".startswith(f"{top.rstrip('/')}/"):
-        raise UsageError(f"the lake {target} would lie inside {top}, and input is never written to. Use --lake")
+    check_apart(top, lake)
     return found
 
 
-def name_captures(lake: Lake, found: Found, name: str | None = None) -> Iterator[tuple[str, Capture]]:
-    """Each capture with its run, whose name is claimed in the lake."""
+def check_apart(top: str, lake: str | os.PathLike[str]) -> None:
+    target = open_store(lake).root
+    if f"{target}/".startswith(f"{top.rstrip('/')}/"):
+        raise UsageError(f"the lake {target} would lie inside {top}, and input is never written to. Use --lake")
+
+
+def name_captures(
+    lake: Lake, found: Found, name: str | None = None, *, root: str | None = None
+) -> Iterator[tuple[str, Capture]]:
+    """Each capture with its run, whose name is claimed in the lake. Default names are paths from `root`."""
     jobs = [list(captures) for _, captures in groupby(find_captures(found, FORMATS), lambda capture: capture.job)]
     for captures in jobs:
-        base = default_name(captures[0], found.top)
+        base = default_name(captures[0].location, root or found.store.address(found.top))
         if name is not None:
             base = check_name(name if len(jobs) == 1 else f"{name}-{base}")
         yield from zip(claim_names(lake, base, captures, is_asked_for=name is not None), captures, strict=True)

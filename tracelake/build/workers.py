@@ -6,11 +6,15 @@ import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, as_completed
+from contextlib import ExitStack
 from multiprocessing.connection import Connection
-from typing import Self, TypeVar
+from typing import Self, TypeVar, cast
+
+from tracelake.errors import UsageError
 
 _Task = TypeVar("_Task")
 _Result = TypeVar("_Result")
+_DASK_SECONDS = 10
 _PRELOADED = ["tracelake.build.convert", "tracelake.readers.torch_npu.read"]
 
 
@@ -21,11 +25,13 @@ def core_count() -> int:
 class Workers:
     """Processes start on first use, and serve any number of runs."""
 
-    def __init__(self, count: int | None = None) -> None:
+    def __init__(self, count: int | None = None, dask: str | None = None) -> None:
+        self._dask = dask
         # Each worker may hold a gigabyte, and more than this many only queue at the disk.
         self.count = count or min(core_count(), 16)
         self._is_asked_for = count is not None
         self._executor: Executor | None = None
+        self._open = ExitStack()
 
     def __enter__(self) -> Self:
         return self
@@ -36,11 +42,13 @@ class Workers:
     def close(self) -> None:
         if self._executor:
             self._executor.shutdown(wait=False, cancel_futures=True)
-            self._lifeline.close()
+            self._open.close()
             self._executor = None
 
     def is_worth(self, task_count: int, *, is_small: bool) -> bool:
         """Whether tasks go to other processes, which take a second to start."""
+        if self._dask:
+            return task_count > 0
         return self.count > 1 and task_count > 1 and (self._is_asked_for or not is_small or bool(self._executor))
 
     def map(
@@ -68,21 +76,38 @@ class Workers:
     def _attempt(
         self, function: Callable[[_Task], _Result], waiting: dict[int, _Task], indices: list[int]
     ) -> Iterator[_Result]:
-        self._executor = self._executor or self._start()
+        self._executor = self._executor or (self._connect(self._dask) if self._dask else self._start())
         try:
             futures = {self._executor.submit(function, waiting[index]): index for index in indices}
             for future in as_completed(futures):
+                if type(future.exception()).__name__ == "KilledWorker":
+                    # Dask has tried it on several workers, and it killed each.
+                    continue
                 result = future.result()
                 del waiting[futures[future]]
                 yield result
         except BrokenExecutor:
             self.close()
 
+    def _connect(self, address: str) -> Executor:
+        try:
+            from distributed import Client
+        except ImportError as error:
+            raise UsageError("--dask needs the dask extra: pip install '.[dask]' in the checkout") from error
+        try:
+            client = self._open.enter_context(Client(address, timeout=_DASK_SECONDS, set_as_default=False))
+            client.wait_for_workers(1, timeout=10 * _DASK_SECONDS)
+        except (OSError, ValueError) as error:
+            raise UsageError(f"no Dask scheduler with a worker answers at {address}: {error}") from error
+        # Else Dask would take two equal calls for one.
+        return cast(Executor, client.get_executor(pure=False))
+
     def _start(self) -> Executor:
         # Forking this process could copy the locks of DuckDB's or polars' threads; a fork server has none running.
         context = multiprocessing.get_context("forkserver")
         context.set_forkserver_preload(_PRELOADED)
-        watched, self._lifeline = context.Pipe(duplex=False)
+        watched, lifeline = context.Pipe(duplex=False)
+        self._open.callback(lifeline.close)
         threads = max(1, core_count() // self.count)
         return ProcessPoolExecutor(self.count, context, _prepare_worker, (watched, threads))
 

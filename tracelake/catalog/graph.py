@@ -100,8 +100,13 @@ def _load(user_models: tuple[tuple[str, str], ...]) -> Catalog:
         sentences = {key: catalogue()[key]["en"] for key in words & catalogue().keys()}
         code = fingerprint(model.code, used, sentences)
         models[name] = replace(model, code=code, macros=used, settings=tuple(sorted(words & settings.keys())))
+    for path in files:
+        if path.stem in models and path.stem not in users:
+            models[path.stem] = replace(models[path.stem], subject=path.relative_to(package_folder("sql")).parts[0])
     problem_columns = tuple(Selected(name, "VARCHAR", None, None) for name in _PROBLEM_COLUMNS)
-    models[RUN_PROBLEMS] = Model(RUN_PROBLEMS, "Faults of the search and the build.", "", columns=problem_columns)
+    models[RUN_PROBLEMS] = Model(
+        RUN_PROBLEMS, "Faults of the search and the build.", "", columns=problem_columns, subject="problems"
+    )
     return _linked(models, settings)
 
 

@@ -36,6 +36,8 @@ class Model:
     function: str | None = None
     macros: tuple[str, ...] = ()
     settings: tuple[str, ...] = ()
+    # Its folder under `sql/`, or "user".
+    subject: str = "user"
     is_users: bool = False
 
     @property

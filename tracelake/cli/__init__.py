@@ -1,15 +1,35 @@
 """The command line. Each command is a module here, imported only when called, which keeps start-up short."""
 
 import sys
+import warnings
 from importlib import import_module
 from typing import Any
 
 import click
 
+from tracelake.cli.output import printable
 from tracelake.errors import TracelakeError
 
 # Everyday commands first: this is the order of `--help`.
-COMMANDS = ("run", "sql", "runs", "tables", "describe", "simulate", "affinity", "migrate", "plan")
+COMMANDS = (
+    "run",
+    "sql",
+    "runs",
+    "tables",
+    "describe",
+    "up",
+    "backfill",
+    "rebuild",
+    "history",
+    "diff",
+    "lineage",
+    "verify",
+    "gc",
+    "simulate",
+    "affinity",
+    "migrate",
+    "plan",
+)
 
 
 class _Commands(click.Group):
@@ -24,14 +44,18 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with warnings.catch_warnings():
+                warnings.showwarning = _show_warning
+                return super().invoke(ctx)
         except BrokenPipeError:
             raise
         except (TracelakeError, OSError) as error:
-            from tracelake.cli.output import printable
-
             click.echo(f"error: {printable(str(error), keep_lines=True)}", err=True)
             ctx.exit(2)
+
+
+def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
+    click.echo(f"warning: {printable(str(message))}", err=True)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

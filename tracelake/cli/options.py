@@ -1,13 +1,21 @@
 """Options that several commands share."""
 
+import re
+from collections.abc import Callable
+
 import click
+
+from tracelake.errors import UsageError
+
+# The exit status for "done, but some input could not be read".
+PARTLY_READ = 3
 
 lake_option = click.option(
     "--lake",
     "location",
     envvar="TRACELAKE_LAKE",
     default="lake",
-    metavar="DIR",
+    metavar="DIR_OR_URL",
     help="Where the tables are kept. [default: $TRACELAKE_LAKE, else ./lake]",
 )
 
@@ -29,3 +37,24 @@ language_option = click.option(
     show_default=True,
     help="Language of the sentences.",
 )
+
+
+def retention_options(command: Callable[..., None]) -> Callable[..., None]:
+    days = click.FloatRange(min=0)
+    options = [
+        click.option(
+            "--keep", type=click.IntRange(min=1), default=3, show_default=True, help="Versions kept of a run."
+        ),
+        click.option("--keep-days", type=days, default=0, metavar="DAYS", help="Also keep versions younger than this."),
+        click.option("--drop-after", type=days, metavar="DAYS", help="Remove whole runs unchanged for this long."),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def run_and_version(text: str) -> tuple[str, int | None]:
+    found = re.fullmatch(r"([^@]+)(?:@([0-9]{1,9}))?", text)
+    if not found:
+        raise UsageError(f"{text}: name a run as RUN or RUN@VERSION, such as job@2")
+    return found[1], int(found[2]) if found[2] else None

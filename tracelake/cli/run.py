@@ -1,8 +1,8 @@
 import click
 
 from tracelake.build.runs import find_dumps, name_captures
-from tracelake.cli.building import PARTLY_READ, BuildOptions, build_options, print_outcomes, print_summary
-from tracelake.cli.options import format_option, lake_option, language_option
+from tracelake.cli.building import BuildOptions, build_options, print_outcomes, print_summary
+from tracelake.cli.options import PARTLY_READ, format_option, lake_option, language_option
 from tracelake.cli.output import printable
 from tracelake.errors import NothingUsableError
 from tracelake.lake.lake import Lake
@@ -35,7 +35,7 @@ def command(dumps: str, name: str | None, options: BuildOptions, location: str, 
     if form == "table":
         for index, outcome in enumerate(outcomes):
             click.echo("\n" * bool(index), nl=False)
-            print_summary(lake, outcome, location, language)
+            print_summary(lake, outcome.version, location, language)
     else:
         print_outcomes(outcomes, form)
     refusals += [f"{problem.path}: {render(problem.key, problem.arguments)}" for problem in found.problems]

@@ -33,14 +33,15 @@ def command(location: str, form: str) -> None:
     print_records([records[name] for name in sorted(records)], form)
 
 
-def newest_versions(location: str) -> list[Version]:
+def newest_versions(location: str, *, quietly: bool = False) -> list[Version]:
     """None where there is no lake yet: what tables there would be is worth knowing before the first run."""
     try:
         lake = Lake(location)
     except UsageError as error:
-        click.echo(f"note: {error}", err=True)
+        if not quietly:
+            click.echo(f"note: {error}", err=True)
         return []
-    return sorted(filter(None, map(lake.latest, lake.names())), key=lambda version: version.published)
+    return lake.newest_versions()
 
 
 def catalogs(versions: Sequence[Version]) -> list[Catalog]:

@@ -55,5 +55,7 @@ class Format:
     read: str
     # Dumps of different families never share a run.
     family: str = "profile"
+    # Whether `recognises` sees the folder of a whole job, as for loose files, rather than that of one rank.
+    is_in_job_folder: bool = False
     # The steps that a dump covers; asked only where a rank was captured more than once.
     steps: Callable[[Folder, Dump], frozenset[int]] = lambda folder, dump: frozenset()

@@ -2,6 +2,7 @@
 
 import os
 import re
+import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 import msgspec
 
-from tracelake.errors import LakeError, UsageError, suggest
+from tracelake.errors import LakeError, MissingRowsWarning, UsageError, suggest
 from tracelake.fingerprints import checksum
 from tracelake.lake.manifest import File, Source, Version
 from tracelake.storage import open_store
@@ -53,7 +54,7 @@ class Lake:
         """Run one query on the newest version of every run; or on the runs in `at`, by name and version."""
         from tracelake.lake.query import Session
 
-        with Session(self, at) as session:
+        with Session(self, at, only_query=query) as session:
             return session.frame(query)
 
     def runs(self) -> list[str]:
@@ -71,6 +72,16 @@ class Lake:
     def latest(self, run: str) -> Version | None:
         numbers = self.version_numbers(run)
         return self.record(version_path(run, numbers[-1]), Version) if numbers else None
+
+    def newest_versions(self) -> list[Version]:
+        """Of every run, oldest first. One damaged manifest costs a warning, and not all other runs."""
+        versions = []
+        for run in self.names():
+            try:
+                versions.append(self.latest(run))
+            except LakeError as error:
+                warnings.warn(f"{run} is left out: {error}", MissingRowsWarning, stacklevel=2)
+        return sorted(filter(None, versions), key=lambda version: version.published)
 
     def version(self, run: str, number: int | None = None) -> Version:
         """The newest, unless a number is given."""
@@ -102,9 +113,9 @@ class Lake:
             raise LakeError(f"{self.store.address(path)} is damaged: {error}") from error
 
     @contextmanager
-    def writing(self, run: str) -> Iterator[None]:
+    def writing(self, run: str, *, wait: bool = True) -> Iterator[None]:
         """One writer of a run at a time. What a dead one left half done is cleared away."""
-        with self.store.lock(f"runs/{run}/lock"):
+        with self.store.lock(lock_path(run), wait=wait):
             self.store.remove(self.store.walk(scratch_folder(run)))
             yield
 
@@ -133,6 +144,10 @@ def version_path(run: str, number: int) -> str:
 
 def source_path(run: str) -> str:
     return f"runs/{run}/source.json"
+
+
+def lock_path(run: str) -> str:
+    return f"runs/{run}/lock"
 
 
 def receipts_folder(run: str) -> str:

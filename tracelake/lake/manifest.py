@@ -65,6 +65,7 @@ class Part(msgspec.Struct, frozen=True):
     # From the job's folder.
     path: str
     reader: str
+    reader_version: int
     # Of its files' content and its reader's version.
     key: str
     # The first few things that could not be read, for those who report without opening a table.

@@ -6,14 +6,15 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
 import duckdb
 
 from tracelake.duck import connect, identifier, no_rows, teach
-from tracelake.errors import QueryError, suggest
+from tracelake.errors import MissingRowsWarning, QueryError, suggest
 from tracelake.lake.lake import Lake
 from tracelake.lake.manifest import Version
+from tracelake.lake.pruning import runs_asked_for
 from tracelake.lake.relations import select_from
 
 if TYPE_CHECKING:
@@ -27,18 +28,16 @@ _ROWS_AT_ONCE = 2048
 _Result = TypeVar("_Result")
 
 
-class UnbuiltTableWarning(UserWarning):
-    """A query read a table that could not be built for some run, whose rows are therefore missing."""
-
-
 class Session:
     """Any number of queries on the versions that were newest when it began, or on those in `at`."""
 
-    def __init__(self, lake: Lake, at: Mapping[str, int | None] | None = None) -> None:
+    def __init__(
+        self, lake: Lake, at: Mapping[str, int | None] | None = None, *, only_query: str | None = None
+    ) -> None:
+        """Given the only query that will be asked, runs that it cannot touch are not even looked at."""
         self.lake = lake
-        found = (lake.version(run, number) for run, number in at.items()) if at else map(lake.latest, lake.names())
-        self.versions: list[Version] = sorted(filter(None, found), key=lambda version: version.published)
         self.connection = connect()
+        self.versions = _versions(lake, at, self.connection, only_query)
         lake.store.attach(self.connection)
         self._stored = {name for version in self.versions for name in version.tables}
         self._views: set[str] = set()
@@ -58,7 +57,8 @@ class Session:
 
     def frame(self, query: str, parameters: Mapping[str, Any] | None = None) -> "pl.DataFrame":
         with self._explained(query):
-            return self._bound(query, lambda: self.connection.sql(query, params=parameters or None).pl())
+            relation = self._bound(query, lambda: self.connection.sql(query, params=parameters or None))
+            return cast("pl.DataFrame", relation.pl())
 
     def rows(
         self, query: str, parameters: Mapping[str, Any] | None = None
@@ -99,7 +99,7 @@ class Session:
         held = [(version.run, version.tables[name]) for version in self.versions if name in version.tables]
         for run, table in held:
             if table.error:
-                warnings.warn(f"{name} has no rows for {run}: {table.error}", UnbuiltTableWarning, stacklevel=5)
+                warnings.warn(f"{name} has no rows for {run}: {table.error}", MissingRowsWarning, stacklevel=5)
         self._add_view(name, select_from(self.lake.store, [table for _, table in held]))
 
     def _add_from_catalog(self, words: set[str]) -> bool:
@@ -157,6 +157,20 @@ class Session:
         if isinstance(error, duckdb.IOException | duckdb.InvalidInputException) and self.lake.store.root in text:
             return f"{text.splitlines()[0]}\nA file of the lake is missing or damaged: see `tracelake verify`."
         return text
+
+
+def _versions(
+    lake: Lake, at: Mapping[str, int | None] | None, connection: duckdb.DuckDBPyConnection, query: str | None
+) -> list[Version]:
+    if at:
+        return [lake.version(run, number) for run, number in at.items()]
+    if query and (narrowed := runs_asked_for(connection, query)):
+        runs, tables = narrowed
+        versions = [version for run in sorted(runs) if (version := lake.latest(run))]
+        # A table across runs is in no version, and needs them all.
+        if versions and all(tables <= version.tables.keys() for version in versions):
+            return versions
+    return lake.newest_versions()
 
 
 def _check_read_only(connection: duckdb.DuckDBPyConnection, query: str) -> None:

@@ -10,14 +10,20 @@ from tracelake.lake.manifest import Table, Version
 
 def refresh_view(lake: Lake, version: Version) -> None:
     """Add what is lacking and remove what is stale, which also repairs what a dead writer left."""
-    public = {name: table for name, table in version.tables.items() if not name.startswith("_")}
-    wanted = dict(link for name, table in public.items() for link in _links(version, name, table))
-    present = view_of(lake, version.run)
+    wanted, present = view_links(version), view_of(lake, version.run)
     # Stale first: a reader in between may miss rows, but never sees one twice.
     lake.store.remove(present - wanted.keys())
-    _write_empty_files(lake, version.run, [table for table in public.values() if not table.files])
+    _write_empty_files(
+        lake, version.run, [table for name, table in version.tables.items() if not table.files and name[0] != "_"]
+    )
     for path in wanted.keys() - present:
         lake.store.link(wanted[path], path)
+
+
+def view_links(version: Version) -> dict[str, str]:
+    """Each path of the view, and the file that it shows."""
+    public = ((name, table) for name, table in version.tables.items() if not name.startswith("_"))
+    return dict(link for name, table in public for link in _links(version, name, table))
 
 
 def view_of(lake: Lake, run: str) -> set[str]:

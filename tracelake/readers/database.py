@@ -73,7 +73,12 @@ class Database:
                 found[column.name] = field
             elif column.required and column.db:
                 raise InputError(f"its table {sources[0]} has no column {column.db[0].rpartition(':')[2]}")
-        return found
+        return self.device_field(*sources) | found
+
+    def device_field(self, *sources: str) -> dict[str, Field]:
+        """One file can hold several devices."""
+        column = self.column("deviceId", *sources)
+        return {"device": (f"nullif(nullif({column}, {NO_ID}), -1)", "INTEGER")} if column else {}
 
     def read(self, table: str, source: str, **more: Field) -> Iterator[pl.DataFrame]:
         """One source table in an ingested table's columns; nothing if it is absent."""
@@ -106,7 +111,8 @@ class Database:
     def _names(self, table: str, column: str) -> pl.DataFrame:
         if not self.has(table):
             raise InputError(f"it has no table {table}, so nothing in it has a name")
-        nothing = ", ".join(f"'{text}'" for text in NO_TEXT)
+        # An empty text is the shape of a scalar.
+        nothing = ", ".join(f"'{text}'" for text in NO_TEXT if text)
         text = f"CASE WHEN {column} NOT IN ({nothing}) THEN {column} END"
         return self.frame({"id": ("id", "INTEGER"), "text": (text, "TEXT")}, table).sort("id").rechunk()
 

@@ -9,7 +9,7 @@ import polars as pl
 from tracelake.hccl import group_key
 from tracelake.readers.conversion import Conversion
 from tracelake.readers.counters import write_trace_counters
-from tracelake.readers.kernels import Written, write_device_tasks
+from tracelake.readers.kernels import Written, collective_type, kernels_among, spool_kernels, write_device_tasks
 from tracelake.readers.spool import Spool
 from tracelake.readers.trace_file import Trace, arguments
 from tracelake.readers.values import identifier, known, whole
@@ -23,6 +23,9 @@ _TELLTALES = {
     '"alg_type"': "communication",
     '"src rank"': "communication",
 }
+# MindSpore gives its operators no category.
+_TRACKS |= {"MindSpore": "framework", "CPU OP": "framework"}
+_LEVELS = {"AscendCL": "acl", "Runtime": "runtime", "Node": "node", "GE": "model", "Model": "model"}
 _SLICE = pl.col("ph") == "X"
 _START = pl.col("start_ns")
 
@@ -43,6 +46,9 @@ class Timeline:
         """One pass over the events: the host's go to their tables, the device's are set aside."""
         for events in self.trace.events.chunks():
             slices = events.filter(_SLICE).drop("ph", "id")
+            if hosts := [pid for pid, track in self._tracks.items() if track == "framework"]:
+                is_operator = pl.col("pid").is_in(hosts) & ~pl.col("cat").is_in(list(_KINDS)).fill_null(False)
+                slices = slices.with_columns(cat=pl.when(is_operator).then(pl.lit("cpu_op")).otherwise("cat"))
             is_framework = slices["cat"].is_in(list(_KINDS)).fill_null(False)
             self._write_framework(slices.filter(is_framework))
             rest = slices.filter(~is_framework)
@@ -51,7 +57,7 @@ class Timeline:
             self._keep_communication(self._on("communication", rest))
             self._kept["marks"].add(self._on("other", rest).filter(pl.col("args").str.contains('"event_type"')))
             flows = events.filter(pl.col("ph").is_in(["s", "f"]))
-            self._kept["flows"].add(flows.select("ph", "cat", "id", "tid", "start_ns"))
+            self._kept["flows"].add(flows.select("ph", "cat", "id", "pid", "tid", "start_ns"))
             if not (counters := events.filter(ph="C")).is_empty():
                 write_trace_counters(self.conversion, counters, self.trace.processes)
         for pid, name in self.trace.processes.items():
@@ -62,17 +68,32 @@ class Timeline:
         """Add what only the timeline knows of kernels, which are sorted by start."""
         near = _START.is_between(kernels["start_ns"][0] - 1, kernels["start_ns"][-1] + 1)
         tasks = self._kept["hardware"].where(near).select("start_ns", "stream", "connection_id")
-        operators = self._kept["operators"].where(near).drop("tid", "duration_ns")
+        operators = _at_start(kernels, self._kept["operators"].where(near).drop("duration_ns"), by="name")
+        # Two kernels can start in the same nanosecond, but not on one stream, or one group's thread.
+        stream = pl.col("stream") if kernels["stream"].count() else pl.lit(0)
+        lanes = kernels.select(
+            "start_ns", stream=pl.when("is_communication").then(-1 - operators["tid"]).otherwise(stream)
+        )
         launches = self._launches.filter(near)
+        launches = launches.with_columns(stream=pl.when("is_hardware").then(stream).otherwise(-1 - pl.col("stream")))
         found = [
-            _at_start(kernels, operators, by="name"),
+            operators,
             _at_start(kernels, tasks, by="stream" if kernels["stream"].count() else None),
+            _at_start(lanes, launches, by="stream"),
             _at_start(kernels, launches),
         ]
         for more in found:
             filled = (kernels[name].fill_null(more[name]) for name in more.columns if name in kernels.columns)
             kernels = kernels.with_columns(filled)
         return kernels
+
+    def spool_kernels(self, spool: Spool) -> None:
+        """For a dump without a table of kernels."""
+        for tasks in self._kept["hardware"].chunks():
+            spool_kernels(self.conversion, spool, kernels_among(tasks))
+        for operators in self._kept["operators"].chunks():
+            named = operators.with_columns(core=pl.lit("COMMUNICATION"), op_type=collective_type(pl.col("name")))
+            spool_kernels(self.conversion, spool, named)
 
     def write_device(self, written: Written) -> None:
         for tasks in self._kept["hardware"].chunks():
@@ -120,8 +141,9 @@ class Timeline:
         self.conversion.write("steps", steps)
 
     def _write_cann(self, calls: pl.DataFrame) -> None:
+        prefix = pl.col("name").str.extract(r"^(\w+)@").replace_strict(_LEVELS, default=None, return_dtype=pl.String)
         calls = arguments(calls, level="level", connection_id="connection_id").with_columns(
-            pl.col("level").replace("hccl", "communication"),
+            pl.col("level").replace("hccl", "communication").fill_null(prefix),
             pl.col("name").str.replace(r"^\w+@", ""),
             thread="tid",
             connection_id=identifier(whole(pl.col("connection_id"))),
@@ -135,6 +157,7 @@ class Timeline:
             "start_ns",
             "duration_ns",
             "direction",
+            "kind",
             identifier(whole(pl.col(*keys))),
             stream="tid",
             is_mark=pl.col("kind").str.to_lowercase().is_in(["mstx"]).fill_null(True),
@@ -150,7 +173,9 @@ class Timeline:
             tid: int(found[1]) for tid, name in threads.items() if (found := re.fullmatch(r"Plane (\d{1,9})", name))
         }
         # A group's thread is followed by its planes. Older timelines number groups; newer ones name them.
-        groups = {tid: max((other for other in threads.keys() - planes if other < tid), default=None) for tid in planes}
+        # The oldest have one group, after its planes.
+        heads = threads.keys() - planes
+        groups = {tid: max((head for head in heads if head < tid), default=min(heads, default=None)) for tid in planes}
         keys = {
             tid: group_key(found[1])
             for tid, name in threads.items()
@@ -190,13 +215,21 @@ class Timeline:
     def _flows(self, category: str) -> pl.DataFrame:
         """Where each flow begins on the host (thread, host_ns) and ends on the device (stream, start_ns)."""
         flows = self._kept["flows"].gather(lambda rows: rows.filter(cat=category).with_columns(pl.col("id").hash()))
-        begins = flows.filter(ph="s").select("id", thread="tid", host_ns="start_ns").unique("id", keep="first")
-        return flows.filter(ph="f").select("id", "start_ns", stream="tid").join(begins, on="id").drop("id")
+        begins, ends = flows.filter(ph="s"), flows.filter(ph="f")
+        if begins["id"].n_unique() < begins.height:
+            # The id is a start time, so kernels that start together share it. Their flows are written in pairs.
+            nth = pl.col("id") ^ pl.int_range(pl.len(), dtype=pl.UInt64).over("id")
+            begins, ends = begins.with_columns(nth), ends.with_columns(nth)
+        hardware = [pid for pid, track in self._tracks.items() if track == "hardware"]
+        ends = ends.select("id", "start_ns", stream="tid", is_hardware=pl.col("pid").is_in(hardware))
+        return ends.join(begins.select("id", thread="tid", host_ns="start_ns"), on="id").drop("id")
 
     @cached_property
     def _launches(self) -> pl.DataFrame:
         """A flow begins exactly where its launching operator does; of several there, the shortest is innermost."""
-        flows = self._flows("async_npu").select("start_ns", launch_thread="thread", launch_ns="host_ns")
+        flows = self._flows("async_npu").select(
+            "start_ns", "stream", "is_hardware", launch_thread="thread", launch_ns="host_ns"
+        )
         at = ["launch_thread", "launch_ns"]
 
         def launchers(calls: pl.DataFrame) -> pl.DataFrame:

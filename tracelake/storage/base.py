@@ -70,8 +70,8 @@ class Store(ABC):
         """A local folder for work in progress, removed afterwards. It lies under `folder` where the store allows."""
 
     @abstractmethod
-    def lock(self, path: str) -> AbstractContextManager[None]:
-        """Hold a lock that outlives no process, waiting for it if need be."""
+    def lock(self, path: str, *, wait: bool = True) -> AbstractContextManager[None]:
+        """Hold a lock that outlives no process. If it is taken: wait, or raise BlockingIOError."""
 
     @abstractmethod
     def attach(self, connection: "duckdb.DuckDBPyConnection") -> None:

@@ -95,8 +95,8 @@ class S3Store(Store):
             yield Path(path)
 
     @contextmanager
-    def lock(self, path: str) -> Iterator[None]:
-        self._acquire(path)
+    def lock(self, path: str, *, wait: bool = True) -> Iterator[None]:
+        self._acquire(path, wait)
         is_done = threading.Event()
 
         def renew() -> None:
@@ -116,10 +116,12 @@ class S3Store(Store):
     def attach(self, connection: "duckdb.DuckDBPyConnection") -> None:
         connection.register_filesystem(self._files)
 
-    def _acquire(self, path: str) -> None:
+    def _acquire(self, path: str, wait: bool) -> None:
         # Only our own clock is used: a lease is stale once we have watched it stay the same.
         seen, since = None, time.monotonic()
         while not self.create(path, os.urandom(8)):
+            if not wait:
+                raise BlockingIOError(path)
             if (stamp := self.stamp(path)) != seen:
                 seen, since = stamp, time.monotonic()
             elif time.monotonic() - since > LEASE_SECONDS:

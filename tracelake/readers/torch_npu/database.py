@@ -108,10 +108,9 @@ def _inputs() -> dict[str, pl.Expr]:
     """Some releases swap the two columns. Shapes have no letters."""
     shapes, types = (pl.col(name).str.replace_all("\r\n", "", literal=True) for name in ("input_shapes", "input_types"))
     is_swapped = pl.col("input_shapes").str.contains("^[A-Za-z]").any()
-    return {
-        "input_shapes": pl.when(is_swapped).then(types).otherwise(shapes),
-        "input_types": pl.when(is_swapped).then(shapes).otherwise(types),
-    }
+    shapes, types = pl.when(is_swapped).then(types).otherwise(shapes), pl.when(is_swapped).then(shapes).otherwise(types)
+    # The shape of a lone scalar is an empty text, which the database does not store.
+    return {"input_shapes": pl.when(types.is_not_null()).then(shapes.fill_null("")), "input_types": types}
 
 
 def _bridge(database: Database) -> pl.DataFrame:

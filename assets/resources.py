@@ -1,0 +1,61 @@
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import dagster as dg
+from pydantic import Field
+
+from tracelake.build.runs import Builder, check_apart
+from tracelake.build.settings import Choices
+from tracelake.build.workers import Workers
+from tracelake.lake.lake import Lake
+from tracelake.upkeep.collect import Retention
+from tracelake.upkeep.jobs import Root
+
+ENVIRONMENT_PREFIX = "TRACELAKE_"
+
+
+class LakeResource(dg.ConfigurableResource[None]):
+    """The lake, the dumps that feed it, and how both are looked after."""
+
+    lake: str = Field(default="lake", description="Folder or s3:// address of the lake.")
+    dumps_root: str | None = Field(default=None, description="Where jobs drop their dumps.")
+    models: str | None = Field(default=None, description="A folder of your own .sql models.")
+    settings: str = Field(default="", description="Settings for every run, as NAME=VALUE,NAME=VALUE.")
+    workers: int | None = Field(default=None, description="Processes for one run.")
+    dask: str | None = Field(default=None, description="Address of a Dask scheduler to work on.")
+    webhook: str | None = Field(default=None, description="URL that a bad verdict or failed audit is posted to.")
+    settle_seconds: float = Field(default=30, description="How long a job's files must stay unchanged.")
+    keep: int = Field(default=3, description="Versions kept of each run.")
+    keep_days: float = Field(default=0, description="Versions younger than this are kept too.")
+    drop_after: float | None = Field(default=None, description="Days after which an unchanged run is removed.")
+
+    @classmethod
+    def from_environment(cls) -> "LakeResource":
+        """Each field from the variable of its name, such as TRACELAKE_DUMPS_ROOT."""
+        given = {name: os.environ.get(ENVIRONMENT_PREFIX + name.upper()) for name in cls.model_fields}
+        numbers = {"workers": int, "keep": int, "settle_seconds": float, "keep_days": float, "drop_after": float}
+        # A webhook's URL is often its secret, and an EnvVar stays out of the UI.
+        values: dict[str, Any] = {name: numbers.get(name, str)(text) for name, text in given.items() if text}
+        return cls(**values | ({"webhook": dg.EnvVar(f"{ENVIRONMENT_PREFIX}WEBHOOK")} if given["webhook"] else {}))
+
+    def open(self) -> Lake:
+        if root := self.root():
+            check_apart(root.store.root, self.lake)
+        return Lake(self.lake, create=True)
+
+    def root(self) -> Root | None:
+        return Root(self.dumps_root) if self.dumps_root else None
+
+    def choices(self) -> Choices:
+        pairs = (pair.partition("=") for pair in self.settings.split(",") if pair)
+        return Choices({name.strip(): value for name, _, value in pairs}, self.models)
+
+    def retention(self) -> Retention:
+        return Retention(self.keep, self.keep_days, self.drop_after)
+
+    @contextmanager
+    def builder(self) -> Iterator[Builder]:
+        with Workers(self.workers, self.dask) as workers:
+            yield Builder(self.open(), workers, self.choices())

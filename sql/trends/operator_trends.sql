@@ -1,0 +1,16 @@
+-- Each operator type's time a step and rank in each run, beside the run before it of the same job.
+-- Scope: lake
+-- Grain: run, op_type
+SELECT
+  run,
+  job,
+  captured_ns,
+  op_type,
+  (total_ns / step_count / run_summaries.rank_count)::BIGINT AS per_step_ns,  -- Its time in one step on one rank.
+  (
+    per_step_ns / lag(per_step_ns) OVER (
+      PARTITION BY job, run_summaries.rank_count, op_type ORDER BY captured_ns, length(run), run
+    ) - 1
+  )::DOUBLE AS change  -- Share by which that is longer than in the job's last run that had the operator.
+FROM operator_ranking
+JOIN run_summaries USING (run)

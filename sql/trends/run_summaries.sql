@@ -1,0 +1,32 @@
+-- One row of headline figures for the run. Times are those of a median step, as a mean over ranks.
+WITH whole_steps AS (
+  FROM step_times QUALIFY step IS NOT NULL OR count(step) OVER (PARTITION BY rank) = 0
+),
+
+per_step AS (
+  SELECT
+    avg(step_ns) AS step_ns,
+    avg(computing_ns) AS computing_ns,
+    avg(exposed_communication_ns) AS exposed_communication_ns,
+    avg(free_ns + coalesce(preparing_ns, 0)) AS idle_ns
+  FROM whole_steps
+  GROUP BY step
+)
+
+SELECT
+  (
+    SELECT coalesce(getvariable('job'), regexp_replace(any_value(run), '([-_.]*[vT]?\d+)+$', '')) FROM ranks
+  )::VARCHAR AS job,  -- The setting `job`, else the run's name without its trailing numbers and dates.
+  (
+    SELECT md5(string_agg(concat_ws(' ', op_type, input_shapes), ',' ORDER BY op_type, input_shapes))
+    FROM (SELECT DISTINCT op_type, input_shapes FROM operators_by_shape)
+  )::VARCHAR AS workload,  -- Equal for runs with the same operators and shapes.
+  (SELECT max(captured_ns) FROM ranks)::BIGINT AS captured_ns,  -- When collection stopped, since the Unix epoch.
+  (SELECT count(*) FROM ranks)::BIGINT AS rank_count,  -- Ranks captured.
+  count(*)::BIGINT AS step_count,  -- Steps captured; 1 without step marks.
+  median(step_ns)::BIGINT AS step_ns,  -- The whole step.
+  median(computing_ns)::BIGINT AS computing_ns,  -- Some compute kernel ran.
+  median(exposed_communication_ns)::BIGINT AS exposed_communication_ns,  -- Communication that no computing hid.
+  median(idle_ns)::BIGINT AS idle_ns,  -- Nothing ran.
+  getvariable('regression_share')::DOUBLE AS regression_share  -- The setting of that name, as it stood for this run.
+FROM per_step

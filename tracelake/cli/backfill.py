@@ -1,0 +1,78 @@
+from datetime import UTC, datetime, timedelta
+from fnmatch import fnmatchcase
+
+import click
+
+from tracelake.build.runs import Outcome, check_apart
+from tracelake.cli.building import BuildOptions, build_options, finish
+from tracelake.cli.options import format_option, lake_option
+from tracelake.cli.output import printable
+from tracelake.dumps.captures import Capture
+from tracelake.errors import LakeError, UsageError
+from tracelake.lake.lake import Lake
+from tracelake.upkeep.jobs import Root, mark_seen
+
+_DATE = click.DateTime(["%Y-%m-%d"])
+
+
+@click.command("backfill")
+@click.argument("root")
+@click.option("--match", "patterns", metavar="GLOB", multiple=True, help="Only jobs whose run name or path matches.")
+@click.option("--since", type=_DATE, help="Only captures of this day (UTC) or later.")
+@click.option("--until", type=_DATE, help="Only captures of this day (UTC) or earlier.")
+@build_options
+@lake_option
+@format_option
+def command(
+    root: str,
+    patterns: tuple[str, ...],
+    since: datetime | None,
+    until: datetime | None,
+    options: BuildOptions,
+    location: str,
+    form: str,
+) -> None:
+    """Make each job folder under ROOT a run. A bad one stops no other, and a repeat does only what is left."""
+    jobs = Root(root)
+    check_apart(jobs.store.root, location)
+    lake = Lake(location, create=True)
+    first, last = (since or datetime.min).replace(tzinfo=UTC), (until or datetime(9999, 1, 1)).replace(tzinfo=UTC)
+    outcomes: list[Outcome] = []
+    failures: list[str] = []
+
+    def is_selected(capture: Capture) -> bool:
+        return first <= _captured(capture) < last + timedelta(days=1)
+
+    with options.builder(lake) as builder:
+        for job in jobs.walk():
+            if patterns and not any(
+                fnmatchcase(text, pattern) for text in (job.name, job.path) for pattern in patterns
+            ):
+                continue
+            try:
+                stamp = job.stamp()
+                captures = job.captures(lake, is_selected)
+            except (UsageError, LakeError, OSError) as error:
+                failures.append(f"{job.name}: {error}")
+                continue
+            for run, capture in captures:
+                click.echo(printable(run), err=True)
+                try:
+                    outcomes.append(builder.run(run, capture))
+                    mark_seen(lake, run, stamp)
+                    failures += [f"{run}: {error}" for error in outcomes[-1].errors[:1]]
+                except (UsageError, LakeError) as error:
+                    failures.append(f"{run}: {error}")
+    failures += jobs.unreadable
+    if not outcomes and not failures:
+        raise UsageError(
+            f"no job under {jobs.store.root} {'was selected' if patterns or since or until else 'was found'}"
+        )
+    finish(outcomes, failures, form)
+
+
+def _captured(capture: Capture) -> datetime:
+    """When collection stopped, or else when the files were last written."""
+    stopped = [dump.captured_ns for dump in capture.dumps if dump.captured_ns and dump.captured_ns > 0]
+    written = [file.stamp.modified_ns for dump in capture.dumps for file in dump.files]
+    return datetime.fromtimestamp(max(stopped or written, default=0) / 1e9, UTC)

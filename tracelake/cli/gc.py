@@ -1,0 +1,36 @@
+import click
+
+from tracelake.cli.options import format_option, lake_option, retention_options
+from tracelake.cli.output import print_records
+from tracelake.errors import UsageError, suggest
+from tracelake.lake.lake import Lake
+from tracelake.messages import size
+from tracelake.upkeep.collect import Retention, collect
+
+
+@click.command("gc")
+@click.argument("runs", metavar="[RUN]...", nargs=-1)
+@click.option("--dry-run", is_flag=True, help="Only say what would go.")
+@retention_options
+@lake_option
+@format_option
+def command(
+    runs: tuple[str, ...],
+    dry_run: bool,
+    keep: int,
+    keep_days: float,
+    drop_after: float | None,
+    location: str,
+    form: str,
+) -> None:
+    """Remove old versions, and the files that no kept version needs. A run that is being written is left alone."""
+    lake = Lake(location)
+    if unknown := [run for run in runs if run not in lake.names()]:
+        raise UsageError(f"the lake has no run {unknown[0]}.{suggest(unknown[0], lake.names())}")
+    results = [
+        collect(lake, run, Retention(keep, keep_days, drop_after), dry_run=dry_run) for run in runs or lake.names()
+    ]
+    columns = ("run", "state", "versions_removed", "files_removed", "bytes_freed")
+    rows = [(r.run, r.state, list(r.versions), r.files, r.bytes) for r in results if r.files or r.state != "kept"]
+    print_records([dict(zip(columns, row, strict=True)) for row in rows], form, columns=columns)
+    click.echo(f"{'would free' if dry_run else 'freed'} {size(sum(result.bytes for result in results))}", err=True)

@@ -1,0 +1,1 @@
+"""Looking after a lake for years: watching for dumps, comparing versions, finding damage, freeing space."""

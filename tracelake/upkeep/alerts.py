@@ -1,0 +1,73 @@
+"""What someone should hear about a version, and telling a webhook."""
+
+import json
+import urllib.request
+import warnings
+from dataclasses import asdict, dataclass
+from http.client import HTTPException
+from typing import Any
+
+from tracelake.build.runs import Outcome
+from tracelake.errors import MissingRowsWarning
+from tracelake.lake.lake import Lake
+from tracelake.lake.query import Session
+
+_NO_FAULT = (None, "healthy", "cannot_tell")
+_TIMEOUT_SECONDS = 10
+_LISTED = 10
+
+
+@dataclass(frozen=True)
+class Alert:
+    run: str
+    version: int
+    verdict: str | None
+    # One sentence, under the key that chat services show.
+    text: str
+    slow_ranks: list[dict[str, Any]]
+    failed_audits: list[dict[str, Any]]
+    errors: list[str]
+
+    @classmethod
+    def of(cls, lake: Lake, outcome: Outcome) -> "Alert":
+        version = outcome.version
+        with Session(lake, {version.run: version.number}) as session, warnings.catch_warnings():
+            warnings.simplefilter("ignore", MissingRowsWarning)
+            health = next(iter(session.records("FROM run_health")), {})
+            slow = session.records(
+                f"SELECT rank, cause, lost_ns, evidence FROM slow_ranks ORDER BY 3 DESC LIMIT {_LISTED}"
+            )
+        audits = [
+            {"table": name, "audit": audit, "rows": rows}
+            for name, table in version.tables.items()
+            for audit, rows in table.failed_audits.items()
+        ]
+        text = f"{version.run}: {health.get('message') or health.get('verdict') or 'there is no verdict.'}"
+        text += f" {len(audits)} audit(s) failed." if audits else ""
+        return cls(
+            version.run, version.number, health.get("verdict"), text, slow, audits, list(outcome.errors[:_LISTED])
+        )
+
+    @property
+    def is_slow(self) -> bool:
+        return self.verdict not in _NO_FAULT
+
+    @property
+    def is_bad(self) -> bool:
+        return self.is_slow or bool(self.failed_audits)
+
+
+def post_once(lake: Lake, alert: Alert, url: str) -> str | None:
+    """Post a version's alert as JSON, unless that was done before. Gives the cause if it fails."""
+    record = f"runs/{alert.run}/posted/{alert.version}"
+    if lake.store.stamp(record):
+        return None
+    if not url.startswith(("http://", "https://")):
+        return "its URL must start with http:// or https://"
+    try:
+        request = urllib.request.Request(url, json.dumps(asdict(alert)).encode(), {"Content-Type": "application/json"})
+        urllib.request.urlopen(request, timeout=_TIMEOUT_SECONDS).close()
+    except (OSError, ValueError, HTTPException) as error:
+        return str(error)
+    lake.store.create(record, b"")
+    return None

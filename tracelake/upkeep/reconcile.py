@@ -1,0 +1,57 @@
+"""Finding the runs that are behind their dumps, their readers or their models, and queueing them for the sensor."""
+
+import time
+from collections.abc import Iterator
+
+import msgspec
+
+from tracelake.build.derive import is_stale
+from tracelake.build.settings import Choices, setting_values
+from tracelake.catalog.graph import load_catalog
+from tracelake.errors import TracelakeError
+from tracelake.lake.lake import Lake
+from tracelake.lake.manifest import Version
+from tracelake.readers.formats import FORMATS
+from tracelake.storage import storable
+from tracelake.upkeep.jobs import Root, seen_stamps
+from tracelake.upkeep.watch import QUEUE, Due, runs_of
+
+
+def mark_stale(lake: Lake, root: Root | None, choices: Choices, settle_seconds: float) -> int:
+    """Gives how many it queued."""
+    # A key of its own, so that a run that failed before is tried again.
+    attempt = f"reconcile-{time.time_ns()}"
+    stale: dict[str, str | None] = {}
+    for run in lake.names():
+        if _is_behind(lake, run, choices):
+            stale[run] = None
+    stale |= _missed(lake, root, settle_seconds) if root else ()
+    for run, path in stale.items():
+        lake.store.create(f"{QUEUE}/{run}", msgspec.json.encode(Due(run, path, attempt)))
+    return len(stale)
+
+
+def _missed(lake: Lake, root: Root, settle_seconds: float) -> Iterator[tuple[str, str]]:
+    seen, names = seen_stamps(lake), set(lake.names())
+    for job in root.walk():
+        stamp = job.stamp()
+        # One that is still being written is the sensor's to wait for.
+        if time.time() - job.last_written() >= settle_seconds:
+            yield from ((run, storable(job.path)) for run in runs_of(job, lake, names) if seen.get(run) != stamp)
+
+
+def _is_behind(lake: Lake, run: str, choices: Choices) -> bool:
+    try:
+        version = lake.latest(run)
+        if version is None:
+            return False
+        settings = choices.applied_to(version.settings)
+        catalog = load_catalog(settings.models)
+    except TracelakeError:
+        # Running it shows the cause where people look.
+        return True
+    return _has_old_reader(version) or is_stale(lake, version, catalog, setting_values(catalog, settings))
+
+
+def _has_old_reader(version: Version) -> bool:
+    return any(part.reader in FORMATS and FORMATS[part.reader].version != part.reader_version for part in version.parts)

@@ -1,0 +1,133 @@
+"""Watching a root for jobs that are new or changed. A look sees only names, sizes and times, and has a time budget."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import count, takewhile
+
+import msgspec
+
+from tracelake.lake.lake import Lake
+from tracelake.storage import storable
+from tracelake.upkeep.jobs import Job, Root, seen_stamps
+
+BUDGET_SECONDS = 6.0
+DUE_AT_ONCE = 25
+QUEUE = "queue"
+_WATCHED_JOBS = 300
+_WATCH_SECONDS = 24 * 3600
+
+
+class Watched(msgspec.Struct, array_like=True):
+    stamp: str
+    # When it was first seen like this.
+    since: float
+    requested: list[str] = []
+
+
+class Cursor(msgspec.Struct):
+    """What one look hands to the next. It stays small however many runs there are."""
+
+    # Jobs that changed lately, by path. They are looked at every time.
+    watched: dict[str, Watched] = {}
+    # How far each sweep has come: the one for jobs that the lake has never seen, and the one over all.
+    new_after: str = ""
+    all_after: str = ""
+
+
+@dataclass(frozen=True)
+class Due:
+    run: str
+    # The job's folder under the root, where that is known.
+    path: str | None
+    stamp: str
+
+
+def look(root: Root | None, lake: Lake, cursor: Cursor, settle_seconds: float, now: float) -> list[Due]:
+    """The runs to start now: fresh ones first, then those that reconciling has queued. Updates the cursor."""
+    due = _settled(root, lake, cursor, settle_seconds, now) if root else []
+    return [*due, *_take_queued(lake, DUE_AT_ONCE - len(due))]
+
+
+def _settled(root: Root, lake: Lake, cursor: Cursor, settle_seconds: float, now: float) -> list[Due]:
+    """The runs whose files have changed and then stopped changing."""
+    seen, names = seen_stamps(lake), set(lake.names())
+    due: list[Due] = []
+    looked: set[str] = set()
+
+    def check(job: Job) -> None:
+        if job.path in looked or job.path != storable(job.path):
+            return
+        looked.add(job.path)
+        stamp, watched = job.stamp(), cursor.watched.get(job.path)
+        stale = [run for run in runs_of(job, lake, names) if seen.get(run) != stamp]
+        if stale and (watched is None or watched.stamp != stamp):
+            if watched or _make_room(cursor):
+                cursor.watched[job.path] = Watched(stamp, now)
+        elif watched and now - watched.since >= settle_seconds and len(due) < DUE_AT_ONCE:
+            due.extend(Due(run, job.path, stamp) for run in stale if run not in watched.requested)
+            watched.requested = sorted({job.name, *watched.requested, *stale})
+
+    # Those still waiting to be run come first, then the most recent.
+    in_time = _timer()
+    for path, watched in sorted(cursor.watched.items(), key=lambda item: (bool(item[1].requested), -item[1].since)):
+        if not in_time():
+            break
+        job = root.job(path) if now - watched.since < _WATCH_SECONDS or not watched.requested else None
+        if job:
+            check(job)
+        else:
+            del cursor.watched[path]
+
+    def is_known(path: str) -> bool:
+        return path in cursor.watched or root.name_of(path) in seen
+
+    cursor.new_after = _sweep(root, cursor.new_after, is_known, check)
+    cursor.all_after = _sweep(root, cursor.all_after, lambda path: False, check)
+    return due
+
+
+def _take_queued(lake: Lake, count: int) -> list[Due]:
+    paths = [f"{QUEUE}/{name}" for name in lake.store.names(QUEUE) if not name.startswith(".")][: max(count, 0)]
+    queued = [due for path in paths if (due := lake.record(path, Due))]
+    # One that is lost from here on is still stale at the next reconciling.
+    lake.store.remove(paths)
+    return queued
+
+
+def runs_of(job: Job, lake: Lake, names: set[str]) -> list[str]:
+    """Its first run, and those that running it has claimed for further captures."""
+    further = takewhile(names.__contains__, (f"{job.name}-{number}" for number in count(2)))
+    return [job.name, *(run for run in further if (source := lake.source(run)) and source.location == job.location)]
+
+
+def _sweep(root: Root, after: str, skip: Callable[[str], bool], check: Callable[[Job], None]) -> str:
+    """Goes on from a path until time is up. Gives the path reached, or nothing at the end."""
+    in_time, start, reached = _timer(), after.split("/"), ""
+
+    def is_skipped(path: str) -> bool:
+        nonlocal reached
+        parts = path.split("/")
+        if parts < start[: len(parts)] or skip(path):
+            return True
+        if not reached and parts > start and not in_time():
+            reached = path
+        return bool(reached)
+
+    for job in root.walk(is_skipped):
+        check(job)
+    return storable(reached)
+
+
+def _make_room(cursor: Cursor) -> bool:
+    if len(cursor.watched) >= _WATCHED_JOBS:
+        done = [path for path, watched in cursor.watched.items() if watched.requested]
+        if not done:
+            return False
+        del cursor.watched[min(done, key=lambda path: cursor.watched[path].since)]
+    return True
+
+
+def _timer() -> Callable[[], bool]:
+    end = time.monotonic() + BUDGET_SECONDS / 3
+    return lambda: time.monotonic() < end

@@ -2,7 +2,8 @@
 -- Grain: rank
 --
 -- Its position in a declared group is the best witness. Failing that, the sizes are taken in Megatron's order:
--- tensor varies fastest, then context, data and pipeline.
+-- tensor varies fastest, then context, data and pipeline. With no metadata, stages come from sends and receives:
+-- neighbours in a pipeline are a fixed number of ranks apart, and the longest chain of them counts the stages.
 WITH positions AS (
   SELECT rank, role, list_position(members, rank) - 1 AS position FROM declared_groups
 ),
@@ -15,14 +16,36 @@ declared AS (
     min(position) FILTER (role = 'tp') AS tp_index
   FROM positions
   GROUP BY rank
+),
+
+senders AS (
+  SELECT DISTINCT rank, group_id, peer FROM _op_lanes WHERE is_p2p
+),
+
+neighbours AS (
+  SELECT DISTINCT least(rank, other) AS low, abs(other - rank) AS stride
+  FROM (SELECT rank, coalesce(peer, lead(rank) OVER (PARTITION BY group_id ORDER BY rank)) AS other FROM senders)
+  WHERE other <> rank
+),
+
+chained AS (
+  SELECT *, low // stride - row_number() OVER (PARTITION BY low % stride ORDER BY low) AS chain
+  FROM neighbours
+  WHERE stride = (SELECT stride FROM neighbours GROUP BY stride ORDER BY count(*) DESC, stride LIMIT 1)
+),
+
+inferred AS (
+  SELECT min(stride) AS stride, max(links) + 1 AS stages
+  FROM (SELECT min(stride) AS stride, count(*) AS links FROM chained GROUP BY low % stride, chain)
 )
 
 SELECT
   rank,
-  coalesce(stage, rank // (tp * coalesce(cp, 1) * dp) % pp) AS stage,
+  coalesce(stage, rank // (tp * coalesce(cp, 1) * dp) % pp, rank // stride % coalesce(pp, stages)) AS stage,
   coalesce(dp_index, rank // (tp * coalesce(cp, 1)) % dp)::BIGINT AS dp_index,  -- Data parallel replica.
   coalesce(tp_index, rank % tp)::BIGINT AS tp_index  -- Position in its tensor parallel group.
 FROM ranks
 LEFT JOIN declared USING (rank)
 CROSS JOIN parallel_sizes
+CROSS JOIN inferred
 ORDER BY rank

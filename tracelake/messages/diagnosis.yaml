@@ -1,12 +1,120 @@
 slower_kernels:
-  en: Rank {rank} takes {excess:percent} longer than its peers over the same kernels.
-  zh: rank {rank} 执行相同算子比同类 rank 慢 {excess:percent}。
+  en: Rank {rank} takes {excess:percent} longer than its peers over the same kernels, in {held} of {steps} step(s).
+  zh: rank {rank} 执行相同算子比同类 rank 慢 {excess:percent}（{steps} 个迭代中有 {held} 个）。
+slow_some_kernels:
+  en: >-
+    Rank {rank} takes {excess:percent} longer than its peers over the same kernels, in {held} of {steps} step(s).
+    Only some are slow, chiefly {operators:list}.
+  zh: rank {rank} 执行相同算子比同类 rank 慢 {excess:percent}（{steps} 个迭代中有 {held} 个）。只有部分算子变慢，主要是 {operators:list}。
+slow_clock:
+  en: >-
+    Rank {rank} takes {excess:percent} longer than its peers over the same kernels, in {held} of {steps} step(s).
+    Its clock dropped to {mhz:.0f} MHz, against {normal_mhz:.0f} MHz elsewhere.
+  zh: >-
+    rank {rank} 执行相同算子比同类 rank 慢 {excess:percent}（{steps} 个迭代中有 {held} 个）。其频率降至 {mhz:.0f} MHz，其他 rank 为
+    {normal_mhz:.0f} MHz。
+stall_data_loading:
+  en: The device of rank {rank} idles {idle:duration} more than its peers', in {held} of {steps} step(s), while its host loads data in {call}.
+  zh: rank {rank} 的设备比同类 rank 多空闲 {idle:duration}（{steps} 个迭代中有 {held} 个），其间 host 在 {call} 中加载数据。
+stall_garbage_collection:
+  en: The device of rank {rank} idles {idle:duration} more than its peers', in {held} of {steps} step(s), during garbage collection ({call}).
+  zh: rank {rank} 的设备比同类 rank 多空闲 {idle:duration}（{steps} 个迭代中有 {held} 个），其间 host 在做垃圾回收（{call}）。
+stall_compiling:
+  en: The device of rank {rank} idles {idle:duration} more than its peers', in {held} of {steps} step(s), while its host compiles in {call}.
+  zh: rank {rank} 的设备比同类 rank 多空闲 {idle:duration}（{steps} 个迭代中有 {held} 个），其间 host 在 {call} 中编译算子。
+stall_launching:
+  en: The device of rank {rank} idles {idle:duration} more than its peers', in {held} of {steps} step(s), as its host is slow to launch kernels ({call}).
+  zh: rank {rank} 的设备比同类 rank 多空闲 {idle:duration}（{steps} 个迭代中有 {held} 个），原因是 host 下发算子慢（{call}）。
+stall_synchronising:
+  en: The device of rank {rank} idles {idle:duration} more than its peers', in {held} of {steps} step(s), as its host synchronises in {call}.
+  zh: rank {rank} 的设备比同类 rank 多空闲 {idle:duration}（{steps} 个迭代中有 {held} 个），原因是 host 在 {call} 中同步。
+stall_other:
+  en: The device of rank {rank} idles {idle:duration} more than its peers', in {held} of {steps} step(s), while its host is in {call}.
+  zh: rank {rank} 的设备比同类 rank 多空闲 {idle:duration}（{steps} 个迭代中有 {held} 个），其间 host 在执行 {call}。
+stall_unknown:
+  en: The device of rank {rank} idles {idle:duration} more than its peers', in {held} of {steps} step(s). No recorded host call explains it.
+  zh: rank {rank} 的设备比同类 rank 多空闲 {idle:duration}（{steps} 个迭代中有 {held} 个），已记录的 host 调用无法解释。
+slow_one_link:
+  en: The {transport} link from rank {src} to rank {dst} moves {gb_per_s:.1f} GB/s, against {normal:.1f} on like links, in {held} of {steps} step(s).
+  zh: rank {src} 到 rank {dst} 的 {transport} 链路带宽为 {gb_per_s:.1f} GB/s，同类链路为 {normal:.1f}（{steps} 个迭代中有 {held} 个）。
+slow_many_links:
+  en: >-
+    {count} slow links meet at rank {rank}. The worst, {src} to {dst} over {transport}, moves {gb_per_s:.1f} GB/s
+    against {normal:.1f} on like links, in {held} of {steps} step(s).
+  zh: >-
+    {count} 条慢链路交汇于 rank {rank}。最慢的是 {src} 到 {dst} 的 {transport} 链路，带宽 {gb_per_s:.1f} GB/s，同类链路为
+    {normal:.1f}（{steps} 个迭代中有 {held} 个）。
+slow_host:
+  en: "On host {host}, {count} of {captured} ranks are slow ({ranks:ranges}): look at the machine."
+  zh: 主机 {host} 的 {captured} 个 rank 中有 {count} 个变慢（{ranks:ranges}），请检查这台机器。
+stage_heavier:
+  en: Stage {stage} (rank {ranks:ranges}) computes {computing:duration} a step, {excess:percent} more than the median stage's {normal:duration}.
+  zh: stage {stage}（rank {ranks:ranges}）每个迭代计算 {computing:duration}，比中位 stage 的 {normal:duration} 多 {excess:percent}。
+stage_slower:
+  en: >-
+    Stage {stage} (rank {ranks:ranges}) computes {computing:duration} a step, {excess:percent} more than the median
+    stage's {normal:duration}. It is slower even at equal shapes, so check its devices too.
+  zh: >-
+    stage {stage}（rank {ranks:ranges}）每个迭代计算 {computing:duration}，比中位 stage 的 {normal:duration} 多
+    {excess:percent}。shape 相同时它也更慢，请同时检查其设备。
+group_unmatched:
+  en: "{count} collective(s) of rank {ranks:ranges} in group {group} fit no other member's times, so their waiting is not known."
+  zh: 通信组 {group} 中 rank {ranks:ranges} 的 {count} 个集合通信与其他成员的时间对不上，无法得知其等待时间。
+
 verdict_slow_rank:
   en: Rank {ranks:ranges} holds the job back.
   zh: rank {ranks:ranges} 拖慢了整个任务。
-verdict_cannot_tell:
-  en: This capture cannot tell whether a rank is slow.
-  zh: 本次采集无法判断是否存在慢 rank。
+verdict_slow_ranks:
+  en: Ranks {ranks:ranges} hold the job back.
+  zh: rank {ranks:ranges} 拖慢了整个任务。
+verdict_slow_stage:
+  en: No rank is at fault, but pipeline stage {stages:ranges} is heavier than the others.
+  zh: 没有故障 rank，但流水线 stage {stages:ranges} 的负载比其他 stage 重。
+verdict_uneven_shapes:
+  en: No rank is at fault, but data or experts are spread unevenly. Peers work on different shapes and wait for each other.
+  zh: 没有故障 rank，但数据或专家负载不均：同类 rank 处理的 shape 不同，彼此等待。
+verdict_uneven_data:
+  en: No rank is at fault, but the work of peers varies, as with uneven data or experts, and they wait for each other.
+  zh: 没有故障 rank，但同类 rank 的工作量不一（如数据或专家负载不均），彼此等待。
+verdict_slow_network:
+  en: No single rank is at fault, but the network is slow on most links.
+  zh: 没有单个故障 rank，但网络的多数链路都慢。
+verdict_mostly_waits_for_absent:
+  en: >-
+    This capture cannot tell which rank is slow. Most of the step ({share:percent}) is a wait for the {missing} rank(s)
+    not captured, which may only have started profiling later. Capture all ranks, over several steps.
+  zh: 本次采集无法判断哪个 rank 慢。迭代的大部分时间（{share:percent}）在等待未采集的 {missing} 个 rank，它们也可能只是较晚开始采集。请采集全部 rank 的多个迭代。
+verdict_waits_for_absent:
+  en: >-
+    This capture cannot tell which rank is slow. Up to {share:percent} of it is a wait for the {missing} rank(s) not
+    captured, which may be slow or may only have started profiling later. Capture all ranks.
+  zh: 本次采集无法判断哪个 rank 慢。至多 {share:percent} 的时间在等待未采集的 {missing} 个 rank，它们可能较慢，也可能只是较晚开始采集。请采集全部 rank。
+verdict_too_few_ranks:
+  en: This capture cannot tell whether a rank is slow. That takes the computing times of at least two ranks.
+  zh: 本次采集无法判断是否存在慢 rank：至少需要两个 rank 的计算耗时。
+verdict_ranks_without_data:
+  en: This capture cannot tell whether a rank is slow. {unmeasured} of its {captured} ranks recorded no computing.
+  zh: 本次采集无法判断是否存在慢 rank：{captured} 个 rank 中有 {unmeasured} 个没有计算记录。
+verdict_no_peers:
+  en: This capture cannot tell whether a rank is slow. No two of its ranks do work that can be compared.
+  zh: 本次采集无法判断是否存在慢 rank：没有两个 rank 的工作可以相互比较。
+verdict_no_communication:
+  en: No rank's kernels are slow, but with no communication recorded this capture cannot tell who waits for whom.
+  zh: 没有 rank 的算子变慢，但没有通信记录，本次采集无法判断谁在等待谁。
+verdict_poor_replay:
+  en: No rank stands out, but the ranks' communication does not fit together, so this capture cannot tell that all is well.
+  zh: 没有异常的 rank，但各 rank 的通信记录彼此对不上，本次采集无法确认任务正常。
+verdict_size_unknown:
+  en: >-
+    The {captured} ranks captured are alike, but communication takes longer than computing, and nothing says how many
+    ranks the job has. This capture cannot tell transfers from waiting for others; Level1 can.
+  zh: 已采集的 {captured} 个 rank 表现一致，但通信耗时超过计算，且无法得知任务共有多少 rank。本次采集无法区分传输与等待其他 rank，需要 Level1。
+verdict_healthy_as_captured:
+  en: None of the {captured} ranks captured is slow, and nothing shows them waiting for a rank that was not captured.
+  zh: 已采集的 {captured} 个 rank 都不慢，也没有迹象表明它们在等待未采集的 rank。
+verdict_healthy_without_links:
+  en: No rank computes slowly or stalls. Links were not recorded, so they were not checked.
+  zh: 没有 rank 计算慢或停顿。未记录链路信息，因此未检查链路。
 verdict_healthy:
   en: No rank is slow.
   zh: 没有慢 rank。

@@ -1,8 +1,20 @@
 """Every dump format. A folder goes to the first that claims it."""
 
 from tracelake.dumps.dump import Format
+from tracelake.readers.kineto import KINETO
+from tracelake.readers.monitor import MONITOR
+from tracelake.readers.msprof import MSPROF, MSPROF_2020, MSPROF_HOST
+from tracelake.readers.operation_traces import OPERATION_TRACES
 from tracelake.readers.torch_npu import TORCH_NPU
 
-_IN_ORDER = (TORCH_NPU,)
+_IN_ORDER = (
+    TORCH_NPU,
+    MSPROF,
+    MSPROF_HOST,
+    MSPROF_2020,
+    MONITOR,
+    KINETO,
+    OPERATION_TRACES,
+)
 
 FORMATS: dict[str, Format] = {kind.name: kind for kind in _IN_ORDER}

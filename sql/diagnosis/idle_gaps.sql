@@ -1,0 +1,78 @@
+-- Each time a device had nothing to run for 20 µs or more, and the host call behind it.
+-- Scope: rank
+-- Needs: activity
+--
+-- A call is behind a gap if it lasts through half of it. Calls nest and threads run side by side, so the one that says
+-- most wins: a known kind of stall, then the innermost. A synchronisation that returned in the gap emptied the queue,
+-- which explains a gap that no call of about its length does.
+WITH gaps AS (
+  SELECT
+    rank, step, start_ns, duration_ns, state, start_ns + duration_ns AS end_ns,
+    row_number() OVER (ORDER BY rank, start_ns) AS gap
+  FROM activity
+  WHERE state IN ('free', 'preparing') AND duration_ns >= 20_000
+),
+
+calls AS (
+  SELECT rank, name, kind, start_ns, start_ns + duration_ns AS end_ns
+  FROM framework_calls
+  WHERE duration_ns >= 60_000 AND name NOT LIKE 'ProfilerStep#%'
+  UNION ALL
+  SELECT rank, name, 'api', start_ns, start_ns + duration_ns FROM api_calls WHERE duration_ns >= 60_000
+),
+
+touching AS (
+  SELECT calls.*, first.gap AS first_gap
+  FROM calls
+  ASOF JOIN gaps AS first ON first.rank = calls.rank AND first.end_ns > calls.start_ns
+  WHERE first.start_ns < calls.end_ns
+),
+
+touched AS (
+  SELECT name, kind, touching.start_ns AS from_ns, touching.end_ns AS to_ns, unnest(range(first_gap, last.gap + 1)) AS gap
+  FROM touching
+  ASOF JOIN gaps AS last ON last.rank = touching.rank AND last.start_ns < touching.end_ns
+),
+
+candidates AS (
+  SELECT
+    gap, name,
+    to_ns - from_ns AS call_ns,
+    2 * (least(to_ns, end_ns) - greatest(from_ns, start_ns)) >= duration_ns AS is_covering,
+    CASE
+      WHEN kind = 'gc' OR regexp_matches(name, '(?i)^(python )?gc$|gc\.collect|garbage') THEN 'garbage_collection'
+      WHEN regexp_matches(name, '(?i)data_?load|get_batch') THEN 'data_loading'
+      WHEN regexp_matches(name, '(?i)^gloo:|barrier') THEN 'waiting'
+      WHEN kind <> 'python' AND regexp_matches(name, '(?i)compile') THEN 'compiling'
+      WHEN regexp_matches(name, '(?i)synchroni[sz]e|^aten::(item|_local_scalar_dense)$') THEN 'synchronising'
+      WHEN kind IN ('enqueue', 'dequeue') OR (kind = 'api' AND regexp_matches(name, '(?i)launch|^aclnn|^hcom')) THEN 'launching'
+      ELSE 'other'
+    END AS cause,
+    CASE
+      WHEN NOT is_covering THEN 8
+      WHEN cause = 'other' THEN if(call_ns <= 4 * duration_ns, 7, 9)
+      ELSE list_position(['garbage_collection', 'compiling', 'waiting', 'data_loading', 'launching', 'synchronising'], cause)
+    END AS precedence
+  FROM touched
+  JOIN gaps USING (gap)
+  WHERE is_covering OR (cause = 'synchronising' AND to_ns <= end_ns)
+),
+
+behind AS (
+  SELECT gap, min({'precedence': precedence, 'call_ns': call_ns, 'name': name, 'cause': cause}) AS best
+  FROM candidates
+  GROUP BY gap
+)
+
+SELECT
+  rank,
+  step,
+  start_ns,
+  duration_ns,
+  (state = 'preparing')::BOOLEAN AS is_before_step,  -- It lies before the step's first kernel.
+  best.cause::VARCHAR AS cause,  -- data_loading, garbage_collection, compiling, launching, synchronising, waiting (at a barrier on the host) or other.
+  best.name::VARCHAR AS host_call,  -- The call behind it; NULL where no recorded call of 60 µs or more explains it.
+  best.call_ns::BIGINT AS host_call_ns  -- How long that call lasted.
+FROM gaps
+LEFT JOIN behind USING (gap)
+ORDER BY rank, start_ns

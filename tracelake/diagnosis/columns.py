@@ -1,0 +1,30 @@
+"""Query results as numpy arrays."""
+
+from typing import Any
+
+import duckdb
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Columns = dict[str, Array]
+
+
+def fetch(connection: duckdb.DuckDBPyConnection, query: str) -> Columns:
+    """The query must leave no NULL."""
+    return {name: np.asarray(values) for name, values in connection.execute(query).fetchnumpy().items()}
+
+
+def run_starts(*keys: Array) -> Array:
+    """Whether each row differs from the one before in any key."""
+    is_new = np.ones(len(keys[0]), bool)
+    is_new[1:] = np.any([key[1:] != key[:-1] for key in keys], axis=0)
+    return is_new
+
+
+def numbered(*keys: Array) -> Array:
+    """A number from 0 for each combination of keys, in their order."""
+    order = np.lexsort(keys[::-1])
+    numbers = np.empty(len(order), np.int64)
+    numbers[order] = np.cumsum(run_starts(*(key[order] for key in keys))) - 1
+    return numbers

@@ -1,0 +1,202 @@
+"""Which operators of different ranks are one call.
+
+The numbers in their names may be shifted between ranks, a capture may start anywhere, and clocks differ. But the
+members of a call end together, so the right way to line two ranks up is the one that leaves their ends a steady
+distance apart. That distance is the offset of their clocks. The steadiest pairs set all clocks; then every lane is
+lined up by those clocks.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from heapq import heappop, heappush
+from itertools import pairwise
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+from numpy.lib.stride_tricks import sliding_window_view
+
+from tracelake.diagnosis.columns import Array, Columns, fetch, numbered, run_starts
+
+_TOGETHER_NS = 50_000  # Ends this close are simultaneous.
+_DRIFT_NS = 2_000_000  # Clocks may wander this far within a capture.
+_PATTERN = 12  # Calls whose rhythm is looked for on the other rank.
+
+_OPERATORS = """
+SELECT
+  rank, op_id, end_ns, duration_ns, is_p2p, coalesce(step, -1) AS step, coalesce(sequence, -1) AS sequence,
+  if(lane IS NULL, -1, dense_rank() OVER (ORDER BY lane)) AS lane, dense_rank() OVER (ORDER BY group_id) AS group_number
+FROM (
+  SELECT * REPLACE (coalesce(end_ns, 0) AS end_ns, coalesce(duration_ns, 0) AS duration_ns) FROM _op_lanes
+)
+ORDER BY lane, rank, op_id"""
+_HOST_MATES = "SELECT min(rank) OVER (PARTITION BY host, host_id), rank FROM ranks WHERE host IS NOT NULL"
+
+
+@dataclass(frozen=True)
+class _Track:
+    """One rank's calls in one lane."""
+
+    rank: int
+    rows: slice
+    ends: Array
+    durations: Array
+    steps: Array
+    numbers: Array
+    is_p2p: bool
+
+
+def match_operators(connection: duckdb.DuckDBPyConnection) -> pa.Table:
+    ops = fetch(connection, _OPERATORS)
+    lanes = _lanes(ops)
+    offsets, roots = _clocks(lanes, connection.execute(_HOST_MATES).fetchall(), np.unique(ops["rank"]).tolist())
+    ranks, of_row = np.unique(ops["rank"], return_inverse=True)
+    offset, root = (np.array([known[rank] for rank in ranks.tolist()])[of_row] for known in (offsets, roots))
+
+    # Until it is matched, each operator is a call of its own.
+    lane, place = np.full(len(of_row), -1), np.arange(len(of_row))
+    is_refused = np.zeros(len(of_row), bool)
+    for tracks in lanes:
+        for track, places in zip(tracks, _line_up(tracks, offsets), strict=True):
+            if places is None:
+                is_refused[track.rows] = True
+            else:
+                lane[track.rows], place[track.rows] = ops["lane"][track.rows], places
+    _pair_by_time(ops, np.flatnonzero(ops["is_p2p"] & (lane < 0)), ops["end_ns"] - offset, root, place)
+
+    found = {"collective_id": numbered(ops["group_number"], lane, place), "is_refused": is_refused}
+    keys = {"rank": ops["rank"], "op_id": ops["op_id"], "clock_rank": root, "offset_ns": offset}
+    connection.register("_found", pa.table(keys | found))
+    return connection.sql("FROM _found JOIN _op_lanes USING (rank, op_id)").to_arrow_table()
+
+
+def _lanes(ops: Columns) -> list[list[_Track]]:
+    """The lanes that several ranks have, each with its longest track first."""
+    lanes = defaultdict(list)
+    for first, after in pairwise([*np.flatnonzero(run_starts(ops["lane"], ops["rank"])).tolist(), len(ops["lane"])]):
+        rows = slice(first, after)
+        columns = (ops[name][rows] for name in ("end_ns", "duration_ns", "step", "sequence"))
+        ends, durations, steps, numbers = columns
+        track = _Track(int(ops["rank"][first]), rows, ends, durations, steps, numbers, bool(ops["is_p2p"][first]))
+        lanes[int(ops["lane"][first])].append(track)
+    shared = (tracks for lane, tracks in lanes.items() if lane >= 0 and len(tracks) > 1)
+    return [sorted(tracks, key=lambda track: -len(track.ends)) for tracks in shared]
+
+
+def _clocks(
+    lanes: list[list[_Track]], host_mates: list[tuple[int, int]], ranks: list[int]
+) -> tuple[dict[int, int], dict[int, int]]:
+    """Each rank's offset, and the rank that it is measured from, along the tree of the least doubtful ties."""
+    ties = defaultdict(list)
+    measured = [(lead.rank, track.rank, *_distance(lead, track)) for lead, *others in lanes for track in others]
+    for one, other, doubt, distance in [*measured, *((one, other, _TOGETHER_NS, 0) for one, other in host_mates)]:
+        ties[one].append((doubt, other, distance))
+        ties[other].append((doubt, one, -distance))
+    offsets: dict[int, int] = {}
+    roots: dict[int, int] = {}
+    for root in ranks:
+        frontier: list[tuple[float, int, int]] = [(0, root, 0)]
+        while frontier:
+            _, rank, offset = heappop(frontier)
+            if rank not in offsets:
+                offsets[rank], roots[rank] = offset, root
+                for doubt, other, distance in ties[rank]:
+                    heappush(frontier, (doubt, other, offset + distance))
+    return offsets, roots
+
+
+def _distance(lead: _Track, track: _Track) -> tuple[float, int]:
+    """How doubtful the distance between two ranks' ends is, and the distance."""
+    best: tuple[float, int] | None = None
+    for shift in _shifts(lead, track):
+        first, after = max(0, -shift), min(len(track.ends), len(lead.ends) - shift)
+        apart = track.ends[first:after] - lead.ends[first + shift : after + shift]
+        middle = int(_quantile(apart, 0.5))
+        # One or two calls are steady by chance.
+        doubt = (_quantile(np.abs(apart - middle), 0.8) + 10_000) * (1 if len(apart) > 2 else 1e6 / len(apart))
+        if best is None or doubt < best[0] / 2:
+            best = doubt, middle
+        if best[0] < 20_000:
+            break
+    doubt, middle = best or (np.inf, 0)
+    # A send may be buffered, and end before its receive.
+    return doubt * (2 if track.is_p2p else 1), middle
+
+
+def _shifts(lead: _Track, track: _Track) -> list[int]:
+    """What might be added to a place in `track` to get that in `lead`, the likeliest first."""
+    shifts = [_shift_by_step(lead, track)]
+    if track.numbers[0] >= 0 and len(same := np.flatnonzero(lead.numbers == track.numbers[len(track.ends) // 2])) == 1:
+        shifts.append(int(same[0]) - len(track.ends) // 2)
+    if (length := min(_PATTERN, max(3, len(track.ends) // 2))) <= len(track.ends):
+        first = (len(track.ends) - length) // 2
+        apart = sliding_window_view(lead.ends, length) - track.ends[first : first + length]
+        shifts.append(int(np.ptp(apart, axis=1).argmin()) - first)
+    return list(dict.fromkeys(shifts))
+
+
+def _shift_by_step(lead: _Track, track: _Track) -> int:
+    """The first calls of the last step that both have are one call."""
+    step = min(lead.steps.max(), track.steps.max())
+    return int((lead.steps == step).argmax() - (track.steps == step).argmax())
+
+
+def _line_up(tracks: list[_Track], offsets: dict[int, int]) -> list[Array | None]:
+    """The place of each call of each track; None for a track that fits nowhere.
+
+    Numbers survive a lost record, and order survives odd numbering, so both are tried.
+    """
+    lead = tracks[0]
+    schemes = [[np.arange(len(track.ends)) for track in tracks]]
+    if all(track.numbers[0] >= 0 and (np.diff(track.numbers) > 0).all() for track in tracks):
+        schemes.insert(0, [track.numbers for track in tracks])
+    best: list[tuple[float, Array]] = []
+    for places in schemes:
+        fits = [
+            _fit(lead, places[0], track, own, offsets[track.rank] - offsets[lead.rank])
+            for track, own in zip(tracks[1:], places[1:], strict=True)
+        ]
+        if not best or sum(miss for miss, _ in fits) < sum(miss for miss, _ in best) / 2:
+            best = [(0, places[0]), *fits]
+        if max(miss for miss, _ in best) <= _TOGETHER_NS:
+            break
+    return [
+        places if track.is_p2p or miss <= _DRIFT_NS + _quantile(track.durations, 0.8) else None
+        for track, (miss, places) in zip(tracks, best, strict=True)
+    ]
+
+
+def _fit(lead: _Track, lead_places: Array, track: _Track, places: Array, offset: int) -> tuple[float, Array]:
+    """How far apart the ends remain, and the track's places in the lead's terms."""
+    ends = track.ends - offset
+
+    def miss(shift: int) -> float:
+        found = np.searchsorted(lead_places, places + shift).clip(max=len(lead_places) - 1)
+        is_shared = lead_places[found] == places + shift
+        return _quantile(np.abs(ends - lead.ends[found])[is_shared], 0.9) if is_shared.any() else np.inf
+
+    by_step = _shift_by_step(lead, track)
+    expected = 0 if places is track.numbers else by_step
+    if (expected_miss := miss(expected)) <= 2_000:
+        return expected_miss, places + expected
+    nearest = np.searchsorted(lead.ends[:-1] + np.diff(lead.ends) // 2, ends)
+    closest = np.abs(ends - lead.ends[nearest]).argsort()[: (len(ends) + 1) // 2]
+    timed = int(_quantile((lead_places[nearest] - places)[closest], 0.5))
+    # A buffered send ends long before its receive, so only a near-exact fit overrules the order of sends.
+    if (timed_miss := miss(timed)) < expected_miss / 2 and (not track.is_p2p or timed_miss <= 4 * _TOGETHER_NS):
+        return timed_miss, places + timed
+    return expected_miss, places + expected
+
+
+def _pair_by_time(ops: Columns, rows: Array, ends: Array, root: Array, place: Array) -> None:
+    """Sends and receives that name no peer belong together if they end together, with no other end nearer."""
+    rows = rows[np.lexsort((ends[rows], root[rows], ops["group_number"][rows]))]
+    is_apart = run_starts(ops["group_number"][rows], root[rows])[1:] | (np.diff(ops["rank"][rows]) == 0)
+    gaps = np.r_[np.inf, np.where(is_apart, np.inf, np.diff(ends[rows])), np.inf]
+    pairs = np.flatnonzero((gaps[1:-1] <= _TOGETHER_NS) & (gaps[1:-1] < gaps[:-2]) & (gaps[1:-1] <= gaps[2:]))
+    place[rows[pairs + 1]] = place[rows[pairs]]
+
+
+def _quantile(values: Array, share: float) -> int:
+    """A member of `values`, so that nanoseconds since 1970 stay exact."""
+    return int(np.sort(values)[int(share * len(values))])

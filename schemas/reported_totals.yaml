@@ -3,7 +3,7 @@ columns:
   subject: {type: VARCHAR, required: true, doc: "kernel, api or framework."}
   name: {type: VARCHAR, doc: Operator type or call., csv: [OP Type, API Name, Name]}
   category: {type: VARCHAR, doc: "Core of a kernel, level of an API call.", csv: [Core Type, Level]}
-  calls: {type: BIGINT, doc: How many., csv: Count}
+  calls: {type: BIGINT, doc: How many., csv: [Count, Calls]}
   total_ns:
     type: BIGINT
     required: true

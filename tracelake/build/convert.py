@@ -1,8 +1,8 @@
 """Converting one dump. This runs on a worker, and leaves files and a receipt in the lake."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,6 +18,8 @@ from tracelake.lake.manifest import Part, Piece, Receipt
 from tracelake.storage import Store, storable
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from tracelake.readers.conversion import Conversion
     from tracelake.readers.spool import Spool
 
@@ -34,6 +36,8 @@ class Task:
     read: str
     # Earlier conversions of this rank, in case its files were only touched.
     earlier: tuple[Receipt, ...] = ()
+    # Of a dump that grows: its rows in the run's last version, by table.
+    carried: tuple[tuple[str, Piece], ...] = ()
     # Set when converting it has killed a worker: then only that is recorded.
     failure: str | None = None
 
@@ -66,7 +70,8 @@ def convert(task: Task) -> Converted:
     store = task.lake.store
     with store.scratch(scratch_folder(task.run)) as scratch:
         fetch = cache(lambda path: task.source.fetch(path, scratch))
-        key = task.key([_content(fetch, file.path) for file in task.dump.files])
+        grows = task.dump.options.get("grows")
+        key = task.key([file.stamp if grows else _content(fetch, file.path) for file in task.dump.files])
         receipt = next((receipt for receipt in task.earlier if receipt.part.key == key), None)
         was_reused, is_steady = receipt is not None, True
         if receipt is None:
@@ -91,6 +96,7 @@ def _read(task: Task, fetch: Callable[[str], Path], scratch: Path) -> "Conversio
     from tracelake.readers.conversion import Conversion
 
     conversion, failure = Conversion(task.dump, task.run, fetch, scratch), task.failure
+    conversion.earlier = {table: partial(_rows, task, piece, scratch) for table, piece in task.carried}
     module, function = task.read.split(":")
     read = getattr(import_module(module), function)
     try:
@@ -110,6 +116,13 @@ def _read(task: Task, fetch: Callable[[str], Path], scratch: Path) -> "Conversio
             conversion.problem("error", "changed_while_read", conversion.relative(file.path))
             conversion.is_unsteady = True
     return conversion
+
+
+def _rows(task: Task, piece: Piece, scratch: Path) -> Iterator["pl.DataFrame"]:
+    import polars as pl
+
+    for file in piece.files:
+        yield pl.read_parquet(task.lake.store.fetch(file.path, scratch), glob=False, hive_partitioning=False)
 
 
 def _piece(task: Task, part: Part, table: str, spool: "Spool", repeats: int) -> Piece:

@@ -56,6 +56,8 @@ def ingest(
         of_rank, name = names[str(dump.rank)], posixpath.basename(task.receipt_path)
         if name in of_rank and (receipt := usable(name)):
             receipts.append(receipt)
+        elif dump.options.get("grows") and previous:
+            tasks.append(replace(task, carried=_carried(previous, task.part, sizes)))
         else:
             tasks.append(replace(task, earlier=tuple(filter(None, map(usable, of_rank[:_EARLIER_RECEIPTS])))))
 
@@ -74,6 +76,13 @@ def ingest(
 
 def is_whole(piece: Piece, sizes: Mapping[str, int]) -> bool:
     return all(sizes.get(file.path) == file.size for file in piece.files)
+
+
+def _carried(previous: Version, part: Part, sizes: Mapping[str, int]) -> tuple[tuple[str, Piece], ...]:
+    ranks = [was.rank for was in previous.parts if (was.path, was.reader) == (part.path, part.reader)]
+    ingested = ((name, table) for name, table in previous.tables.items() if table.is_ingested)
+    pieces = ((name, piece) for name, table in ingested for piece in table.pieces if piece.rank in ranks)
+    return tuple((name, piece) for name, piece in pieces if is_whole(piece, sizes))
 
 
 def _is_usable(receipt: Receipt, sizes: Mapping[str, int]) -> bool:

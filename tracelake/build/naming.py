@@ -7,6 +7,7 @@ from itertools import count
 
 import msgspec
 
+from tracelake.dumps.archive_store import is_archive
 from tracelake.dumps.captures import Capture
 from tracelake.errors import UsageError
 from tracelake.fingerprints import fingerprint
@@ -22,6 +23,8 @@ _RESERVED = ("null", "true", "false", "nan", "inf", "infinity", "epoch")
 def default_name(location: str, top: str) -> str:
     """From the address of a job's folder: its path below the address `top`, or its own name if it is not below."""
     text = location.removeprefix(f"{top}/") if location.startswith(f"{top}/") else posixpath.basename(location)
+    if is_archive(text):
+        text = re.sub(r"(?i)(\.tar)?\.\w+$", "", text)
     name = re.sub(r"[^A-Za-z0-9._-]+", "-", text).strip("-.")
     if not text.isascii() or len(name) > _LONGEST:
         # Folders named in Chinese would else all reduce to the same name.

@@ -4,6 +4,7 @@ from tracelake.build.runs import find_dumps, name_captures
 from tracelake.cli.building import BuildOptions, build_options, print_outcomes, print_summary
 from tracelake.cli.options import PARTLY_READ, format_option, lake_option, language_option
 from tracelake.cli.output import printable
+from tracelake.dumps.exporter import EXPORTER_SECONDS, use_exporter
 from tracelake.errors import NothingUsableError
 from tracelake.lake.lake import Lake
 from tracelake.messages import render
@@ -12,16 +13,37 @@ from tracelake.messages import render
 @click.command("run")
 @click.argument("dumps")
 @click.option("--name", metavar="RUN", help="What to call the run. [default: the job's folder]")
+@click.option(
+    "--exporter", metavar="PATH", help="The vendor's msprof or msprof.py, for dumps that were never exported."
+)
+@click.option(
+    "--exporter-seconds",
+    type=click.FloatRange(0, 10**6, min_open=True),
+    default=EXPORTER_SECONDS,
+    show_default=True,
+    help="How long the exporter may take for one rank.",
+)
 @build_options
 @lake_option
 @format_option
 @language_option
-def command(dumps: str, name: str | None, options: BuildOptions, location: str, form: str, language: str) -> None:
+def command(
+    dumps: str,
+    name: str | None,
+    exporter: str | None,
+    exporter_seconds: float,
+    options: BuildOptions,
+    location: str,
+    form: str,
+    language: str,
+) -> None:
     """Read the dumps under DUMPS, build every table, and print the answers.
 
     Ranks that have not changed are not read again. Exits with 3 if some input could not be read.
     """
     found = find_dumps(dumps, location)
+    if exporter:
+        use_exporter(found, exporter, exporter_seconds)
     lake = Lake(location, create=True)
     outcomes, refusals = [], []
     with options.builder(lake) as builder:
@@ -37,7 +59,7 @@ def command(dumps: str, name: str | None, options: BuildOptions, location: str, 
             click.echo("\n" * bool(index), nl=False)
             print_summary(lake, outcome.version, location, language)
     else:
-        print_outcomes(outcomes, form)
+        print_outcomes(outcomes, form, as_lines=True)
     refusals += [f"{problem.path}: {render(problem.key, problem.arguments)}" for problem in found.problems]
     refusals += [error for outcome in outcomes for error in outcome.errors[:3] if form != "table"]
     for refusal in refusals:

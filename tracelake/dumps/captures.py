@@ -44,10 +44,12 @@ def find_captures(found: Found, formats: Mapping[str, Format], *, top_is_root: b
         return formats[dump.reader].steps(root, dump)
 
     captures = []
-    for family in _grouped(found.dumps, lambda dump: formats[dump.reader].family).values():
+    families = _grouped(found.dumps, lambda dump: formats[dump.reader].family)
+    # Where families share a folder, the profile gets its name.
+    for _, family in sorted(families.items(), key=lambda item: item[0] != "profile"):
         jobs = _join_hosts(_grouped(family, lambda dump: dump.job), found.top, top_is_root)
         for job, dumps in jobs.items():
-            problems = tuple(problem for problem in found.problems if _is_within(problem.path, job))
+            problems = tuple(problem for problem in found.problems if _is_related(problem.path, job))
             captures += [Capture(found.store, job, _ranked(part), problems) for part in _split(dumps, steps)]
     return sorted(captures, key=lambda capture: capture.job)
 
@@ -111,9 +113,12 @@ def _process(dump: Dump) -> int | tuple[str, int | None]:
 def _ranked(dumps: list[Dump]) -> tuple[Dump, ...]:
     """A dump that names no rank gets its device's number if that is free, else the lowest that is."""
     ranked = {dump.rank: dump for dump in dumps if dump.rank is not None}
+    # A job on devices 4 to 7 does not lack ranks 0 to 3.
+    first = 0 if ranked else min((dump.device or 0 for dump in dumps), default=0)
     for dump in sorted((dump for dump in dumps if dump.rank is None), key=lambda dump: dump.path):
-        is_free = dump.device is not None and dump.device not in ranked
-        rank = dump.device if is_free and dump.device else next(number for number in count() if number not in ranked)
+        rank = (dump.device or 0) - first
+        if rank in ranked:
+            rank = next(number for number in count() if number not in ranked)
         note = Problem("warning", dump.path, "rank_assumed", {"rank": rank})
         ranked[rank] = replace(dump, rank=rank, is_rank_assumed=True, problems=(*dump.problems, note))
     return tuple(ranked[rank] for rank in sorted(ranked))
@@ -130,6 +135,11 @@ def _ancestors(path: str) -> Iterable[str]:
     while path:
         path = posixpath.dirname(path)
         yield path
+
+
+def _is_related(path: str, job: str) -> bool:
+    """In the job's folder, or an archive that holds it."""
+    return _is_within(path, job) or _is_within(job, path)
 
 
 def _is_within(path: str, folder: str) -> bool:

@@ -5,10 +5,11 @@ import posixpath
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from tracelake.dumps.archive_store import ArchiveStore, is_archive
 from tracelake.dumps.dump import Dump, Format, Problem
-from tracelake.dumps.folder import Folder
+from tracelake.dumps.folder import Folder, InputFile
 from tracelake.errors import UsageError
-from tracelake.storage import LocalStore, Store, open_store
+from tracelake.storage import LocalStore, Store, open_store, storable
 
 DEPTH_LIMIT = 64
 LAKE_MARKER = "lake.json"
@@ -29,7 +30,12 @@ class Found:
 def discover(location: str | os.PathLike[str], formats: Sequence[Format]) -> Found:
     top, only = _start(location)
     found = Found(top.store, top.path)
-    found.dumps = list(_search(top, formats, found.problems, set(), 0))
+    if only and is_archive(only):
+        found.top = only
+        files = [file for file in top.files.values() if file.path == only]
+        found.dumps = [dump for file in files for dump in _search_archive(top, file, formats, found, set())]
+        return found
+    found.dumps = list(_search(top, formats, found, set(), 0))
     if only:
         found.dumps = [dump for dump in found.dumps if any(file.path == only for file in dump.files)]
     return found
@@ -51,9 +57,8 @@ def _start(location: str | os.PathLike[str]) -> tuple[Folder, str | None]:
     return Folder(open_store(above), name), file and f"{name}/{file}"
 
 
-def _search(
-    folder: Folder, formats: Sequence[Format], problems: list[Problem], seen: set[str], depth: int
-) -> Iterator[Dump]:
+def _search(folder: Folder, formats: Sequence[Format], found: Found, seen: set[str], depth: int) -> Iterator[Dump]:
+    problems = found.problems
     # Links to folders are followed, but each folder is searched once.
     real = os.path.realpath(folder.store.address(folder.path))
     if real in seen:
@@ -77,4 +82,26 @@ def _search(
     if folder.path not in taken:
         for below in folder.folders.values():
             if below.path not in taken:
-                yield from _search(below, formats, problems, seen, depth + 1)
+                yield from _search(below, formats, found, seen, depth + 1)
+        for file in folder.files.values():
+            if is_archive(file.name):
+                yield from _search_archive(folder, file, formats, found, seen)
+
+
+def _search_archive(
+    folder: Folder, file: InputFile, formats: Sequence[Format], found: Found, seen: set[str]
+) -> Iterator[Dump]:
+    store = found.store = found.store if isinstance(found.store, ArchiveStore) else ArchiveStore(found.store)
+    if store.holds(file.path):
+        found.problems.append(Problem("error", file.path, "archive_nested"))
+        return
+    try:
+        index = store.open(file.path, file.stamp)
+    except OSError as error:
+        found.problems.append(Problem("error", file.path, "unreadable", {"cause": error.strerror or str(error)}))
+        return
+    if refused := index.refused:
+        arguments = {"count": len(refused), "name": storable(refused[0][:200])}
+        found.problems.append(Problem("error", file.path, "archive_entries_refused", arguments))
+    yield from _search(Folder(store, file.path, folder), formats, found, seen, 0)
+    index.heads.clear()

@@ -11,6 +11,11 @@ from tracelake.storage import Stamp, Store
 SMALL_FILE_LIMIT_BYTES = 64 << 20
 
 
+def unpacked_limit(packed_bytes: int) -> int:
+    """The most that a compressed file may hold. Real dumps shrink 10 to 40 times."""
+    return (256 << 20) + 200 * packed_bytes
+
+
 @dataclass(frozen=True)
 class InputFile:
     path: str

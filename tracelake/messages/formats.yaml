@@ -31,6 +31,11 @@ decoded_raw:
     Captured but never exported, so tracelake decoded the raw data itself, which gives less than an export. On a machine
     with CANN, run {command} and then run again, or name the vendor's exporter with --exporter.
   zh: 已采集但未导出，tracelake 自行解码了原始数据，信息少于导出结果。请在装有 CANN 的机器上执行 {command} 后重新运行，或用 --exporter 指定官方导出工具。
+framework_not_exported:
+  en: >-
+    Only the PROF folder's export was read, so this rank has no framework operators or profiler steps. For those, run
+    {command} on a machine with CANN, then run again.
+  zh: 只读取了 PROF 目录的导出结果，该 rank 没有框架算子和 profiler step。如需这些数据，请在装有 CANN 的机器上执行 {command} 后重新运行。
 raw_not_decoded:
   en: >-
     Captured but never exported, and no kernel could be decoded from the raw data. On a machine with CANN, run {command}

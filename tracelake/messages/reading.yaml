@@ -7,8 +7,8 @@ folder_too_deep:
 never_exported:
   en: >-
     Captured but never exported, so this rank is missing from the results. On a machine with CANN, call
-    torch_npu.profiler.profiler.analyse() on this folder, then run again.
-  zh: 已采集但未导出，结果中缺少该 rank。请在装有 CANN 的机器上对此目录调用 torch_npu.profiler.profiler.analyse()，然后重新运行。
+    {command} on this folder, then run again.
+  zh: 已采集但未导出，结果中缺少该 rank。请在装有 CANN 的机器上对此目录调用 {command}，然后重新运行。
 nothing_exported:
   en: Holds neither exported files nor raw data, so this rank is missing from the results. Was it copied whole?
   zh: 既没有导出文件也没有原始数据，结果中缺少该 rank。请检查是否完整拷贝。

@@ -25,8 +25,9 @@ def write_facts(conversion: Conversion, database: Database) -> None:
         [(host_id, host)] = database.rows("SELECT CAST(hostUid AS TEXT), CAST(hostName AS TEXT) FROM HOST_INFO LIMIT 1")
         conversion.facts |= {"host_id": host_id or None, "host": host or None}
     if database.has("NPU_INFO"):
-        [(device, chip)] = database.rows("SELECT CAST(id AS INTEGER), CAST(name AS TEXT) FROM NPU_INFO LIMIT 1")
-        conversion.note_device(device, trust=0)
+        listed = database.rows("SELECT CAST(id AS INTEGER), CAST(name AS TEXT) FROM NPU_INFO LIMIT 2")
+        device, chip = listed[0]
+        conversion.note_device(device if len(listed) == 1 else None, trust=0)
         if chip != "UNKNOWN":
             conversion.facts["chip"] = chip
 
@@ -45,7 +46,11 @@ def spool_database_kernels(conversion: Conversion, database: Database) -> Spool:
             hf32 = [pl.col("hf32") == "YES"] if "hf32" in fields else []
             spool_kernels(conversion, spool, rows.with_columns(*hf32, op_id=pl.lit(None, pl.Int64)), "id", "op_id")
     more: dict[str, Field] = {"op_id": ("opId", "INTEGER"), "communicator": ("groupName", "s")}
+    is_placed = database.column("deviceId", "COMMUNICATION_OP") or len(conversion.dump.options.get("devices", ())) < 2
+    devices = None if is_placed else _devices_of_launches(database)
     for rows in database.read("kernels", "COMMUNICATION_OP", **more):
+        if devices is not None:
+            rows = rows.join(devices, on="connection_id", how="left")
         keys = {name: group_key(name) for name in rows["communicator"].drop_nulls().unique()}
         rows = rows.with_columns(
             core=pl.lit("COMMUNICATION"),
@@ -54,6 +59,11 @@ def spool_database_kernels(conversion: Conversion, database: Database) -> Spool:
         )
         spool_kernels(conversion, spool, rows, "id", "op_id")
     return spool
+
+
+def _devices_of_launches(database: Database) -> pl.DataFrame:
+    fields: dict[str, Field] = {"connection_id": ("connectionId", "INTEGER"), "device": ("min(deviceId)", "INTEGER")}
+    return database.frame(fields, "TASK GROUP BY connectionId")
 
 
 def write_device_work(
@@ -93,7 +103,7 @@ def write_sampled_memory(conversion: Conversion, database: Database) -> None:
         conversion.write("memory_samples", samples.with_columns(is_module=True))
     if database.has("NPU_MEM"):
         fields: dict[str, Field] = {"time_ns": ("timestampNs", "INTEGER"), "reserved_bytes": ("hbm + ddr", "INTEGER")}
-        for samples in database.select(fields | {"type": ("type", "s")}, "NPU_MEM"):
+        for samples in database.select(fields | {"type": ("type", "s")} | database.device_field("NPU_MEM"), "NPU_MEM"):
             process = samples.filter(type="app").with_columns(component=pl.lit("APP"), is_module=False)
             conversion.write("memory_samples", process)
 

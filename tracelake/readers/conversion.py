@@ -4,6 +4,7 @@ import json
 import posixpath
 import re
 import sqlite3
+import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -25,6 +26,8 @@ from tracelake.storage import storable
 
 DAY_NS = 24 * 3600 * 10**9
 YEAR_NS = 365 * DAY_NS
+# A clock that reads less has not counted from the Unix epoch, but from the start of its machine.
+EPOCH_FLOOR_NS = 10**17
 _TYPES: dict[str, pl.DataType] = {
     "BIGINT": pl.Int64(),
     "BIGINT[]": pl.List(pl.Int64),
@@ -42,6 +45,7 @@ _DAMAGE = (
     ValueError,
     OverflowError,
     sqlite3.Error,
+    zlib.error,
     duckdb.Error,
     adbc_driver_manager.Error,
     pl.exceptions.PolarsError,
@@ -74,7 +78,12 @@ class Conversion:
         self.declared_window: tuple[int, int] | None = None
         # A failure that may not recur, such as an I/O error: the result is not kept for reuse.
         self.is_unsteady = False
+        # From the host's monotonic clock, which older exports use, to the Unix epoch.
+        self.clock_offset_ns: int | None = None
+        # For a dump that grows: the rows of each table from the last time that it was converted.
+        self.earlier: dict[str, Callable[[], Iterator[pl.DataFrame]]] = {}
         self._run, self._fetch = run, fetch
+        self._adopted: dict[str, Path] = {}
         self._tables: dict[str, Spool] = {}
         self._devices: list[tuple[int, int, str]] = []
         self._problems = [Problem(p.severity, self.relative(p.path), p.key, p.arguments) for p in dump.problems]
@@ -89,7 +98,30 @@ class Conversion:
         return [name for name in self.files if re.search(f"(?:^|/)(?:{pattern})$", name, re.IGNORECASE)]
 
     def path(self, name: str) -> Path:
-        return self._fetch(posixpath.normpath(posixpath.join(self.dump.job, name)))
+        return self._adopted.get(name) or self._fetch(posixpath.normpath(posixpath.join(self.dump.job, name)))
+
+    def adopt(self, name: str, path: Path) -> None:
+        """Treat a file under `scratch` as one of the dump's."""
+        self._adopted[name] = path
+        self.files.append(name)
+
+    def on_epoch(self, time_ns: pl.Expr) -> pl.Expr:
+        if not self.clock_offset_ns:
+            return time_ns
+        is_monotonic = time_ns.is_between(1, EPOCH_FLOOR_NS)
+        return pl.when(is_monotonic).then(time_ns + self.clock_offset_ns).otherwise(time_ns)
+
+    def own(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """Where one folder's devices are separate ranks, this one's rows. Rows of no device go to the first."""
+        devices = self.dump.options.get("devices", ())
+        if len(devices) < 2 or "device" not in rows.columns:
+            return rows
+        return rows.filter(pl.col("device").fill_null(devices[0]) == self.dump.device)
+
+    @property
+    def owns_host(self) -> bool:
+        """Whether the host's data is this rank's, so that it is not counted once for each device."""
+        return bool(self.dump.device == next(iter(self.dump.options.get("devices", ())), self.dump.device))
 
     @contextmanager
     def reading(self, name: str) -> Iterator[Attempt]:
@@ -119,6 +151,9 @@ class Conversion:
 
     def has_error(self, name: str) -> bool:
         return any(problem.severity == "error" and problem.path == name for problem in self._problems)
+
+    def has_counted(self, key: str) -> bool:
+        return any(counted == key for _, counted, *_ in self._counts)
 
     def count(self, severity: Severity, key: str, count: int, what: str) -> None:
         """A problem that block after block adds to. Its message takes `count` and `what`."""
@@ -150,7 +185,7 @@ class Conversion:
 
     def write(self, table: str, rows: pl.DataFrame) -> None:
         """Add rows. Columns that they lack are NULL, and those that the table lacks are left out."""
-        if not rows.is_empty():
+        if not (rows := self.own(rows)).is_empty():
             self.table(table).add(self.conform(table, self._near_the_capture(table, rows)))
 
     def conform(self, table: str, rows: pl.DataFrame) -> pl.DataFrame:

@@ -13,8 +13,8 @@ from tracelake.readers.conversion import Conversion
 from tracelake.readers.database import Database, Field
 
 _PAIR = r'"(?<key>[^"]*)"\s*:\s*"?(?<value>-?[\d.]+(?:[eE][-+]?\d+)?)'
-# Sums of two other counters.
-_REDUNDANT = ["APP/Memory", "Device/Memory"]
+# Sums and means of other counters.
+_REDUNDANT = ["APP/Memory", "Device/Memory", "Average", "CPU Avg"]
 _NAMES = {"pid": pl.Int64, "name": pl.String, "key": pl.String}
 _MEANINGS = {**dict.fromkeys(["module", "metric", "instance", "unit"], pl.String), "scale": pl.Float64}
 
@@ -36,7 +36,8 @@ def write_trace_counters(conversion: Conversion, events: pl.DataFrame, processes
         .explode("args")
         .with_columns(args.str.extract_groups(_PAIR))
         .unnest("args")
-        .filter(pl.col("key") != "acc_id")
+        # The latency of receiving is not measured, and is written as 0.
+        .filter(pl.col("key") != "acc_id", (pl.col("name") != "PCIe_nonpost_latency") | (pl.col("key") != "Rx"))
         .collect()
     )
     names = samples.select(*_NAMES).unique().rows()
@@ -55,26 +56,41 @@ def write_trace_counters(conversion: Conversion, events: pl.DataFrame, processes
 def write_database_counters(conversion: Conversion, database: Database) -> None:
     for counter in _counters():
         table, value, instance, condition = [*counter.get("db", []), "", "", "", ""][:4]
-        if not database.has(table) or not (column := database.column(value, table)):
+        if not database.has(table) or not (time := database.column("timestampNs", table)):
+            continue
+        columns = [database.column(term, table) or "" for term in value.split(" / ")]
+        if not all(columns):
             continue
         fields: dict[str, Field] = {
-            "time_ns": ("timestampNs", "INTEGER"),
-            "value": (f"{column} * {counter.get('db_scale', 1)}", "REAL"),
+            "time_ns": (time, "INTEGER"),
+            "value": (f"{counter.get('db_scale', 1)} * 1.0 * {' / '.join(columns)}", "REAL"),
+            **({"device": ("NULL", "INTEGER")} | database.device_field(table)),
         }
-        if instance:
+        if instance and database.column(instance, table):
             fields["instance"] = (instance, "s" if instance.endswith("Name") else "TEXT")
         if condition:
             subject, text = condition.split(" = ")
-            table += f" WHERE {subject} IN (SELECT id FROM STRING_IDS WHERE value = '{text}')"
+            table += f" WHERE {subject} IN (SELECT id FROM STRING_IDS WHERE lower(value) = '{text}')"
         constants = {key: pl.lit(counter[key]) for key in ("module", "metric", "unit")}
         for samples in database.select(fields, table):
-            conversion.write("system_samples", samples.with_columns(**constants))
+            conversion.write("system_samples", samples.drop_nulls("value").with_columns(**constants))
+    if database.has("SAMPLE_PMU_SUMMARY"):
+        fields = {"metric": ("metric", "s"), "value": ("value", "REAL"), "instance": ("coreId", "TEXT")}
+        fields |= {"core": ("coreType", "s")} | database.device_field("SAMPLE_PMU_SUMMARY")
+        is_vector = pl.col("core").str.to_lowercase() == "aiv"
+        summary = database.frame(fields, "SAMPLE_PMU_SUMMARY").with_columns(
+            module=pl.when(is_vector).then(pl.lit("ai_vector_core")).otherwise(pl.lit("ai_core")),
+            unit=pl.when(pl.col("metric").str.contains("_(ratio|rate)$")).then(pl.lit("share")),
+        )
+        conversion.write("system_samples", summary.drop_nulls("value"))
 
 
 @cache
-def _meaning(process: str, name: str, key: str) -> tuple[str, str, str | None, str | None, float]:
+def _meaning(process: str, name: str | None, key: str) -> tuple[str, str, str | None, str | None, float]:
+    name = name or ""
     for counter in _counters():
         name_pattern, key_pattern, scale = counter.get("trace", ("", "", 1))
-        if (found := re.fullmatch(name_pattern, name)) and re.fullmatch(key_pattern, key):
+        is_its_track = process.lower() == counter.get("track", process).lower()
+        if is_its_track and (found := re.fullmatch(name_pattern, name)) and re.fullmatch(key_pattern, key):
             return counter["module"], counter["metric"], next(iter(found.groups()), None), counter["unit"], scale
     return process.lower().replace(" ", "_") or "unknown", name if key in name else f"{name} {key}", None, None, 1

@@ -6,12 +6,13 @@ import polars as pl
 
 from tracelake.catalog.schemas import Column, schemas
 from tracelake.errors import InputError
-from tracelake.readers.conversion import Conversion
+from tracelake.readers.conversion import EPOCH_FLOOR_NS, Conversion
 from tracelake.readers.csv_file import CsvFile, header_key, unit_of, without_unit
 from tracelake.readers.encodings import UTF8
 from tracelake.readers.values import ID_COLUMNS, MEMORY_BYTES, NANOSECONDS, identifier, instant_ns, whole
 
 _SCALES = {**NANOSECONDS, **MEMORY_BYTES, "%": 0.01}
+_DEVICE = next(column for column in schemas()["kernels"].columns if column.name == "device")
 _ROUNDED = (
     "the timestamps in {header} have been rounded, as a spreadsheet does ({example}), so they are not used. "
     "Use the file as the profiler wrote it"
@@ -34,6 +35,8 @@ class CsvTable:
             raise InputError(f"it has two columns called {repeated[0]}")
         # The headers left over, by the name of their column.
         self.others = {f"~{key}": header for key, header in self._headers.items() if key not in taken}
+        if "deviceid" in self._headers and not self.has("device"):
+            self._bound[_DEVICE] = ("deviceid", None)
         if self.file.encoding not in UTF8:
             conversion.problem("warning", "other_encoding", encoding=self.file.encoding)
 
@@ -41,9 +44,13 @@ class CsvTable:
         return any(column.name == name for column in self._bound)
 
     def blocks(self) -> Iterator[pl.DataFrame]:
-        typed = {column.name: self._typed(column, key, unit) for column, (key, unit) in self._bound.items()}
+        typed: dict[str, pl.Expr] = {}
         others = {name: pl.col(name[1:]) for name in self.others}
         for cells in self.file.blocks():
+            typed = typed or {
+                column.name: self._typed(column, key, self._unit(column, cells[key], unit))
+                for column, (key, unit) in self._bound.items()
+            }
             rows = cells.select(**typed, **others)
             for column, (key, _) in self._bound.items():
                 self._check(column, cells[key], rows[column.name])
@@ -60,6 +67,19 @@ class CsvTable:
                     return key, unit_of(key) or unit_of(spelling)
         return None
 
+    def _unit(self, column: Column, cells: pl.Series, usual: str | None) -> str | None:
+        """Old headers give instants no unit, and releases differ: take the one that puts them in the capture."""
+        if not column.instant or unit_of(cells.name):
+            return usual
+        middle = cells.to_frame().select(self.file.decimal_text(cells.name).cast(pl.Float64, strict=False).median())
+        time, window = middle.item() or 0, self._conversion.declared_window
+        if time >= EPOCH_FLOOR_NS:
+            return "ns"
+        if not window or not time or time * 1000 >= EPOCH_FLOOR_NS:
+            return usual
+        began = window[0] - (self._conversion.clock_offset_ns or 0)
+        return min(("ns", "us", "ms"), key=lambda unit: abs(time * NANOSECONDS[unit] - began))
+
     def _typed(self, column: Column, key: str, unit: str | None) -> pl.Expr:
         if column.type == "VARCHAR":
             return pl.col(key)
@@ -69,7 +89,7 @@ class CsvTable:
             raise InputError(f"the column {self._headers[key]} has a unit that does not fit it")
         text, scale = self.file.decimal_text(key), _SCALES[unit] if unit else 1
         if column.instant:
-            return instant_ns(text, unit or "ns")
+            return self._conversion.on_epoch(instant_ns(text, unit or "ns"))
         if column.type == "BIGINT":
             return whole(text, scale)
         number = text.cast(pl.Float64, strict=False)
@@ -96,5 +116,5 @@ def _rounded(times: pl.Series) -> str | None:
     with_exponent = times.filter(times.str.contains(r"^\d[.,]?\d*[eE]\+?\d+$"))
     if len(with_exponent):
         return str(with_exponent[0])
-    is_cut = len(times) >= 8 and times.head(64).str.contains(r"^\d{15}0([.,]0*)?$").all()
+    is_cut = len(times) >= 4 and times.head(64).str.contains(r"^\d{15}0([.,]0*)?$").all()
     return str(times[0]) if is_cut else None

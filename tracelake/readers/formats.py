@@ -3,7 +3,7 @@
 from tracelake.dumps.dump import Format
 from tracelake.readers.kineto import KINETO
 from tracelake.readers.monitor import MONITOR
-from tracelake.readers.msprof import MSPROF, MSPROF_2020, MSPROF_HOST
+from tracelake.readers.msprof import MSPROF, MSPROF_2020, MSPROF_HOST, MSPROF_LOOSE
 from tracelake.readers.operation_traces import OPERATION_TRACES
 from tracelake.readers.torch_npu import TORCH_NPU
 
@@ -12,6 +12,7 @@ _IN_ORDER = (
     MSPROF,
     MSPROF_HOST,
     MSPROF_2020,
+    MSPROF_LOOSE,
     MONITOR,
     KINETO,
     OPERATION_TRACES,

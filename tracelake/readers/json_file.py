@@ -3,8 +3,10 @@
 import json
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
+from tracelake.dumps.folder import Folder, InputFile
 from tracelake.errors import InputError
 from tracelake.readers.encodings import decode
 
@@ -25,6 +27,13 @@ def parse_object(content: bytes) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise InputError("it should hold one JSON object")
     return value
+
+
+def peek_object(folder: Folder, files: list[InputFile]) -> Mapping[str, Any]:
+    """The first of some small files, for discovery. If it is broken, the reader says so."""
+    with suppress(InputError, OSError):
+        return parse_object(folder.read(files[0])) if files else {}
+    return {}
 
 
 def section(document: Mapping[str, Any], *keys: str) -> Mapping[str, Any]:

@@ -41,5 +41,6 @@ def read_l2_cache(conversion: Conversion, name: str) -> pl.DataFrame | None:
             f"{COUNTER}l2_{rate}_rate": file.decimal_text(f"{rate}rate").cast(pl.Float64, strict=False).mean()
             for rate in ("hit", "victim")
         }
-        return file.read().with_columns(**keys).group_by(*keys).agg(**rates)
+        device = {"device": whole(pl.col("deviceid"))} if "deviceid" in file.columns else {}
+        return conversion.own(file.read().with_columns(**keys, **device)).group_by(*keys).agg(**rates)
     return None

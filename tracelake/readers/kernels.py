@@ -13,6 +13,14 @@ SLICE_ROWS = 50_000
 SECOND_NS = 10**9
 _COMMUNICATION_CORES = ["HCCL", "COMMUNICATION"]
 _TENSOR_COLUMNS = [f"{side}_{what}" for side in ("input", "output") for what in ("shapes", "types", "formats")]
+TASK_CORES = {
+    "KERNEL_AICORE": "AI_CORE",
+    "KERNEL_AIVEC": "AI_VECTOR_CORE",
+    "KERNEL_AICPU": "AI_CPU",
+    "KERNEL_MIX_AIC": "MIX_AIC",
+    "KERNEL_MIX_AIV": "MIX_AIV",
+}
+TASK_CORES |= {core: core for core in (*TASK_CORES.values(), "DSA_SQE", "DVPP")}
 # Columns of a spooled kernel that start so are counters for `kernel_counters`.
 COUNTER = "counter:"
 
@@ -28,8 +36,8 @@ class Written:
 
 def spool_kernels(conversion: Conversion, spool: Spool, rows: pl.DataFrame, *extra: str) -> None:
     """Set rows aside for `write_kernels`. They keep the `extra` columns, which all rows of a spool must share."""
-    required = ["start_ns", "duration_ns"]
-    whole = rows.drop_nulls(required)
+    rows = conversion.own(rows)
+    whole = rows.drop_nulls(["start_ns", "duration_ns"])
     conversion.count("error", "rows_without_value", rows.height - whole.height, "start or duration")
     spool.add(conversion.conform("kernels", whole).hstack(whole.select(extra).get_columns()))
 
@@ -68,6 +76,21 @@ def write_device_tasks(conversion: Conversion, tasks: pl.DataFrame, written: Wri
     is_apart = ~pl.col("connection_id").is_in(launches.implode()).fill_null(False)
     is_kernel = pl.col("start_ns").is_in(written.kernels["start_ns"].implode())
     conversion.write("device_tasks", tasks.filter(is_other | (is_apart & ~is_kernel)))
+
+
+def kernels_among(tasks: pl.DataFrame) -> pl.DataFrame:
+    """The tasks whose `kind` says that they computed, with the core, and the operator type of a graph's node."""
+    core = pl.col("kind").replace_strict(TASK_CORES, default=None, return_dtype=pl.String)
+    kernels = tasks.with_columns(core=core, op_type=pl.col("name").str.extract(r"(\w+)-op\d+[^/]*$"))
+    # The AI CPU also runs nameless chores of the runtime, which the profiler does not count as operators.
+    return kernels.filter(pl.col("core").is_not_null(), pl.col("name") != pl.col("kind"))
+
+
+def collective_type(name: pl.Expr) -> pl.Expr:
+    """`hcom_allReduce_`, from such a name or from a graph's, such as `Default/AllReduce-op534`."""
+    node = name.str.extract(r"(?:Hcom)?([A-Za-z]+)-op\d+[^/]*$")
+    of_graph = "hcom_" + node.str.slice(0, 1).str.to_lowercase() + node.str.slice(1) + "_"
+    return name.str.extract(r"(hcom_[A-Za-z]+_)").fill_null(of_graph)
 
 
 def _slices(conversion: Conversion, spool: Spool) -> Iterator[pl.DataFrame]:
@@ -109,7 +132,7 @@ def _classified(kernels: pl.DataFrame) -> pl.DataFrame:
     is_communication = (
         core.is_in(_COMMUNICATION_CORES)
         | op_type.str.starts_with("hcom_")
-        | (core.is_null() & name.str.starts_with("hcom_"))
+        | (core.is_null() & name.str.contains("(^|/)hcom_[^/]*$"))
         | name.str.contains("A(iv|icpu)Kernel$")
     ).fill_null(False)
     # Level 0 writes 0 for what it did not record.
@@ -121,6 +144,8 @@ def _classified(kernels: pl.DataFrame) -> pl.DataFrame:
     for column in ("input_formats", "output_formats"):
         tensors[column] = tensors[column].str.replace_all("FORMAT_", "", literal=True)
     return kernels.with_columns(
+        # MindSpore puts the launching operator before the name by which the other files know a collective.
+        name=name.str.replace(r"^.*/(hcom_[^/]*)$", "$1"),
         is_communication=is_communication,
         core=pl.when(is_communication).then(pl.lit("COMMUNICATION")).otherwise(core),
         blocks=pl.when(blocks > 0).then(blocks),

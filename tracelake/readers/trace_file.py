@@ -13,6 +13,7 @@ import duckdb
 import polars as pl
 
 from tracelake.duck import connect, file_pattern, literal
+from tracelake.dumps.folder import unpacked_limit
 from tracelake.errors import InputError
 from tracelake.readers.conversion import Conversion
 from tracelake.readers.encodings import UTF8, copy_as_utf8, detect_encoding
@@ -24,6 +25,9 @@ EVENT_LIMIT_BYTES = 16 << 20
 _BLOCK_BYTES = 4 << 20
 _BETWEEN_EVENTS = re.compile(rb'\}\s*,\s*(?=\{\s*"(?:ph|name|cat|pid|tid|ts|dur|args|id|bp)"\s*:)')
 _NUMERIC_TIME = re.compile(rb'("ts"\s*:\s*)(\d[\d.]*)(?=[\s,}])')
+_AFTER_EVENTS = re.compile(
+    rb'(?<=\})\s*+\]\s*+,\s*+"(?:traceName|displayTimeUnit|baseTimeNanoseconds|deviceProperties|distributedInfo|INFO)"'
+)
 _WRAPPER = re.compile(rb'"traceEvents"\s*:\s*\[')
 
 # Flows are the bulk of a trace, and only those from an operator or a mark to the device say anything new.
@@ -51,6 +55,8 @@ class Trace:
     processes: dict[int, str] = field(default_factory=dict)
     threads: dict[tuple[int, int], str] = field(default_factory=dict)
     lost: int = 0
+    # Of a trace that is an object: the text before its events, and the end of the file.
+    surroundings: bytes = b""
 
 
 def read_trace(conversion: Conversion, name: str) -> Trace:
@@ -65,8 +71,9 @@ def read_trace(conversion: Conversion, name: str) -> Trace:
         conversion.problem("warning", "other_encoding", encoding=encoding)
         path = copy_as_utf8(path, encoding, conversion.scratch / "utf8.json")
     lines = conversion.scratch / "events.jsonl"
-    is_closed, size = _write_lines(path, lines)
+    is_closed, size, surroundings = _write_lines(path, lines)
     trace = _load(conversion, _FROM_LINES, lines)
+    trace.surroundings = surroundings
     if not trace.events.rows and (trace.lost or not is_closed):
         raise InputError("it holds no whole trace event" if size else "the file is empty")
     if not is_closed:
@@ -95,7 +102,7 @@ def _load(conversion: Conversion, query: str, path: Path) -> Trace:
                 trace.processes[pid] = label or ""
             else:
                 trace.threads[pid, tid] = label or ""
-        times = {"start_ns": instant_ns(pl.col("ts")), "duration_ns": whole(pl.col("dur"), 1000)}
+        times = {"start_ns": conversion.on_epoch(instant_ns(pl.col("ts"))), "duration_ns": whole(pl.col("dur"), 1000)}
         trace.events.add(batch.lazy().filter(pl.col("ph") != "M").with_columns(**times).drop("ts", "dur").collect())
     return trace
 
@@ -128,25 +135,36 @@ def _is_plain_array(path: Path) -> bool:
     return is_closed and head.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"[") and not _NUMERIC_TIME.search(head)
 
 
-def _write_lines(path: Path, target: Path) -> tuple[bool, int]:
-    """Put each event on a line, so that a broken one spoils no other. Gives whether the array ends, and its size."""
-    pending, size, has_begun = b"", 0, False
+def _write_lines(path: Path, target: Path) -> tuple[bool, int, bytes]:
+    """Put each event on a line, so that a broken one spoils no other.
+
+    Gives whether the array ends, the size of the text, and what surrounds the array.
+    """
+    pending, size, has_begun, head = b"", 0, False, b""
+    limit = unpacked_limit(path.stat().st_size)
     with target.open("wb") as lines:
         for block in _blocks(path):
             size += len(block)
+            if size > limit:
+                raise InputError(f"it unpacks to more than {limit:,} bytes, the limit for a file of its size")
             pending += block.replace(b"\n", b" ").replace(b"\r", b" ")
             if not has_begun:
                 start = re.match(rb"(?:\xef\xbb\xbf)?\s*\[", pending) or _WRAPPER.search(pending)
-                pending, has_begun = (pending[start.end() :], True) if start else (pending, False)
-            if has_begun:
+                if start:
+                    head, pending, has_begun = pending[: start.start()], pending[start.end() :], True
+            if has_begun and not (head and _AFTER_EVENTS.search(pending)):
                 events, _, pending = _BETWEEN_EVENTS.sub(b"}\n", pending).rpartition(b"\n")
                 lines.write(_NUMERIC_TIME.sub(rb'\1"\2"', events) + b"\n")
             if len(pending) > EVENT_LIMIT_BYTES:
                 raise InputError(f"it is not a trace, or has an event of over {EVENT_LIMIT_BYTES >> 20} MiB")
-        end = re.search(rb'(?:(?<=\})|^)\s*,?\s*\]\s*(?:$|\}\s*$|,\s*")', pending) if has_begun else None
-        last = pending[: end.start()] if end else pending.rstrip(b", ")
+        end = (_AFTER_EVENTS.search(pending) if head else None) or (_last_bracket(pending) if has_begun else None)
+        last = _BETWEEN_EVENTS.sub(b"}\n", pending[: end.start()] if end else pending).rstrip(b", ")
         lines.write(_NUMERIC_TIME.sub(rb'\1"\2"', last) + b"\n")
-    return end is not None, size
+    return end is not None, size, head + (pending[end.start() :] if end else b"")
+
+
+def _last_bracket(text: bytes) -> re.Match[bytes] | None:
+    return re.search(rb'(?:(?<=\})|^)[\s,]*+\]\s*+(?:$|\}\s*$|,\s*")', text)
 
 
 def _blocks(path: Path) -> Iterator[bytes]:

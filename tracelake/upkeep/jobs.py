@@ -9,12 +9,14 @@ from functools import cached_property
 from itertools import groupby
 
 from tracelake.build.naming import claim_names, default_name
+from tracelake.dumps.archive_store import is_archive
 from tracelake.dumps.captures import Capture, find_captures
 from tracelake.dumps.discovery import DEPTH_LIMIT, LAKE_MARKER, discover
-from tracelake.dumps.folder import Folder
+from tracelake.dumps.folder import Folder, InputFile
 from tracelake.errors import UsageError
 from tracelake.fingerprints import fingerprint
 from tracelake.lake.lake import Lake
+from tracelake.messages import render
 from tracelake.readers.formats import FORMATS
 from tracelake.storage import LocalStore, Stamp, open_store, storable
 
@@ -25,14 +27,11 @@ _EXPORTED = "ASCEND_PROFILER_OUTPUT"
 @dataclass(frozen=True)
 class Job:
     root: "Root"
-    folder: Folder
-    # Its ranks' folders, and the folders whose loose files are dumps.
-    rank_folders: tuple[Folder, ...]
-    loose: tuple[Folder, ...]
-
-    @property
-    def path(self) -> str:
-        return self.folder.path
+    path: str
+    rank_folders: tuple[Folder, ...] = ()
+    # Its own folder, if the loose files in it are dumps.
+    loose: tuple[Folder, ...] = ()
+    archive: InputFile | None = None
 
     @property
     def location(self) -> str:
@@ -53,7 +52,7 @@ class Job:
     @cached_property
     def _stamps(self) -> dict[str, Stamp]:
         files = [file for folder in (*self.rank_folders, *self.loose) for file in folder.files.values()]
-        stamps = {file.path: file.stamp for file in files}
+        stamps = {file.path: file.stamp for file in ([self.archive] if self.archive else files)}
         for folder in self.rank_folders:
             # Raw data is many files, and no longer matters once it is exported.
             for below in folder.folders_like(_EXPORTED) or folder.folders.values():
@@ -67,14 +66,21 @@ class Job:
         found = discover(self.location, list(FORMATS.values()))
         # Other jobs may lie deeper in the same folder.
         own = tuple(f"{self.root.store.address(folder.path)}/" for folder in self.rank_folders)
+        archives = (file.path for folder in self.loose for file in folder.files.values() if is_archive(file.name))
+        own += tuple(f"{self.root.store.address(path)}/" for path in archives)
         loose = {self.root.store.address(folder.path) for folder in self.loose}
         address = found.store.address
         dumps = [dump for dump in found.dumps if f"{address(dump.path)}/".startswith(own) or address(dump.job) in loose]
+        dumps = found.dumps if self.archive else dumps
+        if found.problems and not dumps:
+            raise UsageError(render(found.problems[0].key, found.problems[0].arguments))
         named: list[tuple[str, Capture]] = []
-        for location, of_job in groupby(find_captures(replace(found, dumps=dumps), FORMATS), lambda c: c.location):
+        jobs = groupby(find_captures(replace(found, dumps=dumps), FORMATS), lambda capture: capture.location)
+        for index, (location, of_job) in enumerate(jobs):
             captures = list(of_job)
             if any(map(is_wanted, captures)):
-                names = claim_names(lake, default_name(location, self.root.store.root), captures, is_asked_for=False)
+                base = default_name(location, self.root.store.root) if index else self.name
+                names = claim_names(lake, base, captures, is_asked_for=False)
                 named += [(name, capture) for name, capture in zip(names, captures, strict=True) if is_wanted(capture)]
         return named
 
@@ -90,11 +96,13 @@ class Root:
         return default_name(self.store.address(path), self.store.root)
 
     def walk(self, skip: Callable[[str], bool] = lambda path: False) -> Iterator[Job]:
-        """In order of path. Nothing at or under a path that `skip` accepts is looked at."""
+        """Nothing at or under a path that `skip` accepts is looked at."""
         return self._walk(Folder(self.store, ""), skip, set())
 
     def job(self, path: str) -> Job | None:
         """The job whose folder this is, if it still is one."""
+        if is_archive(path) and (stamp := self.store.stamp(path)):
+            return Job(self, path, archive=InputFile(path, stamp))
         folder = Folder(self.store, path)
         return next((job for job in self._walk(folder, lambda below: True, set()) if job.path == path), None)
 
@@ -106,11 +114,11 @@ class Root:
         try:
             # The root's folders are never the hosts of one job.
             if folder.path and (hosts := _hosts_of_one_job(folder)):
-                yield Job(self, folder, tuple(rank for ranks in hosts for rank in ranks), ())
+                yield Job(self, folder.path, tuple(rank for ranks in hosts for rank in ranks))
                 return
             if LAKE_MARKER in folder.files:
                 return
-            is_loose = _holds(folder, in_job_folder=True)
+            is_loose = _holds(folder, in_job_folder=True) or any(map(is_archive, folder.files))
             is_asked = folder.parent is None and bool(folder.path)
             below = [child for child in folder.folders.values() if is_asked or not skip(child.path)]
         except OSError as error:
@@ -126,8 +134,11 @@ class Root:
                 folder.folders[posixpath.basename(child.path)] = Folder(self.store, child.path, folder)
         if ranks:
             ranks = [child for child in folder.folders.values() if child in ranks or _is_rank_folder(child)]
+        for file in folder.files.values():
+            if is_archive(file.name) and not skip(file.path):
+                yield Job(self, file.path, archive=file)
         if ranks or is_loose:
-            yield Job(self, folder, tuple(ranks), (folder,) * is_loose)
+            yield Job(self, folder.path, tuple(ranks), (folder,) * is_loose)
 
 
 def _hosts_of_one_job(folder: Folder) -> list[list[Folder]]:

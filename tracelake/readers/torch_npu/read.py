@@ -7,11 +7,13 @@ from typing import Any
 import polars as pl
 
 from tracelake.readers.conversion import Conversion
-from tracelake.readers.csv_table import CsvTable
+from tracelake.readers.csv_table import CsvTable, copy_csv
 from tracelake.readers.database import Database
 from tracelake.readers.json_file import as_integer, parse_object, section
 from tracelake.readers.metadata import read_machine_info, write_metadata
+from tracelake.readers.msprof.read import read_prof
 from tracelake.readers.summaries import write_summaries
+from tracelake.readers.system_csv import read_system_csv
 from tracelake.readers.torch_npu import FOLDER_NAME, INFO, MAIN_DATABASE, METADATA
 from tracelake.readers.torch_npu.database import FILLED_TABLES, read_database
 from tracelake.readers.torch_npu.text import KERNELS, TRACE, read_memory, read_text
@@ -29,14 +31,40 @@ def read(conversion: Conversion) -> None:
     info, metadata = _object(conversion, INFO), _object(conversion, METADATA)
     _note_capture(conversion, info)
     read_machine_info(conversion)
-    if len(conversion.files) == len(conversion.find(rf"{INFO}|{METADATA}|info\.json(\.\d+)?")):
-        conversion.problem("error", "never_exported" if conversion.dump.options["has_raw"] else "nothing_exported")
-    else:
+    is_mindspore = _is_mindspore(conversion, info)
+    command = f"{'mindspore' if is_mindspore else 'torch_npu'}.profiler.profiler.analyse()"
+    if conversion.dump.options.get("from_prof"):
+        read_prof(conversion, command, is_partial=True)
+        if conversion.facts["format"] != "msprof-raw":
+            conversion.problem("warning", "framework_not_exported", command=command)
+    elif len(conversion.files) != len(conversion.find(rf"{INFO}|{METADATA}|info\.json(\.\d+)?")):
         metadata = {**_read_either_form(conversion), **metadata}
         _write_totals(conversion)
-        _report_missing(conversion)
+        _read_side_files(conversion)
+        _report_missing(conversion, "mindspore" if is_mindspore else "pytorch")
+        if is_mindspore:
+            conversion.facts["format"] = conversion.facts["format"].replace("torch", "mindspore")
+    elif conversion.dump.options["has_raw"]:
+        conversion.problem("error", "never_exported", command=command)
+    else:
+        conversion.problem("error", "nothing_exported")
     with conversion.reading(next(iter(conversion.find(METADATA)), conversion.relative(conversion.dump.path))):
         write_metadata(conversion, {**info, **metadata})
+
+
+def _is_mindspore(conversion: Conversion, info: Mapping[str, Any]) -> bool:
+    is_named_so = conversion.dump.path.endswith("_ascend_ms") or conversion.find(r"ascend_mindspore_[^/]*")
+    return bool(is_named_so or "ms_version" in info or "ms_profiler_info" in info)
+
+
+def _read_side_files(conversion: Conversion) -> None:
+    for name in conversion.find(r"data_preprocess\.csv"):
+        copy_csv(conversion, name, "ai_cpu_operators")
+    for kind in ("nic", "roce", "hccs", "pcie"):
+        for name in conversion.find(rf"{kind}\.csv"):
+            read_system_csv(conversion, name, kind)
+    if unread := conversion.find(r"(dataset|minddata_pipeline\w*|static_op_mem)\.csv"):
+        conversion.problem("warning", "files_not_read", files=[posixpath.basename(name) for name in unread])
 
 
 def _read_either_form(conversion: Conversion) -> Mapping[str, Any]:
@@ -76,7 +104,8 @@ def _object(conversion: Conversion, pattern: str) -> Mapping[str, Any]:
 
 
 def _note_capture(conversion: Conversion, info: Mapping[str, Any]) -> None:
-    conversion.facts["level"] = _LEVELS.get(str(section(info, "config", "experimental_config").get("_profiler_level")))
+    level = section(info, "config", "experimental_config").get("_profiler_level")
+    conversion.facts["level"] = _LEVELS.get(str(level or section(info, "profiler_parameters").get("profiler_level")))
     began = as_integer(section(info, "start_info").get("start_monotonic"))
     ended = as_integer(section(info, "end_info").get("MonotonicTimeEnd"))
     if began and ended and conversion.dump.captured_ns:
@@ -101,7 +130,7 @@ def _write_totals(conversion: Conversion) -> None:
                     conversion.write("reported_totals", totals.with_columns(subject=pl.lit(subject)))
 
 
-def _report_missing(conversion: Conversion) -> None:
+def _report_missing(conversion: Conversion, framework: str) -> None:
     """A table without rows leaves no file, so an absent file is only a warning."""
     folder = posixpath.dirname(next(iter(conversion.find(r"[^/]*\.(csv|db)")), conversion.files[0]))
     has_operators = conversion.table("kernels").gather(lambda rows: rows.select(pl.col("is_communication").any()))
@@ -111,9 +140,9 @@ def _report_missing(conversion: Conversion) -> None:
         if is_summarised:
             expected |= {"communication.json": "traffic", "communication_matrix.json": "links"}
     else:
-        expected = {} if conversion.find(MAIN_DATABASE) else {"ascend_pytorch_profiler.db": "kernels"}
+        expected = {} if conversion.find(MAIN_DATABASE) else {f"ascend_{framework}_profiler.db": "kernels"}
         if is_summarised:
-            expected["analysis.db"] = "links"
+            expected["analysis.db" if framework == "pytorch" else "communication_analyzer.db"] = "links"
     for name, lacking in expected.items():
         if not conversion.find(name):
             conversion.problem("warning", f"missing_{lacking}", posixpath.join(folder, name))

@@ -1,0 +1,53 @@
+"""Calling a reader alone, without a lake or any model."""
+
+import tempfile
+from collections import defaultdict
+from importlib import import_module
+from pathlib import Path
+
+import polars as pl
+
+from tracelake.dumps.captures import find_captures
+from tracelake.dumps.discovery import discover
+from tracelake.readers.conversion import Conversion, polars_schema
+from tracelake.readers.formats import FORMATS
+
+
+class Tables(dict):
+    """The ingested tables of one capture."""
+
+    def __missing__(self, table):
+        return pl.DataFrame(schema=polars_schema(table))
+
+    def keys_of(self, severity=None):
+        problems = self["read_problems"]
+        return set((problems.filter(severity=severity) if severity else problems)["message_key"])
+
+    def said(self, key):
+        return " ".join(self["read_problems"].filter(message_key=key)["message"])
+
+
+def read_all(folder):
+    """The tables of each capture. An error that the reader does not expect is raised, not recorded."""
+    results = []
+    for capture in find_captures(discover(folder, list(FORMATS.values())), FORMATS):
+        frames = defaultdict(list)
+        for dump in capture.dumps:
+            with tempfile.TemporaryDirectory() as name:
+                for table, rows in _convert(capture.store, dump, Path(name)):
+                    frames[table].append(rows)
+        results.append(Tables({table: pl.concat(rows) for table, rows in frames.items()}))
+    return results
+
+
+def read(folder):
+    [tables] = read_all(folder)
+    return tables
+
+
+def _convert(store, dump, scratch):
+    conversion = Conversion(dump, "run", lambda path: store.fetch(path, scratch), scratch)
+    module, function = FORMATS[dump.reader].read.split(":")
+    with conversion.reading(conversion.relative(dump.path)):
+        getattr(import_module(module), function)(conversion)
+    return [(table, rows) for table, (spool, _) in conversion.finish().items() for rows in spool.chunks()]

@@ -1,0 +1,113 @@
+"""One device of one PROF folder: from its database, its text or its raw data, in that order of choice."""
+
+import posixpath
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from tracelake.readers import cann_database
+from tracelake.readers.conversion import Conversion
+from tracelake.readers.database import Database
+from tracelake.readers.json_file import as_integer, parse_object
+from tracelake.readers.metadata import read_machine_info, write_metadata
+from tracelake.readers.msprof import text
+from tracelake.readers.msprof.exporter import export_copy
+from tracelake.readers.msprof.iterations import read_iterations, with_steps
+from tracelake.readers.msprof.names import Exports, newest_exports
+from tracelake.readers.msprof.side_files import read_side_files, read_totals
+from tracelake.readers.raw.decode import decode
+from tracelake.readers.summaries import write_summaries
+from tracelake.readers.torch_npu.database import FILLED_TABLES
+
+_NOT_EXPORTS = (
+    r"(^|/)(analyze/[^/]*|(info|sample)\.json[^/]*|profiler_[^/]*\.json)$"
+    r"|(_info|\.log)(\.\d+)?$|\.(slice_\d+|done|db-wal)$"
+)
+_SETTINGS = ("ai_core_metrics", "aiv_metrics", "ai_core_profiling_mode", "llc_profiling", "profLevel", "prof_level")
+
+
+def read(conversion: Conversion) -> None:
+    read_machine_info(conversion)
+    settings = read_prof(conversion, "msprof --export=on --output=<this folder>")
+    write_metadata(conversion, {"sample": settings})
+    if conversion.table("kernels").rows:
+        conversion.problem("warning", "no_framework")
+
+
+def read_prof(conversion: Conversion, export_command: str, *, is_partial: bool = False) -> Mapping[str, Any]:
+    """Gives the profiler's switches. With `is_partial`, a framework's data lies unread beside the PROF folder."""
+    settings = _note_collection(conversion)
+    is_raw = conversion.dump.options.get("is_raw") and not export_copy(conversion)
+    exports = newest_exports(name for name in conversion.files if not re.search(_NOT_EXPORTS, name))
+    if exports.older:
+        conversion.problem("warning", "older_exports", count=len(exports.older))
+    write_summaries(conversion, prefer_database=False)
+    if is_raw:
+        conversion.facts["format"] = "msprof-raw"
+        decode(conversion)
+        if conversion.table("kernels").rows:
+            conversion.problem("error" if is_partial else "warning", "decoded_raw", command=export_command)
+        elif not any(problem.key == "capture_aborted" for problem in conversion.dump.problems):
+            conversion.problem("error", "raw_not_decoded", command=export_command)
+    else:
+        _read_export(conversion, exports)
+    read_side_files(conversion, exports)
+    read_totals(conversion, exports)
+    if unread := sorted(posixpath.basename(name) for names in exports.files.values() for name in names):
+        conversion.problem("warning", "files_not_read", files=unread[:40])
+    return settings
+
+
+def _read_export(conversion: Conversion, exports: Exports) -> None:
+    has_text = any(kind in exports.files for kind in text.KINDS)
+    read_iterations(conversion, exports)
+    for name in exports.take("msprof.db")[:1]:
+        with conversion.reading(name), Database(conversion.path(name)) as database:
+            if is_in_use := any(file.stamp.size for file in conversion.dump.files if file.name.endswith(".db-wal")):
+                conversion.problem("error", "database_in_use")
+            if not has_text or (database.has("COMPUTE_TASK_INFO", "TASK") and not is_in_use):
+                conversion.facts["format"] = "msprof-db"
+                _read_database(conversion, database, exports)
+                if exports.take(*text.KINDS):
+                    conversion.problem("warning", "both_forms", used="database")
+                return
+            conversion.problem("warning", "both_forms", used="text")
+        # Half a database would pass for a fast rank.
+        conversion.discard(*(table for table in FILLED_TABLES if table != "steps"))
+    conversion.facts["format"] = "msprof-text"
+    for kind, slices in exports.missing_slices.items():
+        conversion.problem("error", "slices_missing", slices=slices, what=kind)
+    text.read_text(conversion, exports)
+    if not conversion.table("kernels").rows and not conversion.errors():
+        conversion.problem("warning", "no_kernels")
+
+
+def _read_database(conversion: Conversion, database: Database, exports: Exports) -> None:
+    cann_database.write_facts(conversion, database)
+    kernels = cann_database.spool_database_kernels(conversion, database)
+    if conversion.owns_host:
+        cann_database.write_api_calls(conversion, database)
+    for steps in () if conversion.table("steps").rows else database.read("steps", "STEP_TIME"):
+        conversion.write("steps", steps)
+    l2_cache = text.l2_cache_of(conversion, exports)
+    cann_database.write_device_work(conversion, database, kernels, lambda rows: l2_cache(with_steps(conversion, rows)))
+    cann_database.write_sampled_memory(conversion, database)
+
+
+def _note_collection(conversion: Conversion) -> Mapping[str, Any]:
+    start, end, sample = (_object(conversion, name) for name in ("start_info", "end_info", r"sample\.json"))
+    began_us, ended_us = as_integer(start.get("collectionTimeBegin")), as_integer(end.get("collectionTimeEnd"))
+    monotonic = as_integer(start.get("clockMonotonicRaw"))
+    if began_us and monotonic and 0 < monotonic < began_us * 1000 < 2**62:
+        conversion.clock_offset_ns = began_us * 1000 - monotonic
+        conversion.declared_window = (began_us * 1000, min(max(began_us, ended_us or 0) * 1000, 2**62))
+    if level := re.fullmatch(r"l(?:evel)?(\d)", str(sample.get("profLevel") or sample.get("prof_level"))):
+        conversion.facts["level"] = int(level[1])
+    return {key: sample[key] for key in _SETTINGS if key in sample}
+
+
+def _object(conversion: Conversion, name: str) -> Mapping[str, Any]:
+    for file in conversion.find(rf"{name}(\.\d+)?")[:1]:
+        with conversion.reading(file):
+            return parse_object(conversion.path(file).read_bytes())
+    return {}

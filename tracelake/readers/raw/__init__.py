@@ -1,0 +1,1 @@
+"""Raw profiling data that was never exported, decoded without the vendor's tools."""

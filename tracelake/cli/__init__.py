@@ -13,6 +13,7 @@ from tracelake.errors import TracelakeError
 # Everyday commands first: this is the order of `--help`.
 COMMANDS = (
     "run",
+    "explain",
     "sql",
     "runs",
     "tables",

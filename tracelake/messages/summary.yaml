@@ -5,9 +5,6 @@ summary_verdict: {en: Verdict, zh: 结论}
 summary_verdict_unknown:
   en: The verdict could not be built; see the problems below.
   zh: 结论未能生成，请看下方的问题列表。
-summary_lost:
-  en: Fixing it would save {lost_ns:duration} of this capture.
-  zh: 修复后本次采集可缩短 {lost_ns:duration}。
 summary_time:
   en: Where a step's {step_ns:duration} go (mean over ranks)
   zh: 每个迭代 {step_ns:duration} 的去向（各 rank 平均）

@@ -8,6 +8,7 @@ from typing import Any
 from tracelake.lake.manifest import Version
 from tracelake.lake.query import Session
 from tracelake.messages import catalogue, duration, percent, render, size
+from tracelake.reports.explain import verdict
 
 _SHOWN = 5
 _BAR_WIDTH = 24
@@ -72,13 +73,7 @@ class Summary:
 
 
 def _verdict(summary: Summary) -> Iterator[Section]:
-    lines = [summary.message(row) for row in summary.rows("run_health", "FROM run_health")]
-    culprits = summary.rows("slow_ranks", "FROM slow_ranks ORDER BY lost_ns DESC NULLS LAST, rank")
-    for row in culprits[:_SHOWN]:
-        gain = "" if row["lost_ns"] is None else " " + summary.say("summary_lost", **row)
-        lines.append(summary.message(row, "evidence") + gain)
-    if len(culprits) > _SHOWN:
-        lines.append(summary.say("summary_more", count=len(culprits) - _SHOWN))
+    lines = list(verdict(summary))
     yield Section(summary.say("summary_verdict"), lines or [summary.say("summary_verdict_unknown")])
 
 
@@ -151,7 +146,12 @@ def _problems(summary: Summary) -> Iterator[Section]:
 def _next(summary: Summary) -> Iterator[Section]:
     run, tables = summary.version.run, summary.version.tables
     queries = [f"\"FROM {table} WHERE run = '{run}'\"" for table in ("step_times", "problems") if tables[table].rows]
-    commands = [*(f"sql {query}" for query in queries), "tables"]
+    slowest = summary.rows(
+        "slow_steps", "SELECT '--step ' || step AS flag FROM slow_steps ORDER BY step_ns DESC LIMIT 1"
+    )
+    slowest += summary.rows("slow_ranks", "SELECT '--rank ' || rank AS flag FROM slow_ranks LIMIT 1")
+    stories = [f"explain {run}", *(f"explain {run} {row['flag']}" for row in slowest)]
+    commands = [*stories, *(f"sql {query}" for query in queries), "tables"]
     yield Section(
         summary.say("summary_next"),
         rows=[[f"tracelake {command}{summary.lake_flag}"] for command in commands],

@@ -10,7 +10,7 @@ WITH everything AS (
 
 SELECT
   rank,  -- NULL for what concerns the whole run.
-  path,
+  path,  -- File or folder, relative to the job's folder.
   severity,
   message_key,
   message_args,

@@ -2,6 +2,10 @@
 
 import json
 import shutil
+import socket
+import subprocess
+import sys
+import time
 from importlib import import_module
 
 import polars as pl
@@ -91,3 +95,52 @@ def build(name, settings=None, **given):
     with _database.cursor() as cursor:
         make(name)
         return cursor.sql(f"SELECT * EXCLUDE (run) FROM {name}").pl().to_dicts()
+
+
+def small_job(folder, **changes):
+    """Four data-parallel ranks with little in them, as text."""
+    from tracelake.simulation import Job, simulate
+
+    lean = {"tp": 1, "pp": 1, "dp": 4, "steps": 2, "layers": 1, "microbatches": 1, "dump_format": "text"}
+    lean |= dict.fromkeys(["trace", "counters", "memory", "modules", "marks"], False)
+    simulate(Job(**lean | changes), folder)
+    return folder
+
+
+def start(*arguments, **options):
+    """A command as a real process."""
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    return subprocess.Popen([sys.executable, "-m", "tracelake", *map(str, arguments)], **pipes | options)
+
+
+def wait_until(condition, seconds=180):
+    """The limit only ends a test that hangs."""
+    end = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < end, "gave up waiting"
+        time.sleep(0.02)
+    return found
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+def answers(lake, run):
+    """Enough of a run's tables to tell two builds apart."""
+    queries = [
+        "SELECT rank, count(*), sum(duration_ns), sum(start_ns) FROM kernels WHERE run = $run GROUP BY 1 ORDER BY 1",
+        "SELECT * EXCLUDE (run) FROM step_times WHERE run = $run ORDER BY ALL",
+        "SELECT rank, op_id, wait_ns FROM collective_members WHERE run = $run ORDER BY ALL",
+        "SELECT op_type, total_ns FROM operator_ranking WHERE run = $run ORDER BY ALL",
+        "SELECT rank, cause, lost_ns FROM slow_ranks WHERE run = $run ORDER BY ALL",
+        "SELECT rank, message FROM problems WHERE run = $run ORDER BY ALL",
+    ]
+    with Session(Lake(lake)) as session:
+        return [list(session.rows(query, {"run": run})[1]) for query in queries]
+
+
+def listing(folder):
+    """Name, size and time of everything in a folder."""
+    return {str(path): (path.lstat().st_size, path.lstat().st_mtime_ns) for path in folder.rglob("*")}

@@ -39,5 +39,5 @@ SELECT
     step_ns - baseline_ns > greatest(regression_share * baseline_ns, if(len(earlier) >= 4, 3 * 1.4826 * list_mad(earlier), 0))
   )::BOOLEAN AS is_regression  -- Slower than the baseline, beyond the setting `regression_share` and the job's own scatter.
 FROM compared
-LEFT JOIN run_health USING (run)
+LEFT JOIN (SELECT run, verdict FROM run_health) USING (run)
 ORDER BY job, captured_ns, run

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
+from functools import cache
 from graphlib import TopologicalSorter
 from importlib import import_module
 from pathlib import Path
@@ -62,7 +63,8 @@ class _Runner:
         self.tables = dict(job.inputs)
         self.connection = connect(threads=job.threads, memory_limit=MEMORY_LIMIT, temp_directory=str(scratch / "spill"))
         self.connection.execute("SET GLOBAL parquet_metadata_cache = true")
-        job.lake.store.attach(self.connection)
+        # From object storage each file is fetched once, which beats DuckDB's many small reads.
+        self._fetch = cache(lambda path: str(job.lake.store.fetch(path, scratch)))
         self._views: set[str] = set()
         self._catalog_lock = threading.Lock()
 
@@ -112,7 +114,7 @@ class _Runner:
         if not rows:
             return Table(columns, (Piece(key),))
         files = (self.job.lake.keep(self.job.run, model.name, file, rows),)
-        written = select_from(self.job.lake.store, [Table(columns, (Piece(key, files),))])
+        written = self._select(Table(columns, (Piece(key, files),)))
         return Table(columns, (Piece(key, files, failed_audits=_failed_audits(model, cursor, written, rows)),))
 
     def _call(self, model: Model, cursor: duckdb.DuckDBPyConnection) -> str:
@@ -129,18 +131,20 @@ class _Runner:
         teach(cursor, settings={name: self.job.settings[name] for name in model.settings})
 
     def _relation(self, name: str) -> str:
-        store = self.job.lake.store
         if name not in self.job.unions:
             # A run that an older release converted may lack a column that models now read.
-            return select_from(store, [self.tables[name]], schemas()[name].types if name in schemas() else None)
+            return self._select(self.tables[name], schemas()[name].types if name in schemas() else None)
         members = {member: self.tables[member] for member in self.job.unions[name]}
         columns = {column: kind for table in members.values() for column, kind in table.columns.items()}
-        queries = [select_from(store, [Table(columns | {"model": "VARCHAR"})])] + [
-            f"SELECT *, {literal(member)} AS model FROM ({select_from(store, [table])})"
+        queries = [self._select(Table(columns | {"model": "VARCHAR"}))] + [
+            f"SELECT *, {literal(member)} AS model FROM ({self._select(table)})"
             for member, table in members.items()
             if table.files
         ]
         return " UNION ALL BY NAME ".join(queries)
+
+    def _select(self, table: Table, more_columns: Mapping[str, str] | None = None) -> str:
+        return select_from(self.job.lake.store, [table], more_columns, self._fetch)
 
     def _has_rows(self, name: str) -> bool:
         return any(self.tables[table].files for table in self.job.unions.get(name, (name,)))

@@ -40,10 +40,8 @@ class Workers:
         self.close()
 
     def close(self) -> None:
-        if self._executor:
-            self._executor.shutdown(wait=False, cancel_futures=True)
-            self._open.close()
-            self._executor = None
+        self._open.close()
+        self._executor = None
 
     def is_worth(self, task_count: int, *, is_small: bool) -> bool:
         """Whether tasks go to other processes, which take a second to start."""
@@ -109,7 +107,9 @@ class Workers:
         watched, lifeline = context.Pipe(duplex=False)
         self._open.callback(lifeline.close)
         threads = max(1, core_count() // self.count)
-        return ProcessPoolExecutor(self.count, context, _prepare_worker, (watched, threads))
+        pool = ProcessPoolExecutor(self.count, context, _prepare_worker, (watched, threads))
+        self._open.callback(pool.shutdown, wait=False, cancel_futures=True)
+        return pool
 
 
 def _prepare_worker(lifeline: Connection, threads: int) -> None:

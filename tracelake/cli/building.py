@@ -71,7 +71,7 @@ def finish(outcomes: Sequence[Outcome], failures: Sequence[str], form: str) -> N
         raise SystemExit(PARTLY_READ if outcomes else 2)
 
 
-def print_outcomes(outcomes: Sequence[Outcome], form: str) -> None:
+def print_outcomes(outcomes: Sequence[Outcome], form: str, *, as_lines: bool = False) -> None:
     records = [
         {
             "run": outcome.version.run,
@@ -82,10 +82,10 @@ def print_outcomes(outcomes: Sequence[Outcome], form: str) -> None:
         }
         for outcome in outcomes
     ]
-    if form == "json":
+    if form == "json" and as_lines:
         for record in records:
             print(to_json(record))
-    elif records:
+    elif records or form == "json":
         print_records(records, form)
 
 

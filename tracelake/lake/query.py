@@ -83,7 +83,7 @@ class Session:
     def _bound(self, query: str, execute: Callable[[], _Result]) -> _Result:
         """Only the tables that a query names become views, so the others cost nothing."""
         _check_read_only(self.connection, query)
-        words = set(re.findall(r"\w+", query.lower()))
+        words = set(re.findall(r"\w+", " ".join(_tokens(query))))
         for name in self._stored if words & {"show", "information_schema", "duckdb_views"} else words & self._stored:
             self._add_table(name)
         try:
@@ -174,15 +174,7 @@ def _versions(
 
 
 def _check_read_only(connection: duckdb.DuckDBPyConnection, query: str) -> None:
-    statements = connection.extract_statements(query)
-    text = query.encode()
-    starts = [start for start, _ in duckdb.tokenize(query)]
-    # A token runs to the next one, so it may trail spaces and comments.
-    tokens = [
-        re.split(r"\s|--|/\*", text[a:b].decode(errors="replace"))[0]
-        for a, b in zip(starts, [*starts[1:], None], strict=False)
-    ]
-    tokens = [token.strip('"').lower() for token in tokens]
+    statements, tokens = connection.extract_statements(query), _tokens(query)
     while tokens[-1:] == [";"]:
         tokens.pop()
     kinds = [statement.type.name for statement in statements]
@@ -198,3 +190,11 @@ def _check_read_only(connection: duckdb.DuckDBPyConnection, query: str) -> None:
     for name, following in pairwise(tokens):
         if following.startswith("(") and _WRITING_FUNCTIONS.fullmatch(name):
             raise QueryError(f"{name}() is not allowed, since it could write a file")
+
+
+def _tokens(query: str) -> list[str]:
+    """In lower case, and without comments."""
+    text, found = query.encode(), duckdb.tokenize(query)
+    ends = [*(start for start, _ in found[1:]), len(text)]
+    spans = (text[start:end] for (start, kind), end in zip(found, ends, strict=False) if kind.name != "comment")
+    return [span.decode(errors="replace").strip().strip('"').lower() for span in spans]

@@ -1,13 +1,18 @@
 """A table's files as SQL."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from tracelake.duck import file_pattern, identifier, literal, no_rows
 from tracelake.lake.manifest import Table
 from tracelake.storage import Store
 
 
-def select_from(store: Store, tables: Sequence[Table], more_columns: Mapping[str, str] | None = None) -> str:
+def select_from(
+    store: Store,
+    tables: Sequence[Table],
+    more_columns: Mapping[str, str] | None = None,
+    locate: Callable[[str], str] | None = None,
+) -> str:
     """One query over the same table of several runs. A column that some of them lack is NULL there."""
     columns = {name: kind for table in reversed(tables) for name, kind in table.columns.items()}
     columns |= {name: kind for name, kind in (more_columns or {}).items() if name not in columns}
@@ -17,7 +22,10 @@ def select_from(store: Store, tables: Sequence[Table], more_columns: Mapping[str
             alike.setdefault(tuple(table.columns.items()), []).extend(file.path for file in table.files)
     # A `key=value` folder above the lake would be read as a column too.
     by_run = len(tables) > 1 and "=" not in store.root
-    queries = [_scan(map(store.address, paths), (name for name, _ in shape), by_run) for shape, paths in alike.items()]
+    queries = [
+        _scan(map(locate or store.address, paths), (name for name, _ in shape), by_run)
+        for shape, paths in alike.items()
+    ]
     if len(alike) != 1 or len(next(iter(alike))) < len(columns):
         queries.insert(0, no_rows(columns))
     return " UNION ALL BY NAME ".join(queries)

@@ -98,7 +98,14 @@ def _take_queued(lake: Lake, count: int) -> list[Due]:
 def runs_of(job: Job, lake: Lake, names: set[str]) -> list[str]:
     """Its first run, and those that running it has claimed for further captures."""
     further = takewhile(names.__contains__, (f"{job.name}-{number}" for number in count(2)))
-    return [job.name, *(run for run in further if (source := lake.source(run)) and source.location == job.location)]
+    return [
+        job.name,
+        *(
+            run
+            for run in further
+            if (source := lake.source(run)) and f"{source.location}/".startswith(f"{job.location}/")
+        ),
+    ]
 
 
 def _sweep(root: Root, after: str, skip: Callable[[str], bool], check: Callable[[Job], None]) -> str:

@@ -19,7 +19,15 @@ outermost AS MATERIALIZED (
   FROM (
     SELECT *, false AS is_function FROM operators WHERE is_operator
     UNION ALL
-    SELECT *, true FROM operators WHERE is_backward
+    -- The engine's wrapper has no sequence number; the function just inside it has.
+    SELECT
+      * REPLACE (coalesce(
+        sequence_number, if(lead(start_ns) OVER in_thread < end_ns, lead(sequence_number) OVER in_thread, NULL)
+      ) AS sequence_number),
+      true
+    FROM operators
+    WHERE is_backward
+    WINDOW in_thread AS (PARTITION BY rank, thread ORDER BY start_ns, end_ns DESC)
   )
   QUALIFY start_ns >= coalesce(max(end_ns) OVER (
     PARTITION BY rank, thread, is_function ORDER BY start_ns, end_ns DESC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING

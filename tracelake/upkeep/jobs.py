@@ -66,8 +66,6 @@ class Job:
         found = discover(self.location, list(FORMATS.values()))
         # Other jobs may lie deeper in the same folder.
         own = tuple(f"{self.root.store.address(folder.path)}/" for folder in self.rank_folders)
-        archives = (file.path for folder in self.loose for file in folder.files.values() if is_archive(file.name))
-        own += tuple(f"{self.root.store.address(path)}/" for path in archives)
         loose = {self.root.store.address(folder.path) for folder in self.loose}
         address = found.store.address
         dumps = [dump for dump in found.dumps if f"{address(dump.path)}/".startswith(own) or address(dump.job) in loose]
@@ -118,7 +116,7 @@ class Root:
                 return
             if LAKE_MARKER in folder.files:
                 return
-            is_loose = _holds(folder, in_job_folder=True) or any(map(is_archive, folder.files))
+            is_loose = _holds(folder, in_job_folder=True)
             is_asked = folder.parent is None and bool(folder.path)
             below = [child for child in folder.folders.values() if is_asked or not skip(child.path)]
         except OSError as error:

@@ -19,6 +19,8 @@ _SMALL = ((1, 1, 4), (2, 1, 2), (1, 2, 2), (2, 2, 2), (1, 1, 8), (1, 4, 2), (1, 
 _LARGE = {20: (2, 4, 4), 41: (4, 2, 4), 63: (2, 4, 8), 85: (1, 2, 16), 123: (4, 4, 8), 161: (2, 2, 16), 190: (4, 4, 16)}
 _STALLS = ("data_loading", "gc", "launch", "sync", "compile")
 _LEAST_SLOWDOWN = 0.04
+# Where every link is slow there is no like link to compare with, only the transport's usual bandwidth.
+_LEAST_NETWORK_GROWTH = 1.5
 _CALLS = {"data_loading": "data_loading", "gc": "garbage_collection", "launch": "launching"} | {
     "sync": "synchronising",
     "compile": "compiling",
@@ -59,7 +61,8 @@ def trial(number: int, seed: int = 0) -> Trial:
         try:
             job = _confounded(chance, job, case, confounder, faults)
             # The faults grow until they slow the job as much as was drawn.
-            for growth in (0.045 * 1.25**power for power in range(24)):
+            least = _LEAST_NETWORK_GROWTH if case == "network" else 0.045
+            for growth in (least * 1.25**power for power in range(24)):
                 planted = replace(job, faults=tuple(replace(fault, factor=1 + growth) for fault in faults))
                 truth = truth_of(planted)
                 if not faults or truth.lost_ns >= target * (truth.capture_ns - truth.lost_ns):
@@ -142,6 +145,9 @@ def score(trial: Trial, lake: Path) -> Score:
     if trial.culprits:
         # With several culprits, the truth is the job without any of them.
         lost = accused[0]["lost_ns"] if len(accused) == len(trial.culprits) == 1 else health["lost_ns"]
+        if lost is not None and trial.job.cut_edges:
+            # The truth covers whole steps, and the estimate only what was captured.
+            lost *= truth.capture_ns / health["captured_ns"]
         error = float("inf") if lost is None or not accused else (lost - truth.lost_ns) / truth.capture_ns
         detail = {**_CALLS, "throttle": "clock"}.get(trial.case)
         is_named = [row["detail"] for row in accused] == [detail] if detail else None

@@ -19,9 +19,11 @@ operators AS (
     len(peer_positions) AS peer_count,
     if(is_p2p, coalesce(pair[1] + pair[2] - ops.rank, seated), NULL) AS peer,
     CASE
-      WHEN NOT regexp_matches(kind, '(?i)recv|receive') THEN ops.rank
-      WHEN NOT regexp_matches(kind, '(?i)send') THEN peer
-    END AS sender
+      WHEN NOT regexp_matches(kind, '(?i)recv|receive') THEN 1
+      WHEN NOT regexp_matches(kind, '(?i)send') THEN -1
+      ELSE 0
+    END AS direction,
+    CASE direction WHEN 1 THEN ops.rank WHEN -1 THEN peer END AS sender
   FROM communication_ops AS ops
   JOIN rank_groups AS own
     ON own.rank = ops.rank
@@ -42,6 +44,7 @@ SELECT
   END::VARCHAR AS lane,
   is_p2p::BOOLEAN AS is_p2p,
   peer::BIGINT AS peer,
+  direction::BIGINT AS direction,  -- 1 for a send, -1 for a receive, 0 for a batch of both.
   -- Each rank numbers its sends and receives for itself.
   if(is_p2p, NULL, sequence)::BIGINT AS sequence,
   start_ns + duration_ns AS end_ns,

@@ -84,9 +84,10 @@ scatter AS (
   SELECT
     greatest(
       6 * quantile_disc(change, 0.5),
-      8 * quantile_disc(abs(ratio - 1), 0.33) FILTER (is_judged AND compared > 3 AND ratio <> 1)
+      8 * quantile_disc(abs(ratio - 1), 0.33) FILTER (is_judged AND compared > 3 AND nearness > 1)
     ) AS scatter
-  FROM compared
+  -- The peer that stands for normal says nothing about the scatter.
+  FROM (SELECT *, row_number() OVER (PARTITION BY peer_group, step ORDER BY abs(ratio - 1)) AS nearness FROM compared)
 )
 
 SELECT

@@ -20,8 +20,8 @@ WITH packets AS (
 links AS (
   SELECT
     matrix.*, step_ns, is_judged, transit_ns / bytes AS pace,
-    -- From a megabyte on, the size matters little.
-    coalesce(least(floor(log_size), 20), 100 + round(log2(bytes))) AS size_class
+    -- Past 32 MB the size no longer matters. Where it is not recorded, a step's traffic counts as 16 packets.
+    least(floor(coalesce(log_size, log2(bytes) - 4)), 25) AS size_class
   FROM communication_matrix AS matrix
   LEFT JOIN packets USING (src_rank, group_id)
   JOIN _peer_steps AS cells ON cells.rank = src_rank AND cells.step IS NOT DISTINCT FROM matrix.step
@@ -45,15 +45,29 @@ floored AS (
   WINDOW alike AS (PARTITION BY transport, size_class, volume)
 ),
 
+-- A link with no like is held against those with smaller packets, which should be no faster.
+classes AS (
+  SELECT
+    transport, size_class, volume,
+    median(pace) FILTER (is_usual) AS own_pace,
+    if(
+      count(DISTINCT (least(src_rank, dst_rank), greatest(src_rank, dst_rank))) > 1,
+      own_pace,
+      min(own_pace) OVER (PARTITION BY transport ORDER BY size_class)
+    ) AS like_pace
+  FROM floored
+  GROUP BY transport, size_class, volume
+),
+
 compared AS (
   SELECT
     *,
-    median(pace) FILTER (is_usual) OVER (PARTITION BY transport, size_class, volume) AS like_pace,
     1 / CASE transport WHEN 'RDMA' THEN getvariable('usual_rdma_gb_per_s') WHEN 'HCCS' THEN getvariable('usual_hccs_gb_per_s') END
       AS rated_pace,
-    coalesce(size_class = 20 AND like_pace > rated_pace * if(transport = 'RDMA', 1.5, 2), false) AS is_all_slow,
+    coalesce(size_class >= 20 AND like_pace > rated_pace * if(transport = 'RDMA', 1.5, 2), false) AS is_all_slow,
     if(is_all_slow AND pace < (1 + getvariable('slow_link_share')) * like_pace, rated_pace, like_pace) AS normal_pace
   FROM floored
+  JOIN classes USING (transport, size_class, volume)
 ),
 
 flagged AS (

@@ -30,12 +30,11 @@ progress AS (
 operators AS (
   SELECT
     rank, op_id, step, start_ns, duration_ns,
-    is_p2p(kind) AS is_p2p,
     start_ns - lag(start_ns + duration_ns) OVER in_group AS pause_ns,
     lead(start_ns) OVER in_group - start_ns - duration_ns AS next_pause_ns,
     if(pause_ns >= 0, lag(op_id) OVER in_group, NULL) AS after_op,
     -- In the middle of a queue, an operator starts when the one before ends, whenever it was issued.
-    coalesce(pause_ns BETWEEN 0 AND 50_000 AND next_pause_ns BETWEEN 0 AND 50_000 AND NOT is_p2p, false) AS is_queued
+    coalesce(pause_ns BETWEEN 0 AND 50_000 AND next_pause_ns BETWEEN 0 AND 50_000 AND NOT is_p2p(kind), false) AS is_queued
   FROM communication_ops
   WHERE start_ns IS NOT NULL AND duration_ns IS NOT NULL
   WINDOW in_group AS (PARTITION BY rank, group_key, group_tag ORDER BY op_id)
@@ -100,10 +99,19 @@ placed AS (
   SELECT
     intervals.* REPLACE (if(windows.rank IS NULL, intervals.step, windows.step) AS step),
     coalesce(since_ns >= windows.end_ns, false) AS is_outside,
-    (rest_ns * coalesce(busy_share, 0))::BIGINT AS assumed_ns
+    (rest_ns * coalesce(busy_share, 0))::BIGINT AS assumed_ns,
+    count_if(is_end) OVER (PARTITION BY intervals.rank ORDER BY point ROWS UNBOUNDED PRECEDING) - is_end::INTEGER AS waits
   FROM intervals
   ASOF LEFT JOIN _step_windows AS windows ON windows.rank = intervals.rank AND windows.start_ns <= since_ns
   LEFT JOIN summaries ON summaries.rank = intervals.rank
+),
+
+resumed AS (
+  SELECT
+    *,
+    busy_ns + assumed_ns > 0 AND waits IS DISTINCT FROM max(if(busy_ns + assumed_ns > 0, waits, NULL))
+      OVER (PARTITION BY rank, step ORDER BY point ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS resumes
+  FROM placed
 )
 
 SELECT
@@ -118,7 +126,7 @@ SELECT
   if(is_outside, rest_ns, 0)::BIGINT AS outside_ns,  -- Between steps that do not follow each other.
   after_op::BIGINT AS after_op,  -- The operator of its group that had to end first.
   coalesce(is_queued, false)::BOOLEAN AS is_queued,
-  coalesce(
-    count_if(is_p2p) OVER (PARTITION BY rank, step ORDER BY point ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0
-  )::BIGINT AS pass  -- Sends and receives so far in the step: peers do the same work in the same pass.
-FROM placed
+  count_if(resumes) OVER (
+    PARTITION BY rank, step ORDER BY point ROWS UNBOUNDED PRECEDING
+  )::BIGINT AS pass  -- Counts the step's runs of computing between waits. Peers do the same work in the same pass.
+FROM resumed

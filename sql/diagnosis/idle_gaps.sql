@@ -3,8 +3,8 @@
 -- Needs: activity
 --
 -- A call is behind a gap if it lasts through half of it. Calls nest and threads run side by side, so the one that says
--- most wins: a known kind of stall, then the innermost. A synchronisation that returned in the gap emptied the queue,
--- which explains a gap that no call of about its length does.
+-- most wins: a known kind of stall, then the innermost. Failing a call of about the gap's length, it is the known stall
+-- that fills most of it, or the synchronisation that emptied the queue; and only then an enclosing function.
 WITH gaps AS (
   SELECT
     rank, step, start_ns, duration_ns, state, start_ns + duration_ns AS end_ns,
@@ -38,7 +38,8 @@ candidates AS (
   SELECT
     gap, name,
     to_ns - from_ns AS call_ns,
-    2 * (least(to_ns, end_ns) - greatest(from_ns, start_ns)) >= duration_ns AS is_covering,
+    least(to_ns, end_ns) - greatest(from_ns, start_ns) AS overlap_ns,
+    2 * overlap_ns >= duration_ns AS is_covering,
     CASE
       WHEN kind = 'gc' OR regexp_matches(name, '(?i)^(python )?gc$|gc\.collect|garbage') THEN 'garbage_collection'
       WHEN regexp_matches(name, '(?i)data_?load|get_batch') THEN 'data_loading'
@@ -55,11 +56,13 @@ candidates AS (
     END AS precedence
   FROM touched
   JOIN gaps USING (gap)
-  WHERE is_covering OR (cause = 'synchronising' AND to_ns <= end_ns)
+  WHERE is_covering OR (cause <> 'other' AND 5 * overlap_ns >= duration_ns) OR (cause = 'synchronising' AND from_ns <= start_ns)
 ),
 
 behind AS (
-  SELECT gap, min({'precedence': precedence, 'call_ns': call_ns, 'name': name, 'cause': cause}) AS best
+  SELECT
+    gap,
+    min({'precedence': precedence, 'part': if(is_covering, 0, -overlap_ns), 'call_ns': call_ns, 'name': name, 'cause': cause}) AS best
   FROM candidates
   GROUP BY gap
 )

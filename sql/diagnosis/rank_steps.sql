@@ -5,34 +5,41 @@
 -- A stage whose every rank is slower than other stages at equal shapes has slow devices if their clock dropped, or if
 -- it is one host and not the last stage. Otherwise it is reported as a stage.
 -- A host stalls if its device idles more than the peers' do, and the rank's own time is longer for it: a rank with
--- faster kernels idles more without holding anyone up.
+-- faster kernels idles more without holding anyone up. Stages may idle differently, so a whole stage stalls only if
+-- it idles far more than the others.
 WITH cells AS (
   SELECT
     cells.*, ratio, margin, dense_excess, expert_excess, job_ratio, unlike_share, mhz, host,
     count(*) OVER peers - 1 AS peers,
-    -quantile_disc(-mhz, 0.25) OVER (PARTITION BY cells.step) AS normal_mhz,
+    coalesce(peers = 0 OR min(host) OVER peers = max(host) OVER peers, false) AS is_one_host,
+    -quantile_disc(-mhz, 0.25) OVER job AS normal_mhz,
     coalesce(
       min(job_ratio) OVER peers > 1 + greatest(margin, 0.05) AND (
         max(mhz) OVER peers < 0.97 * normal_mhz
-        OR (stage < max(stage) OVER () AND (peers = 0 OR min(host) OVER peers = max(host) OVER peers))
+        OR (stage < max(stage) OVER () AND is_one_host)
       ),
       false
     ) AS is_stage_slow,
     if(is_stage_slow, job_ratio, ratio) AS kernel_ratio,
-    quantile_disc(idle_ns * stretch, 0.5) OVER peers / stretch AS normal_idle_ns,
-    quantile_disc(unheld_ns * stretch, 0.5) OVER peers / stretch AS normal_unheld_ns,
+    quantile_disc(idle_ns * stretch, 0.5) OVER job AS job_idle_ns,
+    quantile_disc(idle_ns * stretch, 0.5) OVER peers
+      > 3 * job_idle_ns + if(is_one_host, 0.04, 0.1) * median(step_ns) OVER job AS is_stage_stalled,
+    if(is_stage_stalled, job_idle_ns, quantile_disc(idle_ns * stretch, 0.5) OVER peers) / stretch AS normal_idle_ns,
+    if(
+      is_stage_stalled, quantile_disc(unheld_ns * stretch, 0.5) OVER job, quantile_disc(unheld_ns * stretch, 0.5) OVER peers
+    ) / stretch AS normal_unheld_ns,
     quantile_disc((coalesce(unheld_ns, idle_ns) + computing_ns - fused_ns) * stretch, 0.5) OVER peers / stretch
       AS normal_own_ns,
     least(
       idle_ns - barrier_ns - normal_idle_ns,
       unheld_ns - normal_unheld_ns,
-      2 * (coalesce(unheld_ns, idle_ns) + computing_ns - fused_ns - normal_own_ns)
+      if(is_stage_stalled, NULL, 2 * (coalesce(unheld_ns, idle_ns) + computing_ns - fused_ns - normal_own_ns))
     ) AS stall_ns
   FROM _peer_steps AS cells
   JOIN _kernel_speeds AS speeds ON speeds.rank = cells.rank AND speeds.step IS NOT DISTINCT FROM cells.step
   LEFT JOIN _step_clocks AS clocks ON clocks.rank = cells.rank AND clocks.step IS NOT DISTINCT FROM cells.step
   JOIN ranks ON ranks.rank = cells.rank
-  WINDOW peers AS (PARTITION BY peer_group, cells.step)
+  WINDOW peers AS (PARTITION BY peer_group, cells.step), job AS (PARTITION BY cells.step)
 ),
 
 flagged AS (
@@ -53,10 +60,12 @@ flagged AS (
     communication_ns > 0 AND NOT has_hidden_waits AND stall_ns > greatest(
       getvariable('host_stall_share') * step_ns,
       normal_idle_ns * if(count(*) OVER () < 12, 0.25, 0.1),
-      6 * quantile_disc(abs(idle_ns - normal_idle_ns), 0.33) FILTER (is_judged AND peers > 2 AND idle_ns <> normal_idle_ns) OVER ()
+      6 * quantile_disc(abs(idle_ns - normal_idle_ns), 0.33) FILTER (is_judged AND peers > 2 AND nearness > 1) OVER ()
     ) AS has_stall,
     (computing_ns - fused_ns) * (1 - 1 / kernel_ratio) AS slower_ns
-  FROM cells
+  FROM (
+    SELECT *, row_number() OVER (PARTITION BY peer_group, step ORDER BY abs(idle_ns - normal_idle_ns)) AS nearness FROM cells
+  )
   WINDOW own AS (PARTITION BY rank)
 ),
 

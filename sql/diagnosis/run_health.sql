@@ -12,6 +12,7 @@ WITH facts AS (
     (SELECT count(*) > 0 FROM rank_steps WHERE kernel_ratio IS NOT NULL OR unlike_share IS NOT NULL AND peers > 0)
       OR (SELECT count(kernel_ratio) > 1 FROM stage_loads) AS has_peers,
     (SELECT avg(unlike_share) > 0.05 FROM rank_steps WHERE peers > 0) AS shapes_differ,
+    (SELECT sum(step_ns) FILTER (is_judged) / sum(step_ns) FROM rank_steps) AS judged_share,
     (SELECT sum(computing_ns) FROM rank_steps) AS computing_ns,
     (SELECT sum(transfer_ns) FROM collective_members) AS transfer_ns,
     EXISTS (FROM collective_members) AS communicates,
@@ -23,7 +24,10 @@ WITH facts AS (
 ),
 
 causes AS (
-  SELECT suspect, lost_ns, coalesce(share, excess_ns / nullif(captured_ns, 0)) AS weight
+  SELECT
+    suspect, lost_ns,
+    -- Work is evened out only in the steps that are judged.
+    coalesce(share, excess_ns / nullif(captured_ns, 0)) / if(suspect = 'data', judged_share, 1) AS weight
   FROM what_if, facts
   WHERE suspect = 'all_ranks' OR (
     suspect IN ('heavy_stages', 'data', 'network', 'not_captured')

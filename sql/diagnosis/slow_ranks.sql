@@ -42,7 +42,8 @@ culprit_items AS (
     rank,
     list(name ORDER BY more_ns DESC, name) FILTER (part = 'operator' AND more_ns > 0.02 * all_ns)[:3] AS operators,
     sum(all_ns) FILTER (part = 'operator' AND more_ns > 0.02 * all_ns) / sum(all_ns) FILTER (part = 'operator') AS slow_share,
-    arg_max(items, more_ns) FILTER (part = 'idle' AND name IS NOT NULL AND cause <> 'waiting') AS gap,
+    -- Peers may share the stall, and then only its length shows it.
+    arg_max(items, more_ns + 0.25 * all_ns) FILTER (part = 'idle' AND name IS NOT NULL AND cause <> 'waiting') AS gap,
     -- Gaps too short to list still show as time in the calls that launch.
     arg_max(items, more_ns) FILTER (part = 'api' AND name NOT ILIKE '%synchroni%') AS api
   FROM items
@@ -59,7 +60,7 @@ named AS (
     greatest(slow_kernels_ns, stalled_ns, link_ns) AS excess_ns,
     CASE excess_ns WHEN slow_kernels_ns THEN 'compute' WHEN stalled_ns THEN 'host' ELSE 'link' END AS fault,
     CASE
-      WHEN gap.more_ns > 0.2 * stalled_ns THEN gap.name
+      WHEN gap.all_ns > 0.2 * stalled_ns THEN gap.name
       WHEN api.more_ns > 0.5 * stalled_ns THEN api.name
     END AS host_call,
     CASE fault

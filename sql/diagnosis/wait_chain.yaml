@@ -13,4 +13,4 @@ columns:
   root_rank: {type: BIGINT, doc: The rank that was late without waiting; NULL where the chain leaves the capture.}
   hops: {type: BIGINT, doc: "Length of the chain for the longest of these waits; 1 if it waited for the root itself."}
   calls: {type: BIGINT, doc: Calls in which it waited.}
-  wait_ns: {type: BIGINT, doc: "Summed waiting, hidden under computing or not."}
+  wait_ns: {type: BIGINT, doc: "Time spent waiting, hidden under computing or not. Safe to sum for one rank."}

@@ -54,13 +54,23 @@ FROM links JOIN _members AS members
 WHERE is_slow AND (peer IS NULL OR (peer = dst_rank AND moved_bytes IS DISTINCT FROM 0))
 GROUP BY ALL"""
 
+# A stretch is a pass where all peers have as many passes in the step, and else the whole step.
 _POINTS = """
 CREATE OR REPLACE TEMP TABLE _points AS
+WITH counted AS (
+  SELECT
+    cells.rank, cells.step, has_hidden_waits,
+    NOT is_ragged AND min(max(pass)) OVER peers = max(max(pass)) OVER peers AS is_aligned
+  FROM _peer_steps AS cells
+  JOIN _timeline AS timeline ON cells.rank = timeline.rank AND cells.step IS NOT DISTINCT FROM timeline.step
+  GROUP BY cells.rank, cells.step, has_hidden_waits, is_ragged, peer_group
+  WINDOW peers AS (PARTITION BY peer_group, cells.step)
+)
 SELECT
-  timeline.* REPLACE (if(has_hidden_waits, 0, timeline.idle_ns) AS idle_ns), is_ragged,
-  dense_rank() OVER (ORDER BY timeline.rank, timeline.step, if(is_ragged, 0, pass)) - 1 AS stretch
+  timeline.* REPLACE (if(has_hidden_waits, 0, idle_ns) AS idle_ns, if(is_aligned, pass, 0) AS pass),
+  dense_rank() OVER (ORDER BY timeline.rank, timeline.step, if(is_aligned, pass, 0)) - 1 AS stretch
 FROM _timeline AS timeline
-LEFT JOIN _peer_steps AS cells ON cells.rank = timeline.rank AND cells.step IS NOT DISTINCT FROM timeline.step"""
+LEFT JOIN counted ON counted.rank = timeline.rank AND counted.step IS NOT DISTINCT FROM timeline.step"""
 
 # What all ranks spent between two captured steps is no part of the capture.
 _GRAPH = """
@@ -90,47 +100,53 @@ LEFT JOIN _members AS own ON own.rank = points.rank AND own.op_id = points.op_id
 LEFT JOIN _members AS ahead ON ahead.rank = points.rank AND ahead.op_id = after_op
 ORDER BY points.rank, point"""
 
-# Each column from `healed` on is a factor on the stretch's time.
+# Each column from `healed` on is a factor on the stretch's time. A fault's extra time is taken from the stretches
+# that are longer than the peers', if those account for it, and else from all alike.
 _STRETCHES = """
 WITH stretches AS (
-  SELECT
-    stretch AS number, rank, step, min(if(is_ragged, 0, pass)) AS pass,
-    sum(computing_ns) AS work_ns, sum(idle_ns) AS rest_ns
+  SELECT stretch AS number, rank, step, pass, sum(computing_ns) AS work_ns, sum(idle_ns) AS rest_ns
   FROM _points GROUP BY ALL
+),
+cells AS (
+  SELECT
+    cells.*, slow_kernels_ns, stalled_ns,
+    avg(cells.computing_ns * stretch) OVER (PARTITION BY cells.step) AS job_ns,
+    avg(cells.computing_ns * stretch) OVER (PARTITION BY cells.step, cells.peer_group) AS group_ns
+  FROM _peer_steps AS cells
+  JOIN rank_steps AS own ON own.rank = cells.rank AND own.step IS NOT DISTINCT FROM cells.step
 ),
 joined AS (
   SELECT
-    stretches.*, own.stage, own.peer_group, own.computing_ns, stretch, fused_ns, cells.is_ragged,
-    coalesce(1 - slow_kernels_ns / nullif(own.computing_ns, 0), 1) AS healed,
-    greatest(0, coalesce(1 - stalled_ns / nullif(sum(rest_ns) OVER own_step, 0), 1)) AS unstalled,
-    work_ns * stretch * (1 - fused_ns / nullif(own.computing_ns, 0)) AS own_ns,
-    source = 'kernels' AS is_exact
-  FROM stretches
-  LEFT JOIN rank_steps AS own ON own.rank = stretches.rank AND own.step IS NOT DISTINCT FROM stretches.step
-  LEFT JOIN _peer_steps AS cells ON cells.rank = stretches.rank AND cells.step IS NOT DISTINCT FROM stretches.step
-  WINDOW own_step AS (PARTITION BY stretches.rank, stretches.step)
+    stretches.*, cells.* EXCLUDE (rank, step),
+    greatest(0, work_ns - quantile_disc(work_ns, 0.5) OVER peers) AS more_work_ns,
+    greatest(0, rest_ns - quantile_disc(rest_ns, 0.5) OVER peers) AS more_rest_ns
+  FROM stretches LEFT JOIN cells ON cells.rank = stretches.rank AND cells.step IS NOT DISTINCT FROM stretches.step
+  WINDOW peers AS (PARTITION BY peer_group, stretches.step, pass)
 ),
-means AS (
+weighed AS (
   SELECT
-    rank, step, avg(computing_ns * stretch) OVER (PARTITION BY step) AS job_ns,
-    avg(computing_ns * stretch) OVER (PARTITION BY step, peer_group) AS group_ns
-  FROM _peer_steps
+    *,
+    if(sum(more_work_ns) OVER own / slow_kernels_ns BETWEEN 0.7 AND 1.4, more_work_ns, work_ns) AS work_weight,
+    if(sum(more_rest_ns) OVER own / stalled_ns BETWEEN 0.7 AND 1.4, more_rest_ns, rest_ns) AS rest_weight
+  FROM joined WINDOW own AS (PARTITION BY rank, step)
 ),
-levelled AS (
+mended AS (
   SELECT
-    joined.*, job_ns, group_ns,
-    avg(own_ns * healed) OVER peers / nullif(own_ns * healed, 0) AS even,
-    avg(work_ns * stretch) OVER peers / nullif(work_ns * stretch, 0) AS mean
-  FROM joined LEFT JOIN means ON means.rank = joined.rank AND means.step IS NOT DISTINCT FROM joined.step
-  WINDOW peers AS (PARTITION BY peer_group, joined.step, pass, is_exact)
+    *,
+    coalesce(1 - slow_kernels_ns::DOUBLE * work_weight / nullif(sum(work_weight) OVER own * work_ns, 0), 1) AS healed,
+    coalesce(1 - stalled_ns::DOUBLE * rest_weight / nullif(sum(rest_weight) OVER own * rest_ns, 0), 1) AS unstalled,
+    work_ns * healed * (1 - fused_ns / nullif(computing_ns, 0)) AS own_ns
+  FROM weighed WINDOW own AS (PARTITION BY rank, step)
 )
 SELECT
-  rank, coalesce(stage, -1) AS stage, work_ns::DOUBLE AS computing, rest_ns::DOUBLE AS idle, healed, unstalled,
-  coalesce(if(is_ragged, 1, even), 1) AS even,
-  coalesce(mean * job_ns / nullif(group_ns, 0), 1) AS ideal,
+  rank, coalesce(stage, -1) AS stage, work_ns::DOUBLE AS computing, rest_ns::DOUBLE AS idle,
+  greatest(healed, 0) AS healed, greatest(unstalled, 0) AS unstalled,
+  coalesce(if(is_judged, avg(own_ns * stretch) OVER peers / nullif(own_ns * stretch, 0), 1), 1) AS even,
+  coalesce(avg(work_ns * stretch) OVER peers / nullif(work_ns * stretch, 0) * job_ns / nullif(group_ns, 0), 1) AS ideal,
   coalesce(normal_ns / nullif(loads.computing_ns, 0), 1) AS lightened,
   coalesce((SELECT avg(computing_ns) FROM stage_loads) / nullif(loads.computing_ns, 0), 1) AS balanced
-FROM levelled LEFT JOIN stage_loads AS loads USING (stage) ORDER BY number"""
+FROM mended LEFT JOIN stage_loads AS loads USING (stage)
+WINDOW peers AS (PARTITION BY peer_group, step, pass, source) ORDER BY number"""
 
 
 @dataclass(frozen=True)

@@ -28,3 +28,8 @@ def numbered(*keys: Array) -> Array:
     numbers = np.empty(len(order), np.int64)
     numbers[order] = np.cumsum(run_starts(*(key[order] for key in keys))) - 1
     return numbers
+
+
+def nearest(rising: Array, values: Array) -> Array:
+    """Where in `rising` the nearest to each value is."""
+    return np.searchsorted(rising[:-1] + np.diff(rising) // 2, values)

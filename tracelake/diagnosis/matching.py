@@ -7,6 +7,7 @@ lined up by those clocks.
 """
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from heapq import heappop, heappush
 from itertools import pairwise
@@ -16,7 +17,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.lib.stride_tricks import sliding_window_view
 
-from tracelake.diagnosis.columns import Array, Columns, fetch, numbered, run_starts
+from tracelake.diagnosis.columns import Array, Columns, fetch, nearest, numbered, run_starts
+from tracelake.diagnosis.unnamed_peers import distances, pairs
 
 _TOGETHER_NS = 50_000  # Ends this close are simultaneous.
 _DRIFT_NS = 2_000_000  # Clocks may wander this far within a capture.
@@ -24,7 +26,8 @@ _PATTERN = 12  # Calls whose rhythm is looked for on the other rank.
 
 _OPERATORS = """
 SELECT
-  rank, op_id, end_ns, duration_ns, is_p2p, coalesce(step, -1) AS step, coalesce(sequence, -1) AS sequence,
+  rank, op_id, end_ns, duration_ns, is_p2p, direction, coalesce(step, -1) AS step,
+  coalesce(sequence, -1) AS sequence,
   if(lane IS NULL, -1, dense_rank() OVER (ORDER BY lane)) AS lane, dense_rank() OVER (ORDER BY group_id) AS group_number
 FROM (
   SELECT * REPLACE (coalesce(end_ns, 0) AS end_ns, coalesce(duration_ns, 0) AS duration_ns) FROM _op_lanes
@@ -49,8 +52,11 @@ class _Track:
 def match_operators(connection: duckdb.DuckDBPyConnection) -> pa.Table:
     ops = fetch(connection, _OPERATORS)
     lanes = _lanes(ops)
-    offsets, roots = _clocks(lanes, connection.execute(_HOST_MATES).fetchall(), np.unique(ops["rank"]).tolist())
+    ties = [(lead.rank, track.rank, *_distance(lead, track)) for lead, *others in lanes for track in others]
+    ties += [(one, other, _TOGETHER_NS, 0) for one, other in connection.execute(_HOST_MATES).fetchall()]
+    ties += [(one, other, 2 * _TOGETHER_NS, apart) for one, other, apart in distances(ops, ops["lane"] < 0)]
     ranks, of_row = np.unique(ops["rank"], return_inverse=True)
+    offsets, roots = _clocks(ties, ranks.tolist())
     offset, root = (np.array([known[rank] for rank in ranks.tolist()])[of_row] for known in (offsets, roots))
 
     # Until it is matched, each operator is a call of its own.
@@ -62,7 +68,8 @@ def match_operators(connection: duckdb.DuckDBPyConnection) -> pa.Table:
                 is_refused[track.rows] = True
             else:
                 lane[track.rows], place[track.rows] = ops["lane"][track.rows], places
-    _pair_by_time(ops, np.flatnonzero(ops["is_p2p"] & (lane < 0)), ops["end_ns"] - offset, root, place)
+    for ours, theirs in pairs(ops, ops["is_p2p"] & (lane < 0), ops["end_ns"] - offset, root):
+        place[theirs] = place[ours]
 
     found = {"collective_id": numbered(ops["group_number"], lane, place), "is_refused": is_refused}
     keys = {"rank": ops["rank"], "op_id": ops["op_id"], "clock_rank": root, "offset_ns": offset}
@@ -83,13 +90,10 @@ def _lanes(ops: Columns) -> list[list[_Track]]:
     return [sorted(tracks, key=lambda track: -len(track.ends)) for tracks in shared]
 
 
-def _clocks(
-    lanes: list[list[_Track]], host_mates: list[tuple[int, int]], ranks: list[int]
-) -> tuple[dict[int, int], dict[int, int]]:
+def _clocks(measured: list[tuple[int, int, float, int]], ranks: list[int]) -> tuple[dict[int, int], dict[int, int]]:
     """Each rank's offset, and the rank that it is measured from, along the tree of the least doubtful ties."""
     ties = defaultdict(list)
-    measured = [(lead.rank, track.rank, *_distance(lead, track)) for lead, *others in lanes for track in others]
-    for one, other, doubt, distance in [*measured, *((one, other, _TOGETHER_NS, 0) for one, other in host_mates)]:
+    for one, other, doubt, distance in measured:
         ties[one].append((doubt, other, distance))
         ties[other].append((doubt, one, -distance))
     offsets: dict[int, int] = {}
@@ -112,8 +116,9 @@ def _distance(lead: _Track, track: _Track) -> tuple[float, int]:
         first, after = max(0, -shift), min(len(track.ends), len(lead.ends) - shift)
         apart = track.ends[first:after] - lead.ends[first + shift : after + shift]
         middle = int(_quantile(apart, 0.5))
-        # One or two calls are steady by chance.
-        doubt = (_quantile(np.abs(apart - middle), 0.8) + 10_000) * (1 if len(apart) > 2 else 1e6 / len(apart))
+        # A few calls can be steady by chance, and one always is.
+        spread = _quantile(np.abs(apart - middle), 0.8)
+        doubt = (spread + 10_000) * (1e6 if spread > _DRIFT_NS else {1: 1e6, 2: 1e3, 3: 2}.get(len(apart), 1))
         if best is None or doubt < best[0] / 2:
             best = doubt, middle
         if best[0] < 20_000:
@@ -123,16 +128,16 @@ def _distance(lead: _Track, track: _Track) -> tuple[float, int]:
     return doubt * (2 if track.is_p2p else 1), middle
 
 
-def _shifts(lead: _Track, track: _Track) -> list[int]:
+def _shifts(lead: _Track, track: _Track) -> Iterator[int]:
     """What might be added to a place in `track` to get that in `lead`, the likeliest first."""
-    shifts = [_shift_by_step(lead, track)]
+    yield _shift_by_step(lead, track)
     if track.numbers[0] >= 0 and len(same := np.flatnonzero(lead.numbers == track.numbers[len(track.ends) // 2])) == 1:
-        shifts.append(int(same[0]) - len(track.ends) // 2)
-    if (length := min(_PATTERN, max(3, len(track.ends) // 2))) <= len(track.ends):
-        first = (len(track.ends) - length) // 2
-        apart = sliding_window_view(lead.ends, length) - track.ends[first : first + length]
-        shifts.append(int(np.ptp(apart, axis=1).argmin()) - first)
-    return list(dict.fromkeys(shifts))
+        yield int(same[0]) - len(track.ends) // 2
+    if (length := min(_PATTERN, max(3, len(track.ends) // 3))) <= len(track.ends):
+        spare = len(track.ends) - length
+        for first in (spare // 2, 0, spare):
+            apart = sliding_window_view(lead.ends, length) - track.ends[first : first + length]
+            yield int(np.ptp(apart, axis=1).argmin()) - first
 
 
 def _shift_by_step(lead: _Track, track: _Track) -> int:
@@ -179,22 +184,13 @@ def _fit(lead: _Track, lead_places: Array, track: _Track, places: Array, offset:
     expected = 0 if places is track.numbers else by_step
     if (expected_miss := miss(expected)) <= 2_000:
         return expected_miss, places + expected
-    nearest = np.searchsorted(lead.ends[:-1] + np.diff(lead.ends) // 2, ends)
-    closest = np.abs(ends - lead.ends[nearest]).argsort()[: (len(ends) + 1) // 2]
-    timed = int(_quantile((lead_places[nearest] - places)[closest], 0.5))
+    near = nearest(lead.ends, ends)
+    closest = np.abs(ends - lead.ends[near]).argsort()[: (len(ends) + 1) // 2]
+    timed = int(_quantile((lead_places[near] - places)[closest], 0.5))
     # A buffered send ends long before its receive, so only a near-exact fit overrules the order of sends.
     if (timed_miss := miss(timed)) < expected_miss / 2 and (not track.is_p2p or timed_miss <= 4 * _TOGETHER_NS):
         return timed_miss, places + timed
     return expected_miss, places + expected
-
-
-def _pair_by_time(ops: Columns, rows: Array, ends: Array, root: Array, place: Array) -> None:
-    """Sends and receives that name no peer belong together if they end together, with no other end nearer."""
-    rows = rows[np.lexsort((ends[rows], root[rows], ops["group_number"][rows]))]
-    is_apart = run_starts(ops["group_number"][rows], root[rows])[1:] | (np.diff(ops["rank"][rows]) == 0)
-    gaps = np.r_[np.inf, np.where(is_apart, np.inf, np.diff(ends[rows])), np.inf]
-    pairs = np.flatnonzero((gaps[1:-1] <= _TOGETHER_NS) & (gaps[1:-1] < gaps[:-2]) & (gaps[1:-1] <= gaps[2:]))
-    place[rows[pairs + 1]] = place[rows[pairs]]
 
 
 def _quantile(values: Array, share: float) -> int:

@@ -10,13 +10,17 @@ _MEMBERS = """
 WITH members AS (
   SELECT
     rank, step, op_id, collective_id, group_id, is_complete, duration_ns, coalesce(wait_ns, 0) AS wait_ns,
+    -- Waits that run side by side count once.
+    greatest(0, start_ns + wait_ns - greatest(start_ns, max(start_ns + wait_ns) OVER earlier)) AS counted_ns,
     row_number() OVER (ORDER BY rank, op_id) - 1 AS row,
     min(rank) OVER call AS low, max(rank) OVER call AS high
   FROM collective_members
-  WINDOW call AS (PARTITION BY collective_id)
+  WINDOW
+    call AS (PARTITION BY collective_id),
+    earlier AS (PARTITION BY rank ORDER BY op_id ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)
 )
 SELECT
-  rank, coalesce(step, -1) AS step, wait_ns, is_complete,
+  rank, coalesce(step, -1) AS step, wait_ns, counted_ns, is_complete,
   -- The rank's first call since these ranks last met.
   coalesce(lag(row) OVER (PARTITION BY rank, group_id, low, high ORDER BY row) + 1, min(row) OVER (PARTITION BY rank))
     AS since,
@@ -28,8 +32,8 @@ ORDER BY row"""
 _SUMMED = """
 SELECT
   rank, nullif(step, -1) AS step, nullif(waited_for, -1) AS waited_for, nullif(root_rank, -1) AS root_rank,
-  arg_max(hops, wait_ns) AS hops, count(*) AS calls, sum(wait_ns)::BIGINT AS wait_ns
-FROM _waits WHERE wait_ns > 0 GROUP BY ALL ORDER BY rank, step, wait_ns DESC, waited_for, root_rank"""
+  arg_max(hops, counted_ns) AS hops, count(*) AS calls, sum(counted_ns)::BIGINT AS wait_ns
+FROM _waits WHERE counted_ns > 0 GROUP BY ALL ORDER BY rank, step, wait_ns DESC, waited_for, root_rank"""
 
 
 def follow_waits(connection: duckdb.DuckDBPyConnection) -> pa.Table:
@@ -53,5 +57,5 @@ def follow_waits(connection: duckdb.DuckDBPyConnection) -> pa.Table:
         origin, hops = origin[origin], hops + hops[origin]
     late = np.where(members["is_complete"], members["rank"][last], -1)
     waits = {"waited_for": late, "root_rank": late[origin], "hops": hops + 1}
-    connection.register("_waits", pa.table(waits | {name: members[name] for name in ("rank", "step", "wait_ns")}))
+    connection.register("_waits", pa.table(waits | {name: members[name] for name in ("rank", "step", "counted_ns")}))
     return connection.sql(_SUMMED).to_arrow_table()

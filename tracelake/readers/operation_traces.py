@@ -22,5 +22,11 @@ def _find(folder: Folder) -> Iterator[Dump]:
 
 
 OPERATION_TRACES = Format(
-    "operation-trace", 1, lambda folder: bool(_pairs(folder)), _find, f"{__name__}_read:read", family="operations"
+    "operation-trace",
+    1,
+    lambda folder: bool(_pairs(folder)),
+    _find,
+    f"{__name__}_read:read",
+    family="operations",
+    is_in_job_folder=True,
 )

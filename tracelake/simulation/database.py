@@ -168,7 +168,7 @@ def _host_tables(capture: Capture) -> _Tables:
         connectionId="bridge",
         name="name",
         sequenceNumber=pl.when(operator).then(col("sequence").fill_null(-1)),
-        fwdThreadId=pl.when(operator).then(0),
+        fwdThreadId=pl.when(operator).then(host.forward_thread(capture)),
         inputDtypes="types",
         inputShapes="dims",
         callchainId=lit(None, pl.Int64),

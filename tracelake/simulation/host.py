@@ -23,6 +23,11 @@ _ENQUEUE_END = col("host_end") - _HOST_NS // 10
 LAUNCH_START = pl.when(kind="copy").then(col("dequeue_start") + 500).otherwise("launch_start")
 
 
+def forward_thread(capture: Capture) -> pl.Expr:
+    """1 on a backward operator that has a forward one, as PyTorch numbers its threads."""
+    return (col("sequence").is_not_null() & (col("thread") != capture.pid)).cast(pl.Int64)
+
+
 def framework_calls(capture: Capture) -> pl.DataFrame:
     """Operators, queue events, modules and steps. `pair` ties a forward operator to its first backward one."""
     ops, launches = capture.ops.lazy(), capture.launches.lazy()

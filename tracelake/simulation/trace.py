@@ -60,7 +60,10 @@ class _Trace:
     def framework(self, calls: pl.DataFrame) -> Iterator[pl.LazyFrame]:
         rows, pid = calls.lazy(), self.pids["Python"]
         operators = rows.filter(category="cpu_op")
-        counters = {"Sequence number": _number(col("sequence").fill_null(-1)), "Fwd thread id": 0}
+        counters = {
+            "Sequence number": _number(col("sequence").fill_null(-1)),
+            "Fwd thread id": _number(host.forward_thread(self.capture)),
+        }
         escaped = {
             name: col(source).str.replace_all("\r\n", "\\r\\n", literal=True)
             for name, source in {"Input Dims": "dims", "Input type": "types"}.items()

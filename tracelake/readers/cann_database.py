@@ -48,16 +48,20 @@ def spool_database_kernels(conversion: Conversion, database: Database) -> Spool:
     more: dict[str, Field] = {"op_id": ("opId", "INTEGER"), "communicator": ("groupName", "s")}
     is_placed = database.column("deviceId", "COMMUNICATION_OP") or len(conversion.dump.options.get("devices", ())) < 2
     devices = None if is_placed else _devices_of_launches(database)
+    keys: dict[str, str] = {}
     for rows in database.read("kernels", "COMMUNICATION_OP", **more):
         if devices is not None:
             rows = rows.join(devices, on="connection_id", how="left")
-        keys = {name: group_key(name) for name in rows["communicator"].drop_nulls().unique()}
+        keys |= {name: group_key(name) for name in rows["communicator"].drop_nulls().unique()}
         rows = rows.with_columns(
             core=pl.lit("COMMUNICATION"),
             group_key=pl.col("communicator").replace_strict(keys, default=None, return_dtype=pl.String),
             id=pl.lit(None, pl.Int64),
         )
         spool_kernels(conversion, spool, rows, "id", "op_id")
+    if keys:
+        names = {"key": [f"communicators.{key}" for key in keys.values()], "value": list(keys)}
+        conversion.write("metadata", pl.DataFrame(names))
     return spool
 
 

@@ -22,7 +22,7 @@ numbered AS (
 parts AS (
   FROM numbered UNPIVOT INCLUDE NULLS (value_ns FOR part IN (
     step_ns, host_step_ns, preparing_ns, computing_ns, communication_ns, overlapped_ns, exposed_communication_ns,
-    wait_ns, transfer_ns, copy_ns, exposed_copy_ns, idle_ns
+    free_ns, wait_ns, transfer_ns, copy_ns, exposed_copy_ns, idle_ns
   ))
 )
 

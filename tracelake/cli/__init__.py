@@ -18,6 +18,8 @@ COMMANDS = (
     "runs",
     "tables",
     "describe",
+    "export",
+    "cluster",
     "up",
     "backfill",
     "rebuild",

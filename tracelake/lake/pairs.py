@@ -68,7 +68,7 @@ class SidesSession:
     def frame(self, query: str, parameters: Mapping[str, Any] | None = None) -> "pl.DataFrame":
         try:
             self._provide(query)
-            return self.connection.execute(query, parameters).pl()
+            return self.connection.sql(query, params=parameters or None).pl()
         except duckdb.Error as error:
             raise QueryError(str(error)) from None
 

@@ -1,0 +1,193 @@
+"""Running the vendor's modes, and putting their tables into its files."""
+
+import fcntl
+import json
+import os
+import shutil
+import sqlite3
+import zlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from itertools import groupby
+from pathlib import Path
+from typing import Any, TextIO
+
+import polars as pl
+
+from tracelake.errors import UsageError
+from tracelake.exports.files import check_outside, replacing, write_csv
+from tracelake.exports.msprof_analyze.copies import write_copies
+from tracelake.exports.msprof_analyze.recipes import RECIPES, Recipe
+from tracelake.exports.msprof_analyze.tables import open_tables, store_table
+from tracelake.lake.lake import Lake
+from tracelake.lake.pairs import Side, SidesSession
+
+FOLDER = "cluster_analysis_output"
+DATABASE = "cluster_analysis.db"
+PARALLEL_TYPES = "dp,edp;edp;dp;ep;pp;mp;tp"
+_CSV_HEADERS = {
+    "rankId": "Rank ID",
+    "startTime(us)": "Start Time(us)",
+    "endTime(us)": "End Time(us)",
+    "duration(us)": "Duration(us)",
+    "pytorchIdleTime(us)": "Pytorch Idle Time(us)",
+    "cannIdleTime(us)": "Cann Idle Time(us)",
+    "communicationOp": "Communication Op",
+    "slowRankId": "Slow Rank ID",
+    "fastRankId": "Fast Rank ID",
+    "reason": "Reason",
+}
+
+
+@dataclass(frozen=True)
+class Request:
+    side: Side
+    modes: Sequence[str]
+    baseline: Side | None = None
+    # db, text or notebook.
+    export_type: str = "db"
+    top_num: int | None = None
+    # The rank whose longest operators communication_bottleneck explains; by default the lowest.
+    rank_id: int | None = None
+    parallel_types: str = PARALLEL_TYPES
+    skipped_tables: Sequence[str] = ()
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    # Else tables that earlier modes left in the database stay.
+    starts_afresh: bool = False
+
+
+@dataclass
+class Written:
+    files: list[Path] = field(default_factory=list)
+    tables: list[str] = field(default_factory=list)
+    # What to capture next time, and anything else that the user should hear.
+    notes: list[str] = field(default_factory=list)
+
+
+def write_output(lake: Lake, request: Request, path: Path) -> Written:
+    folder = path / FOLDER
+    check_outside(folder, *(side.version.location for side in (request.side, request.baseline) if side))
+    written = Written()
+    stored: dict[str, pl.DataFrame] = {}
+    settings = {**request.settings, "rank_id": request.rank_id, "parallel_types": request.parallel_types}
+    with open_tables(lake, request.side, request.baseline, settings) as session:
+        lacking = dict(session.frame("SELECT analysis, message FROM analyses WHERE state = 'no_input'").rows())
+        for mode in request.modes:
+            recipe = RECIPES[mode]
+            if recipe.analysis in lacking:
+                written.notes.append(f"{mode}: {lacking[recipe.analysis]}")
+            session.connection.execute(f"SET VARIABLE top_num = {int(request.top_num or recipe.top_num)}")
+            tables = dict(_tables(session, recipe, request.skipped_tables))
+            if request.baseline and not any(table.height for table in tables.values()):
+                written.notes.append(f"{mode}: the two runs have nothing in common to compare.")
+            if not recipe.tables:
+                written.files += write_copies(session, mode, request.side.version, folder / recipe.folder)
+            elif request.export_type == "db" or recipe.text_files:
+                stored |= tables
+            else:
+                written.files += _write_csv_files(tables, recipe, folder / recipe.folder, request.export_type)
+            written.files += [
+                _write_text_file(session, folder / name)
+                for name in recipe.text_files
+                if folder / name not in written.files
+            ]
+    written.tables = [name for name, rows in stored.items() if rows.height]
+    if written.tables or (stored and (folder / DATABASE).exists()):
+        _write_database(stored, folder / DATABASE, request, written)
+    return written
+
+
+def _tables(session: SidesSession, recipe: Recipe, skipped: Sequence[str]) -> Iterator[tuple[str, pl.DataFrame]]:
+    for name in recipe.tables:
+        rows = pl.DataFrame() if name in skipped else session.frame(f"FROM {name}")
+        if name == "CompareProfileReportRank":
+            yield from ((f"{name}{rank}", part.drop("rank")) for (rank,), part in rows.group_by("rank"))
+        else:
+            yield name, rows
+
+
+def _write_database(tables: Mapping[str, pl.DataFrame], path: Path, request: Request, written: Written) -> None:
+    version = request.side.version
+    # The layout has no table to say which dumps it came from, so the file's header does.
+    origin = zlib.crc32(repr([part.key for part in version.parts]).encode()) >> 1
+    with _alone_in(path.parent), replacing(path) as aside:
+        if path.exists() and not request.starts_afresh:
+            shutil.copyfile(path, aside)
+        try:
+            with closing(sqlite3.connect(aside)) as database, database:
+                [(earlier,)] = database.execute("PRAGMA user_version")
+                others = {name for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
+                if (others := others - tables.keys()) and earlier != origin:
+                    kept = ", ".join(sorted(others))
+                    written.notes.append(f"{path} keeps tables that were not made from these dumps: {kept}.")
+                else:
+                    database.execute(f"PRAGMA user_version = {origin}")
+                for name, rows in tables.items():
+                    store_table(database, name, rows)
+        except sqlite3.Error as error:
+            raise UsageError(f"{path} cannot be written: {error}. If it is damaged, remove it") from error
+    written.files.append(path)
+
+
+@contextmanager
+def _alone_in(folder: Path) -> Iterator[None]:
+    """Two modes that run at once would each replace the other's tables."""
+    folder.mkdir(parents=True, exist_ok=True)
+    handle = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(handle, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(handle)
+
+
+def _write_text_file(session: SidesSession, path: Path) -> Path:
+    rows = session.frame(f"FROM {path.stem}")
+    if path.suffix == ".csv":
+        indices = ("DP Index", "PP Index", "TP Index")
+        write_csv(rows.drop(indices) if any(rows[index].has_nulls() for index in indices) else rows, path)
+    else:
+        with replacing(path) as aside, aside.open("w", encoding="utf-8") as file:
+            _write_nested(rows.iter_rows(), rows.width - 1, file)
+    return path
+
+
+def _write_nested(rows: Iterable[Sequence[str]], depth: int, file: TextIO) -> None:
+    """Each row is `depth` keys and the JSON under them. Rows that share keys follow each other."""
+    if not depth:
+        file.write(next(iter(rows))[-1])
+        return
+    file.write("{")
+    for index, (key, under) in enumerate(groupby(rows, lambda row: row[-1 - depth])):
+        file.write(f"{', ' * bool(index)}{json.dumps(key)}: ")
+        _write_nested(under, depth - 1, file)
+    file.write("}")
+
+
+def _write_csv_files(tables: Mapping[str, pl.DataFrame], recipe: Recipe, folder: Path, export_type: str) -> list[Path]:
+    unit, scale = ("(Ms)", 1e6) if recipe.analysis == "marks" else ("(Us)", 1e3)
+    files = []
+    for name, rows in tables.items():
+        table = name.rstrip("0123456789")
+        path = folder / f"{recipe.tables[table]}{name.removeprefix(table)}.csv"
+        if rows.is_empty():
+            path.unlink(missing_ok=True)
+            continue
+        times = {column: column[:-2] + unit for column in rows.columns if column.endswith("Ns")}
+        headers = _CSV_HEADERS if "reason" in rows.columns else {}
+        scaled = rows.with_columns(pl.col(list(times)) / scale).drop("index", strict=False)
+        write_csv(scaled.rename(times | headers, strict=False), path)
+        files.append(path)
+    return [*files, _write_notebook(files, folder / "stats.ipynb")] if files and export_type == "notebook" else files
+
+
+def _write_notebook(files: Sequence[Path], path: Path) -> Path:
+    sources = ["import pandas as pd", *(f"pd.read_csv({file.name!r})" for file in files)]
+    cells = [
+        {"cell_type": "code", "execution_count": None, "metadata": {}, "outputs": [], "source": source}
+        for source in sources
+    ]
+    with replacing(path) as aside:
+        aside.write_text(json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}), "utf-8")
+    return path

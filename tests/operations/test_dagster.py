@@ -44,7 +44,7 @@ def webhook():
 def test_sensor_job_checks_webhook_and_reconciling(tmp_path, lake, webhook):
     root, models = tmp_path / "root", tmp_path / "models"
     job = small_job(root / "job", faults=(Fault("compute", rank=2, factor=2),))
-    for folder in small_job(tmp_path / "again", first_step=20, dp=2).iterdir():
+    for folder in small_job(tmp_path / "again", first_step=20, dp=2, steps=6).iterdir():
         shutil.move(folder, job / f"later-{folder.name}")
     models.mkdir()
     (models / "mine.sql").write_text("-- Mine.\n-- Grain: rank\nSELECT rank FROM step_times")

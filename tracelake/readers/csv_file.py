@@ -5,6 +5,7 @@ import csv
 import io
 import re
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 from pathlib import Path
 
 import polars as pl
@@ -20,11 +21,13 @@ _SEPARATORS = ",;\t|"
 _UNIT = re.compile(r"\s*\((ns|us|ms|s|b|bytes?|[kmg]b|[kmg]b/s|%)\)$", re.IGNORECASE)
 
 
+@lru_cache(4096)
 def header_key(header: str) -> str:
     """A header without what differs between writers: letter case, spaces and underscores."""
     return re.sub(r"[\s_\ufeff]+", "", header).lower().replace("µ", "u").replace("μ", "u")
 
 
+@lru_cache(4096)
 def without_unit(key: str) -> str:
     return _UNIT.sub("", key)
 

@@ -114,16 +114,20 @@ class Database:
         # An empty text is the shape of a scalar.
         nothing = ", ".join(f"'{text}'" for text in NO_TEXT if text)
         text = f"CASE WHEN {column} NOT IN ({nothing}) THEN {column} END"
-        return self.frame({"id": ("id", "INTEGER"), "text": (text, "TEXT")}, table).sort("id").rechunk()
+        # A last row without text answers for every id that is not listed.
+        source = f"(SELECT id, {column} FROM {table} WHERE id >= 0 UNION ALL SELECT {2**63 - 1}, NULL)"
+        return self.frame({"id": ("id", "INTEGER"), "text": (text, "TEXT")}, source).sort("id").rechunk()
 
     def _looked_up(self, ids: pl.Series, kind: str) -> pl.Series:
         if kind in _SAMPLES:
             return ids
         # The oldest files keep enums among the strings.
         names = self._names(kind, "name") if kind != "s" and kind in self.tables else self.strings
-        places = names["id"].search_sorted(ids).clip(upper_bound=names.height - 1)
-        is_listed = (names["id"].gather(places) == ids).fill_null(False)
-        return names["text"].gather(places.set(~is_listed, None)).alias(ids.name)
+        known = names["id"].to_numpy()
+        wanted = ids.fill_null(-1).to_numpy()
+        places = known.searchsorted(wanted).clip(max=len(known) - 1)
+        places[known[places] != wanted] = len(known) - 1
+        return names["text"].gather(places).alias(ids.name)
 
     def _field(self, column: Column, spelling: str, sources: tuple[str, ...]) -> Field | None:
         lookup, _, spelled = spelling.rpartition(":")

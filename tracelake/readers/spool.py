@@ -18,12 +18,12 @@ class Spool:
         self.rows = 0
         self.files: list[tuple[Path, int]] = []
         self._folder = folder
-        self._empty = pl.DataFrame(schema=schema)
+        self._schema = schema
         self._held: list[pl.DataFrame] = []
         self._held_bytes = 0
 
     def add(self, rows: pl.DataFrame) -> None:
-        self._empty = rows.clear()
+        self._schema = self._schema or rows.schema
         if rows.is_empty():
             return
         if self._held_bytes > MEMORY_BYTES:
@@ -37,7 +37,7 @@ class Spool:
         for path, _ in self.files:
             yield pl.read_parquet(path, glob=False, hive_partitioning=False)
         if self._held or not self.files:
-            yield pl.concat(self._held or [self._empty])
+            yield pl.concat(self._held or [pl.DataFrame(schema=self._schema)])
 
     def gather(self, reduce: Callable[[pl.DataFrame], pl.DataFrame]) -> pl.DataFrame:
         """What `reduce` keeps of each chunk, in one frame."""
@@ -46,7 +46,7 @@ class Spool:
     def where(self, condition: pl.Expr) -> pl.DataFrame:
         """The rows that meet a condition. A range on a rising column skips the files outside it."""
         stored = [pl.scan_parquet(path, glob=False, hive_partitioning=False) for path, _ in self.files]
-        return pl.concat([*stored, *(rows.lazy() for rows in self._held or [self._empty])]).filter(condition).collect()
+        return pl.concat([*stored, *(rows.lazy() for rows in self._held or [pl.DataFrame(schema=self._schema)])]).filter(condition).collect()
 
     def flush(self) -> None:
         if not self._held:

@@ -25,6 +25,7 @@ SELECT
   communication_ns,
   overlapped_ns,
   exposed_communication_ns,
+  free_ns,
   if(communication_ns = 0, 0, wait_ns)::BIGINT AS wait_ns,  -- Summed waiting for later members; NULL if unknown for any call.
   if(communication_ns = 0, 0, transfer_ns)::BIGINT AS transfer_ns,  -- Summed transfers, likewise.
   if(recorded.rank IS NULL, NULL, coalesce(copy_ns, 0))::BIGINT AS copy_ns,  -- Summed memory copies; NULL without a timeline.

@@ -76,7 +76,7 @@ class SidesSession:
         return self.frame(query, parameters).to_dicts()
 
     def _provide(self, query: str) -> None:
-        for schema, name in re.findall(r"\b(?:FROM|JOIN)\s+(?:(\w+)\.)?(\w+)", query, re.IGNORECASE):
+        for schema, name in re.findall(r"(?i)(?:\bFROM\s+|\bJOIN\s+|\b(?=base\.|new\.))(?:(\w+)\.)?(\w+)", query):
             self._add(schema.lower() or "main", name)
 
     def _add(self, schema: str, name: str) -> None:

@@ -1,5 +1,5 @@
 slow_kernel_share: {default: 0.03, doc: "A rank's kernels are slow when they take this much longer than its peers'."}
-host_stall_share: {default: 0.03, doc: "A host stalls when its device idles this share of a step more than its peers' do."}
+host_stall_share: {default: 0.02, doc: "A host stalls when its device idles this share of a step more than its peers' do."}
 slow_link_share: {default: 0.15, doc: A link is slow when a byte takes this much longer than on like links.}
 slow_stage_share: {default: 0.04, doc: A stage is heavy when it computes this much longer than the median stage.}
 slow_step_share: {default: 0.05, doc: A step is slow when it takes this much longer than the median step.}

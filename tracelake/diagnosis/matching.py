@@ -33,7 +33,10 @@ FROM (
   SELECT * REPLACE (coalesce(end_ns, 0) AS end_ns, coalesce(duration_ns, 0) AS duration_ns) FROM _op_lanes
 )
 ORDER BY lane, rank, op_id"""
-_HOST_MATES = "SELECT min(rank) OVER (PARTITION BY host, host_id), rank FROM ranks WHERE host IS NOT NULL"
+_HOST_MATES = "SELECT rank, min(rank) OVER (PARTITION BY host, host_id) FROM ranks WHERE host IS NOT NULL"
+
+# Two ranks, how doubtful the tie is, and the second's clock minus the first's.
+_Tie = tuple[int, int, float, int]
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,7 @@ def match_operators(connection: duckdb.DuckDBPyConnection) -> pa.Table:
     ops = fetch(connection, _OPERATORS)
     lanes = _lanes(ops)
     ties = [(lead.rank, track.rank, *_distance(lead, track)) for lead, *others in lanes for track in others]
-    ties += [(one, other, _TOGETHER_NS, 0) for one, other in connection.execute(_HOST_MATES).fetchall()]
+    ties += _host_ties(dict(connection.execute(_HOST_MATES).fetchall()), ties)
     ties += [(one, other, 2 * _TOGETHER_NS, apart) for one, other, apart in distances(ops, ops["lane"] < 0)]
     ranks, of_row = np.unique(ops["rank"], return_inverse=True)
     offsets, roots = _clocks(ties, ranks.tolist())
@@ -90,7 +93,17 @@ def _lanes(ops: Columns) -> list[list[_Track]]:
     return [sorted(tracks, key=lambda track: -len(track.ends)) for tracks in shared]
 
 
-def _clocks(measured: list[tuple[int, int, float, int]], ranks: list[int]) -> tuple[dict[int, int], dict[int, int]]:
+def _host_ties(first_mates: dict[int, int], measured: list[_Tie]) -> list[_Tie]:
+    """Ranks of one host share a clock, unless their calls show that two machines go by one name."""
+    doubles = {
+        first_mates.get(one)
+        for one, other, doubt, distance in measured
+        if first_mates.get(one) == first_mates.get(other) and doubt < _DRIFT_NS < abs(distance)
+    }
+    return [(first, rank, _TOGETHER_NS, 0) for rank, first in first_mates.items() if first not in doubles]
+
+
+def _clocks(measured: list[_Tie], ranks: list[int]) -> tuple[dict[int, int], dict[int, int]]:
     """Each rank's offset, and the rank that it is measured from, along the tree of the least doubtful ties."""
     ties = defaultdict(list)
     for one, other, doubt, distance in measured:

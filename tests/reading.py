@@ -9,6 +9,7 @@ import polars as pl
 
 from tracelake.dumps.captures import find_captures
 from tracelake.dumps.discovery import discover
+from tracelake.dumps.exporter import use_exporter
 from tracelake.readers.conversion import Conversion, polars_schema
 from tracelake.readers.formats import FORMATS
 
@@ -27,10 +28,12 @@ class Tables(dict):
         return " ".join(self["read_problems"].filter(message_key=key)["message"])
 
 
-def read_all(folder):
+def read_all(folder, *exporter):
     """The tables of each capture. An error that the reader does not expect is raised, not recorded."""
-    results = []
-    for capture in find_captures(discover(folder, list(FORMATS.values())), FORMATS):
+    results, found = [], discover(folder, list(FORMATS.values()))
+    if exporter:
+        use_exporter(found, *exporter)
+    for capture in find_captures(found, FORMATS):
         frames = defaultdict(list)
         for dump in capture.dumps:
             with tempfile.TemporaryDirectory() as name:

@@ -62,7 +62,8 @@ class CsvTable:
     def _bind(self, column: Column) -> tuple[str, str | None] | None:
         """The file's column and its unit; the header's own unit goes before the usual one."""
         for spelling in map(header_key, column.csv):
-            for key in self.file.columns:
+            # Old files have both `Time(%)` and `Time(ns)`.
+            for key in sorted(self.file.columns, key=lambda key: (unit_of(key) == "%") != (unit_of(spelling) == "%")):
                 if without_unit(key) == without_unit(spelling):
                     return key, unit_of(key) or unit_of(spelling)
         return None

@@ -63,7 +63,8 @@ def _samples(
     is_mean = instance.str.to_lowercase().eq_missing("average")
     rows = rows.with_columns(instance=pl.when(~is_mean).then(instance), is_mean=is_mean)
     rows = rows.filter(~pl.col("is_mean") | pl.col("is_mean").all())
-    metrics = {_column(file, header): metric for header, metric in spec["values"].items()}
+    # Releases differ in which figures they write.
+    metrics = {found: metric for header, metric in spec["values"].items() if (found := _find(file, header))}
     for column, header in zip(file.columns, file.headers, strict=True):
         if spec.get("rest") and column not in (*metrics, *named, "deviceid") and header:
             metrics[column] = re.sub(r"\W+", "_", re.sub(_IN_BRACKETS, "", header).strip().lower())
@@ -106,6 +107,12 @@ def _with_utilization(samples: pl.DataFrame) -> pl.DataFrame:
 
 
 def _column(file: CsvFile, header: str) -> str:
+    if column := _find(file, header):
+        return column
+    raise InputError(f"it has no column {header}")
+
+
+def _find(file: CsvFile, header: str) -> str | None:
     """The column with this header, or else with this header and another unit."""
     key = header_key(header)
     if key in file.columns:
@@ -113,7 +120,7 @@ def _column(file: CsvFile, header: str) -> str:
     for column in file.columns:
         if re.sub(_IN_BRACKETS, "", column) == re.sub(_IN_BRACKETS, "", key):
             return column
-    raise InputError(f"it has no column {header}")
+    return None
 
 
 def _snake(text: pl.Expr) -> pl.Expr:

@@ -69,7 +69,8 @@ def _of_device(prof: Folder, device: int | None, devices: list[int]) -> Dump:
     has_device_data = any(data.files for part in parts[:1] for data in part.folders_like("data"))
     problems = []
     if start and not any(file.name.startswith("end_info") for file in described):
-        is_lost = device is not None and not has_device_data and not any("op_summary" in f.name for f in exported)
+        may_have_kernels = has_device_data or any(re.search(r"op_summary|task_time|\.db$", f.name) for f in exported)
+        is_lost = device is not None and not may_have_kernels
         severity, key = ("error", "capture_aborted") if is_lost else ("warning", "capture_unfinished")
         problems.append(Problem(severity, prof.path, key))  # type: ignore[arg-type]
     rank = as_integer(info.get("rank_id"))

@@ -1,0 +1,46 @@
+import gzip
+import json
+
+import pytest
+from invented import EPOCH_US, kineto, put
+from reading import read, read_all
+
+SAVED = {
+    "plain": lambda trace: json.dumps(trace).encode(),
+    "gzip": lambda trace: gzip.compress(json.dumps(trace, indent=2).encode()),
+    "sorted": lambda trace: json.dumps(trace, sort_keys=True, indent=1).encode(),
+    "utf-16": lambda trace: json.dumps(trace).encode("utf-16"),
+    "marked": lambda trace: json.dumps(trace).encode("utf-8-sig"),
+    "events first": lambda trace: json.dumps(
+        {"traceEvents": 0, "deviceProperties": [{"id": 0}, {"id": 1}]} | trace
+    ).encode(),
+}
+
+
+@pytest.mark.parametrize("form", SAVED)
+def test_kernels_get_their_step_launcher_and_group(tmp_path, form):
+    put(tmp_path / ("trace.json.gz" if form == "gzip" else "trace.json"), SAVED[form](kineto(rank=1)))
+    tables = read(tmp_path)
+    kernels = tables["kernels"]
+    assert not tables.keys_of("error")
+    assert kernels.select(
+        "rank", "step", "op_type", "launched_by", "input_shapes", "blocks", "element_count"
+    ).rows() == [
+        (1, 7, "aten::mm", "aten::mm", "2,3;3,4", 6, None),
+        (1, 7, "allReduce", None, None, None, 64),
+    ]
+    assert kernels.select("start_ns", "duration_ns").row(0) == (EPOCH_US * 1000 + 1_200_001, 30_500)
+    assert tables["declared_groups"].select("group_key", "members").rows() == [(kernels["group_key"][1], [0, 1])]
+
+
+def test_other_json_is_no_dump_and_a_repeated_rank_is_another_capture(tmp_path):
+    put(tmp_path / "profile_config.json", json.dumps({"rank": 0}))
+    for name in ("a.1700000000000.pt.trace.json", "a.1700000009000.pt.trace.json"):
+        put(tmp_path / name, json.dumps(kineto()))
+    assert [tables["kernels"].height for tables in read_all(tmp_path)] == [2, 2]
+
+
+def test_a_compressed_bomb_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("tracelake.readers.trace_file.unpacked_limit", lambda size: 100)
+    put(tmp_path / "trace.json.gz", SAVED["gzip"](kineto()))
+    assert "unpacks to more than 100 bytes" in read(tmp_path).said("unreadable")

@@ -57,6 +57,9 @@ stage_slower:
   zh: >-
     stage {stage}（rank {ranks:ranges}）每个迭代计算 {computing:duration}，比中位 stage 的 {normal:duration} 多
     {excess:percent}。shape 相同时它也更慢，请同时检查其设备。
+operation_trace:
+  en: Each step has its own clock, so the steps are laid end to end. Gaps may hide waits, so they are not replayed.
+  zh: 每个迭代各有时钟，因此各迭代首尾相接排列。间隙中可能含有等待，因此不参与回放。
 group_unmatched:
   en: "{count} collective(s) of rank {ranks:ranges} in group {group} fit no other member's times, so their waiting is not known."
   zh: 通信组 {group} 中 rank {ranks:ranges} 的 {count} 个集合通信与其他成员的时间对不上，无法得知其等待时间。

@@ -52,6 +52,7 @@ def read(conversion: Conversion) -> None:
         conversion.write("framework_calls", pauses.with_columns(kind=pl.lit("gc")))
         conversion.write("kernels", _kernels(own.filter(col("optype") != "gc"), groups))
         conversion.write("steps", steps)
+        conversion.problem("warning", "operation_trace")
         conversion.write("declared_groups", groups.drop("use").unique("group_key", maintain_order=True))
         values = {f"distributed_args.{key}": str(sizes[name]) for name, key in _SIZES.items() if name in sizes}
         conversion.write("metadata", pl.DataFrame({"key": list(values), "value": list(values.values())}))
@@ -64,7 +65,7 @@ def _sizes(path: Path) -> dict[str, int]:
         raise InputError(f"it is not YAML: {error}") from error
     if not isinstance(declared, dict):
         raise InputError("it does not list the parallel sizes")
-    return {str(name).lower(): size for name, size in declared.items() if isinstance(size, int)}
+    return {str(name).lower(): int(size) for name, size in declared.items() if str(size).strip().isdecimal()}
 
 
 def _steps(rows: pl.LazyFrame) -> pl.DataFrame:

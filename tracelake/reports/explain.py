@@ -44,7 +44,9 @@ def _cost(summary: "Summary", row: dict[str, Any], health: dict[str, Any], *, is
     share = row["lost_ns"] / health["captured_ns"]
     if share < _NOTABLE and not is_alone:
         return ""
-    return " " + summary.say("explain_cost", lost_ns=row["lost_ns"], captured_ns=health["captured_ns"], share=share)
+    # A stage's work can be moved, but not made to vanish.
+    key = "explain_stage_cost" if row.get("verdict") == "slow_stage" else "explain_cost"
+    return " " + summary.say(key, lost_ns=row["lost_ns"], captured_ns=health["captured_ns"], share=share)
 
 
 @dataclass(frozen=True)

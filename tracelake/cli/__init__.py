@@ -20,6 +20,7 @@ COMMANDS = (
     "describe",
     "export",
     "cluster",
+    "compare",
     "up",
     "backfill",
     "rebuild",

@@ -6,10 +6,10 @@ import shutil
 import sys
 import textwrap
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -22,6 +22,9 @@ from tracelake.cli.output import aligned, print_records, printable, to_json
 from tracelake.errors import MissingRowsWarning, UsageError
 from tracelake.lake.lake import Lake
 from tracelake.lake.manifest import Version
+
+if TYPE_CHECKING:
+    from tracelake.reports.summary import Section
 
 _LOGGED_STEPS = 10
 
@@ -93,26 +96,22 @@ def print_summary(lake: Lake, version: Version, location: str, language: str) ->
     from tracelake.lake.query import Session
     from tracelake.reports.summary import Summary, lake_flag
 
-    width = min(shutil.get_terminal_size((110, 40)).columns, 120)
     with Session(lake, {version.run: version.number}) as session, warnings.catch_warnings():
         warnings.simplefilter("ignore", MissingRowsWarning)
         summary = Summary(session, version, language, lake_flag(location, os.environ.get("TRACELAKE_LAKE") or "lake"))
-        click.secho(summary.title(), bold=True)
-        for section in summary.sections():
-            click.secho(f"\n{printable(section.heading)}", bold=True)
-            for line in section.lines:
-                click.echo(
-                    textwrap.fill(
-                        printable(line),
-                        width,
-                        initial_indent="  ",
-                        subsequent_indent="    ",
-                        break_on_hyphens=False,
-                        break_long_words=False,
-                    )
-                )
-            for line in aligned([list(map(printable, row)) for row in section.rows], section.figures):
-                click.echo(f"  {line}")
+        print_sections(summary.title(), summary.sections())
+
+
+def print_sections(title: str, sections: Iterable["Section"]) -> None:
+    width = min(shutil.get_terminal_size((110, 40)).columns, 120)
+    wrapper = textwrap.TextWrapper(width, "  ", "    ", break_long_words=False, break_on_hyphens=False)
+    click.secho(printable(title), bold=True)
+    for section in sections:
+        click.secho(f"\n{printable(section.heading)}", bold=True)
+        for line in section.lines:
+            click.echo(wrapper.fill(printable(line)))
+        for line in aligned([list(map(printable, row)) for row in section.rows], section.figures):
+            click.echo(f"  {line}")
 
 
 @contextmanager

@@ -6,17 +6,15 @@ from typing import Any
 
 import click
 
-from tracelake.build.naming import default_name
-from tracelake.build.runs import Builder, Outcome, find_dumps, name_captures
+from tracelake.build.runs import find_dumps
 from tracelake.cli.building import BuildOptions, build_options
 from tracelake.cli.options import PARTLY_READ, lake_option
 from tracelake.cli.output import printable, to_json
-from tracelake.dumps.discovery import Found
+from tracelake.cli.subjects import run_newest
 from tracelake.errors import TracelakeError, UsageError
 from tracelake.exports.files import check_outside
 from tracelake.exports.msprof_analyze.output import DATABASE, FOLDER, PARALLEL_TYPES, Request, Written, write_output
 from tracelake.exports.msprof_analyze.recipes import RECIPES
-from tracelake.fingerprints import fingerprint
 from tracelake.lake.lake import Lake
 from tracelake.lake.pairs import Side
 from tracelake.messages import ranges, render
@@ -62,7 +60,7 @@ def command(
         check_outside(path / FOLDER, *(each.store.address(each.top) for each in found))
         lake = Lake(location, create=True)
         with options.builder(lake) as builder:
-            outcomes = [_build(builder, each) for each in found]
+            outcomes = [run_newest(builder, each) for each in found]
         held = ranks or [part.rank for part in outcomes[0].version.parts]
         if flags["rank_id"] not in (None, *held):
             raise UsageError(f"--rank_id {flags['rank_id']} is not among the ranks {ranges(held)}")
@@ -85,21 +83,6 @@ def command(
         f"{problem.path}: {render(problem.key, problem.arguments)}" for each in found for problem in each.problems
     ]
     _report(mode, written, errors, as_json=flags["agent"])
-
-
-def _build(builder: Builder, found: Found) -> Outcome:
-    """The newest capture under a folder, as the vendor's tool chooses."""
-    top = found.store.address(found.top)
-    try:
-        named = list(name_captures(builder.lake, found))
-    except UsageError:
-        # Another job's folder has the same name, and this command has no --name.
-        named = list(name_captures(builder.lake, found, f"{default_name(top, top)}-{fingerprint(ascii(top))[:6]}"))
-    if len(jobs := sorted({capture.location for _, capture in named})) > 1:
-        raise UsageError(f"{top} holds {len(jobs)} jobs, such as {jobs[0]} and {jobs[1]}. Give one of them")
-    if len(named) > 1:
-        click.echo(f"warning: {printable(top)} holds {len(named)} captures; the newest is used", err=True)
-    return builder.run(*named[-1])
 
 
 def _ranks(text: str) -> list[int] | None:

@@ -12,6 +12,7 @@ Exporter = Callable[[Lake, Version, Path], Sequence[Path]]
 # Each is a module here with a function `export`, an `Exporter` that gives the files it wrote.
 TARGETS = {
     "msprof-analyze": "msprof_analyze",
+    "xlsx": "xlsx",
 }
 
 

@@ -1,0 +1,42 @@
+-- The steps that are compared. Weights make every figure a mean over a side's ranks and steps.
+-- Scope: pair
+--
+-- Steps cut off by the capture, and kernels that no step claims, are left out where there are whole steps. Ranks
+-- known only from a summary are left out where others have kernels, so that the parts add up to the same whole.
+WITH sides AS (
+  SELECT 'base' AS side, * FROM base.step_times UNION ALL SELECT 'new', * FROM new.step_times
+),
+
+cut AS (
+  SELECT 'base' AS side, rank, step FROM base.rank_steps WHERE is_cut
+  UNION ALL
+  SELECT 'new', rank, step FROM new.rank_steps WHERE is_cut
+),
+
+waits AS (
+  SELECT side, rank, coalesce(step, -1) AS step, sum(wait_ns) / nullif(sum(duration_ns), 0) AS wait_share
+  FROM (SELECT 'base' AS side, * FROM base.collective_members UNION ALL SELECT 'new', * FROM new.collective_members)
+  GROUP BY ALL
+),
+
+chosen AS (
+  SELECT sides.* REPLACE (coalesce(sides.step, -1) AS step)
+  FROM sides
+  QUALIFY rank() OVER (
+    PARTITION BY side ORDER BY source, sides.step IS NULL, sides.step IN (SELECT step FROM cut WHERE cut.side = sides.side) IS true
+  ) = 1
+)
+
+SELECT
+  side::VARCHAR AS side,
+  rank,
+  step,
+  (1 / count(*) OVER (PARTITION BY side))::DOUBLE AS weight,
+  step_ns,
+  coalesce(preparing_ns, 0)::BIGINT AS preparing_ns,
+  computing_ns,
+  exposed_communication_ns,
+  free_ns,
+  wait_share::DOUBLE AS wait_share
+FROM chosen
+LEFT JOIN waits USING (side, rank, step)

@@ -1,0 +1,3 @@
+op_name_map:
+  default: "{}"
+  doc: 'Names that a comparison treats as equal, as a JSON object: {"old name": "new name"}.'

@@ -1,0 +1,162 @@
+import ast
+import json
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import click
+import polars as pl
+
+from tracelake.cli.building import BuildOptions, build_options, print_sections
+from tracelake.cli.options import PARTLY_READ, format_option, lake_option, language_option
+from tracelake.cli.output import print_rows, printable, to_json
+from tracelake.cli.subjects import versions_of
+from tracelake.errors import UsageError
+from tracelake.exports.files import check_outside
+from tracelake.lake.pairs import PairSession, Side
+from tracelake.reports.comparison import PARTS, Comparison
+
+GATE_FAILED = 1
+_NUMBER = click.IntRange(0, 2**62)
+_SWITCHED_PARTS = [part for part in PARTS if part != "module"]
+
+
+def _peer_switches(command: Any) -> Any:
+    for part in reversed(_SWITCHED_PARTS):
+        command = click.option(f"--enable_{part}_compare", part, is_flag=True, help=f"Only the parts named: {part}.")(
+            command
+        )
+    return command
+
+
+@click.command("compare", context_settings={"help_option_names": ["-h", "-H", "--help"]})
+@click.argument("subjects", metavar="BASE NEW", nargs=-1)
+@click.option(
+    "--base-rank", type=_NUMBER, multiple=True, metavar="N", help="Only this rank of the base. May be repeated."
+)
+@click.option("--new-rank", type=_NUMBER, multiple=True, metavar="N", help="Only this rank of the new run.")
+@click.option("--base-step", "--base_step", type=_NUMBER, metavar="N", help="Only this step of the base.")
+@click.option(
+    "--new-step", "--comparison_step", "new_step", type=_NUMBER, metavar="N", help="Only this step of the new run."
+)
+@click.option("--fail-above", type=float, metavar="PERCENT", help="Exit with 1 if a step is slower by more than this.")
+@click.option(
+    "-o",
+    "--output",
+    "--output_path",
+    "output",
+    metavar="PATH",
+    help="Also write a .html page, a .xlsx workbook, or a workbook in a folder.",
+)
+@click.option(
+    "-bp", "--benchmark_profiling_path", "base_path", metavar="DIR", help="The base's dumps, in place of BASE."
+)
+@click.option("-d", "--profiling_path", "new_path", metavar="DIR", help="The new run's dumps, in place of NEW.")
+@_peer_switches
+@click.option("--disable_module", is_flag=True, help="Leave out the modules.")
+@click.option("--op_name_map", metavar="\"{'a': 'b'}\"", help="Names to treat as equal.")
+@click.option(
+    "--disable_details",
+    "--use_input_shape",
+    "--use_kernel_type",
+    "--force",
+    "--debug",
+    is_flag=True,
+    expose_value=False,
+    help="Have no effect: every cut is always made.",
+)
+@click.option("--max_kernel_num", "--gpu_flow_cat", expose_value=False, help="Have no effect.")
+@build_options
+@lake_option
+@format_option
+@language_option
+def command(
+    subjects: tuple[str, ...], options: BuildOptions, location: str, form: str, language: str, **flags: Any
+) -> None:
+    """Show what changed from BASE to NEW, each a RUN[@VERSION] or a path to dumps.
+
+    Give one run and --base-rank and --new-rank, or the steps, to compare within it.
+    """
+    paths = [path for path in (flags["base_path"], flags["new_path"]) if path]
+    is_within = len(subjects) == 1 and (flags["base_rank"] or flags["new_rank"] or flags["base_step"] is not None)
+    given = paths or list(subjects * 2 if is_within else subjects)
+    if len(given) != 2 or (paths and subjects):
+        raise UsageError("give BASE and NEW, or -bp and -d")
+    settings = {"op_name_map": _name_map(flags["op_name_map"])} if flags["op_name_map"] else {}
+    # The vendor's tool always writes its workbook.
+    output = Path(flags["output"] or ".").expanduser() if flags["output"] or paths else None
+    if output:
+        check_outside(output, *(subject for subject in given if Path(subject).is_dir() and (paths or "/" in subject)))
+    lake, (base, new), errors = versions_of(given, location, options, are_paths=bool(paths))
+    sides = (
+        Side(base, flags["base_rank"] or None, flags["base_step"]),
+        Side(new, flags["new_rank"] or None, flags["new_step"]),
+    )
+    parts = {part for part in _SWITCHED_PARTS if flags[part]} or set(_SWITCHED_PARTS)
+    parts |= {"module"} if "operator" in parts and not flags["disable_module"] else set()
+    with PairSession(lake, *sides, settings) as pair:
+        comparison = Comparison.of(pair, parts)
+    _print(comparison, form, language)
+    if output:
+        click.echo(f"wrote {printable(str(_write(comparison, output, language)))}", err=True)
+    for error in errors:
+        click.echo(f"error: {printable(error)}", err=True)
+    if flags["fail_above"] is not None and 100 * (comparison.summary["change"] or 0) > flags["fail_above"]:
+        click.echo(
+            f"error: a step is {comparison.summary['change']:.1%} slower, above {flags['fail_above']:g}%", err=True
+        )
+        raise SystemExit(GATE_FAILED)
+    if errors:
+        raise SystemExit(PARTLY_READ)
+
+
+def _print(comparison: Comparison, form: str, language: str) -> None:
+    if form == "table":
+        print_sections(comparison.title(language), comparison.sections(language))
+    elif form == "json":
+        click.echo(to_json({name: rows.to_dicts() for name, rows in comparison.tables.items()}))
+    else:
+        # One file has one header, so the step and its causes take the columns of the other sections.
+        names = {"cause": "name", "kind": "detail", "base_ns": "base", "new_ns": "new", "change_ns": "change"}
+        tables = comparison.tables | {
+            "summary": comparison.tables["summary"].select(
+                "base_ns", "new_ns", "change_ns", cause=pl.lit("step"), kind="verdict"
+            ),
+        }
+        frames = [
+            rows.select(pl.lit(name).alias("section"), pl.all()).rename(names, strict=False)
+            for name, rows in tables.items()
+        ]
+        columns = [
+            "section",
+            "name",
+            "detail",
+            "unit",
+            "base",
+            "new",
+            "change",
+            "ratio",
+            "base_calls",
+            "new_calls",
+            "presence",
+        ]
+        rows = pl.concat(frames, how="diagonal_relaxed").with_columns(pl.col("unit").fill_null("ns")).select(columns)
+        print_rows(columns, rows.iter_rows(), form)
+
+
+def _write(comparison: Comparison, output: Path, language: str) -> Path:
+    from tracelake.exports.xlsx import write_workbook
+
+    if output.suffix.lower() != ".xlsx":
+        output /= f"performance_comparison_result_{datetime.now():%Y%m%d%H%M%S}.xlsx"
+    return write_workbook(comparison.tables, output)
+
+
+def _name_map(text: str) -> str:
+    try:
+        names = ast.literal_eval(text)
+    except (ValueError, SyntaxError, RecursionError, MemoryError):
+        names = None
+    if not isinstance(names, dict) or not all(isinstance(name, str) for pair in names.items() for name in pair):
+        raise UsageError("--op_name_map takes pairs of names, such as \"{'aten::a': 'aten::b'}\"")
+    return json.dumps(names)

@@ -1,0 +1,115 @@
+"""What changed between two runs: as tables, and as sections for the terminal."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from tracelake.errors import UsageError
+from tracelake.lake.pairs import PairSession, Side
+from tracelake.messages import duration, percent, ranges, render, size
+from tracelake.reports.summary import Section
+
+# The parts of a comparison, each with its sections of `compare_items`. The terminal shows the first of each.
+PARTS = {
+    "profiling": ("categories",),
+    "operator": ("operators", "top_operators"),
+    "kernel": ("kernels", "shapes"),
+    "module": ("module_self", "modules"),
+    "communication": ("communication", "communication_tasks"),
+    "api": ("api_self", "apis"),
+    "memory": ("memory_peaks", "memory"),
+}
+_CAUSES_SHOWN = 6
+_ITEMS_SHOWN = 4
+_NAME_WIDTH = 56
+
+
+@dataclass(frozen=True)
+class Comparison:
+    base: Side
+    new: Side
+    # summary, causes, then each section.
+    tables: dict[str, pl.DataFrame]
+
+    @classmethod
+    def of(cls, pair: PairSession, parts: Collection[str] = PARTS) -> "Comparison":
+        base, new = pair.sides["base"], pair.sides["new"]
+        tables = {"summary": pair.frame("FROM compare_summary")}
+        if tables["summary"].is_empty():
+            raise UsageError(
+                f"{label(base)} and {label(new)} do not both have step times, so there is nothing to compare"
+            )
+        tables["causes"] = pair.frame("FROM compare_causes")
+        items = pair.frame("FROM compare_items")
+        sections = (section for part, of_part in PARTS.items() if part in parts for section in of_part)
+        return cls(base, new, tables | {section: items.filter(section=section).drop("section") for section in sections})
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        return self.tables["summary"].row(0, named=True)
+
+    def title(self, language: str) -> str:
+        return render("compare_title", {"base": label(self.base), "new": label(self.new)}, language)
+
+    def verdict(self, language: str) -> str:
+        facts = self.summary | {"change": abs(self.summary["change"] or 0)}
+        return render(f"compare_{facts['verdict']}", facts, language)
+
+    def sections(self, language: str) -> Iterator[Section]:
+        scope = render("compare_scope", self.summary, language)
+        yield Section(render("compare_step", {}, language), [self.verdict(language), scope])
+        yield self._causes(language)
+        for first, *_ in PARTS.values():
+            if first in self.tables and not self.tables[first].is_empty():
+                yield _items(first, self.tables[first], language)
+
+    def _causes(self, language: str) -> Section:
+        causes = self.tables["causes"]
+        is_shown = pl.col("change_ns").abs().rank("ordinal", descending=True) <= _CAUSES_SHOWN
+        rows = []
+        for cause in causes.filter(is_shown).iter_rows(named=True):
+            is_induced = cause["induced_ns"] * cause["change_ns"] > 0 and cause["cause"] != "waiting"
+            own = f"{duration(cause['base_ns'])} -> {duration(cause['new_ns'])}"
+            remark = render("compare_induced", cause, language) if is_induced else ""
+            rows.append([str(cause["cause"])[:_NAME_WIDTH], _signed(cause["change_ns"], "ns"), own, remark])
+        if not (rest := causes.filter(~is_shown)).is_empty():
+            rows.append([render("compare_others", {}, language), _signed(int(rest["change_ns"].sum()), "ns"), "", ""])
+        return Section(render("compare_causes", {}, language), rows=rows, figures=[False, True, False, False])
+
+
+def label(side: Side) -> str:
+    ranks = "" if side.ranks is None else f" rank {ranges(side.ranks)}"
+    return f"{side.version.run}@{side.version.number}{ranks}" + ("" if side.step is None else f" step {side.step}")
+
+
+def _items(section: str, items: pl.DataFrame, language: str) -> Section:
+    heading = render(f"compare_section_{section}", {}, language)
+    comparable = items.filter(pl.col("presence") != "not recorded")
+    if comparable.is_empty():
+        return Section(heading, [render("compare_not_recorded", {}, language)])
+    counts = {presence: comparable.filter(presence=presence).height for presence in ("appeared", "vanished")}
+    if any(counts.values()):
+        heading += f" ({render('compare_presence', counts, language)})"
+    rows = []
+    for item in comparable.head(_ITEMS_SHOWN).iter_rows(named=True):
+        spell = duration if item["unit"] == "ns" else size
+        name = " ".join(filter(None, [item["name"], item["detail"] and f"({item['detail']})"]))
+        if item["presence"] == "both":
+            change = "" if item["ratio"] is None else "+" * (item["ratio"] > 1) + percent(item["ratio"] - 1)
+            remark = [f"{spell(item['base'])} -> {spell(item['new'])}", change]
+        else:
+            remark = [render(f"compare_{item['presence']}", {}, language), ""]
+        rows.append(
+            [
+                name if len(name) <= _NAME_WIDTH else f"...{name[3 - _NAME_WIDTH :]}",
+                _signed(item["change"], item["unit"]),
+                *remark,
+            ]
+        )
+    return Section(heading, rows=rows, figures=[False, True, False, True])
+
+
+def _signed(amount: int, unit: str) -> str:
+    return "+" * (amount > 0) + (duration if unit == "ns" else size)(amount)

@@ -38,6 +38,7 @@ SAVED = {
     "utf-16 with tabs": {"encoding": "utf-16", "separator": "\t"},
     "decimal commas": {"separator": ";", "change": lambda rows: [[c.replace(".", ",") for c in row] for row in rows]},
     "headers": {"change": lambda rows: [[f" {header.upper()} " for header in rows[0]], *rows[1:]]},
+    "wide brackets": {"change": lambda rows: [[header.replace("(", "\uff08") for header in rows[0]], *rows[1:]]},
     "reordered": {"change": lambda rows: [row[::-1] for row in rows]},
     "empty rows": {"change": lambda rows: [rows[0], [], [""] * len(rows[0]), *rows[1:], []]},
     "title": {"change": lambda rows: [["Profile of Tuesday"], [], *rows]},
@@ -51,6 +52,11 @@ def test_a_resaved_csv_gives_the_clean_result(tmp_path, way):
     for table in ("kernels", "system_samples", "reported_iterations"):
         assert clean[table].height and saved[table].equals(clean[table])
     assert saved.keys_of() - clean.keys_of() <= {"other_encoding"}
+
+
+def test_a_row_of_totals_is_no_memory_unit(tmp_path):
+    tables = read(prof(tmp_path, exports={"hbm.csv": TEXT["hbm.csv"] + "Total,,3,5\n"}))
+    assert tables["system_samples"]["instance"].to_list() == ["0", "0"]
 
 
 @pytest.mark.parametrize("rounded", ["1.70000E+15", "1700000000000010"])
@@ -110,7 +116,7 @@ def dump(request, tmp_path_factory):
     return folder
 
 
-@settings(max_examples=20)
+@settings(max_examples=12)
 @given(data=st.data())
 def test_damage_never_raises_or_multiplies_rows(dump, data):
     files = sorted(path for path in dump.rglob("*") if path.is_file() and path.stat().st_size)

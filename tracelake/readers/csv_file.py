@@ -4,6 +4,7 @@ import codecs
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Collection, Iterator
 from functools import lru_cache
 from pathlib import Path
@@ -23,8 +24,8 @@ _UNIT = re.compile(r"\s*\((ns|us|ms|s|b|bytes?|[kmg]b|[kmg]b/s|%)\)$", re.IGNORE
 
 @lru_cache(4096)
 def header_key(header: str) -> str:
-    """A header without what differs between writers: letter case, spaces and underscores."""
-    return re.sub(r"[\s_\ufeff]+", "", header).lower().replace("µ", "u").replace("μ", "u")
+    """A header without what differs between writers: letter case, width, spaces and underscores."""
+    return re.sub(r"[\s_\ufeff]+", "", unicodedata.normalize("NFKC", header)).lower().replace("μ", "u")
 
 
 @lru_cache(4096)

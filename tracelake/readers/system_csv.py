@@ -22,6 +22,7 @@ _UNITS: dict[str, tuple[str, float]] = {
     **{unit: ("bytes", scale) for unit, scale in MEMORY_BYTES.items()},
     **{f"{unit}/s": ("bytes/s", scale) for unit, scale in MEMORY_BYTES.items()},
 }
+_UNIT_COLUMNS = {"metric", "task", "coreid", "funcid"}
 _IN_BRACKETS = r"\s*\(([^()]*)\)$"
 _CELL = re.compile(r"\{([^{}]+)\}")
 
@@ -59,8 +60,10 @@ def _samples(
     named = [_column(file, header) for header in spec.get("instance", [])]
     instance = pl.concat_str(named, separator=" ", ignore_nulls=True) if named else pl.lit(None, pl.String)
     instance = instance.str.replace(r"^Core ?(\d+)$", "$1")
-    # The mean of the units sits among them.
-    is_mean = instance.str.to_lowercase().eq_missing("average")
+    # The mean of the units sits among them, and people add a total.
+    is_mean = instance.str.contains(r"(?i)average|^(total|sum|合计|总计)?$").fill_null(False)
+    if not _UNIT_COLUMNS.intersection(named):
+        is_mean = pl.lit(False)
     rows = rows.with_columns(instance=pl.when(~is_mean).then(instance), is_mean=is_mean)
     rows = rows.filter(~pl.col("is_mean") | pl.col("is_mean").all())
     # Releases differ in which figures they write.

@@ -90,8 +90,11 @@ def test_modules_communication_and_categories_match_the_peer(ranks, peer):
         )
     overall, categories = {row["item"]: row for row in peer("overall")}, by_name(ranks["categories"])
     names = {"Conv (Forward)": "convolution, forward", "Conv (Backward)": "convolution, backward", "Matmul": "matmul"}
-    for item, category in (names | {"SDMA (Tensor Move)": "tensor move", "Vector (Trans)": "conversion"}).items():
+    for item, category in (names | {"SDMA (Tensor Move)": "tensor move"}).items():
         assert agrees(categories[category], overall[item], "ms", 1e6, 250), item
+    # The peer finds "cast" in BroadcastTo.
+    conversions = categories["conversion"]["base"] + by_name(ranks["kernels"])["BroadcastTo"]["base"]
+    assert conversions == pytest.approx(float(overall["Vector (Trans)"]["base_ms"]) * 1e6, abs=250)
 
 
 def test_waiting_is_not_called_transfer_and_one_step_shows_no_noise(ranks):

@@ -1,0 +1,79 @@
+"""`make bench`: tracelake and msprof-analyze in turn on the same simulated jobs, as whole processes."""
+
+import argparse
+import json
+import shutil
+from pathlib import Path
+from statistics import median
+
+from measuring import TRACELAKE, WORK, emptied, measure, megabytes, peer_command, simulated
+
+LEAN = "--no-counters --no-memory --no-modules --no-marks"
+BASE_JOB = f"--tp 1 --pp 4 --dp 8 --steps 4 --layers 10 --microbatches 8 {LEAN} --fault compute:rank=13"
+RECIPES = ["slow_rank", "slow_link", "compute_op_sum", "hccl_sum", "cann_api_sum", "cluster_time_summary"]
+QUESTION = "SELECT rank, avg(computing_ns) FROM step_times GROUP BY rank ORDER BY 2 DESC LIMIT 3"
+
+
+def compare(form: str, repeats: int) -> None:
+    job = simulated(f"base-{form}", f"{BASE_JOB} --dump-format {form}")
+    # The peer may write into what it reads.
+    copy, peer, lake = shutil.copytree(job, emptied(WORK / "copy")), peer_command(), WORK / "lake"
+    run = [*TRACELAKE, "run", copy, "--lake", lake]
+
+    def first_run(**options: bool) -> float:
+        emptied(lake)
+        return measure(run, **options).seconds
+
+    def of_peer(*arguments: object) -> float:
+        return measure([*peer, *arguments, "-d", copy, "-o", WORK / "peer-output", "--force"]).seconds
+
+    # The first run ever also parses the models into their cache.
+    first_run()
+    ours, clusters, others = [], [], []
+    for _ in range(repeats):
+        ours.append(first_run())
+        emptied(WORK / "peer-output").mkdir()
+        clusters.append(of_peer("cluster", "-m", "all"))
+        others.append([of_peer("advisor", "all")] if form == "text" else [of_peer("cluster", "-m", m) for m in RECIPES])
+    first, cluster = median(ours), median(clusters)
+    whole = median(seconds + sum(more) for seconds, more in zip(clusters, others, strict=True))
+    again = median(measure(run).seconds for _ in range(repeats))
+    question = median(measure([*TRACELAKE, "sql", QUESTION, "--lake", lake]).seconds for _ in range(3 * repeats))
+    size = megabytes(lake)
+    _change_one_rank(copy)
+    changed = measure([*run, "--format", "json"])
+    read = json.loads(changed.output.splitlines()[-1])["ranks_converted"]
+    emptied(lake)
+    memory = measure(run, watch_memory=True)
+    theirs = measure(
+        [*peer, "cluster", "-m", "all", "-d", copy, "-o", WORK / "peer-output", "--force"], watch_memory=True
+    )
+
+    print(f"\n{form}: {megabytes(job):,.0f} MB of dumps, median of {repeats}")
+    print(f"  tracelake run                      {first:6.2f} s   {memory.total_mb:,.0f} MB in all")
+    print(
+        f"  peer, cluster -m all               {cluster:6.2f} s   {theirs.total_mb:,.0f} MB in all   {cluster / first:.1f}x"
+    )
+    print(
+        f"  peer, with {'advisor all' if form == 'text' else 'six recipes'}             {whole:6.2f} s   {whole / first:.1f}x"
+    )
+    print(f"  rerun, nothing changed             {again:6.2f} s   {again / first:.0%} of the first")
+    print(f"  rerun, one rank changed            {changed.seconds:6.2f} s   {read} rank(s) read")
+    print(f"  tracelake sql                      {question:6.2f} s", end="")
+    print(f"   {median(others[0]) / question:.1f}x a recipe of the peer" if form == "db" else "")
+    print(f"  lake                               {size:6.1f} MB  {size / megabytes(job):.1%} of the dumps")
+
+
+def _change_one_rank(job: Path) -> None:
+    with min(job.glob("*/profiler_metadata.json")).open("a") as file:
+        file.write("\n")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--form", choices=["text", "db"], action="append")
+    arguments = parser.parse_args()
+    WORK.mkdir(parents=True, exist_ok=True)
+    for form in arguments.form or ["text", "db"]:
+        compare(form, arguments.repeats)

@@ -1,0 +1,77 @@
+"""Timing whole processes, and the peer's own environment."""
+
+import os
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+PEER = "msprof-analyze==26.2.0"
+WORK = Path(os.environ.get("TRACELAKE_BENCH_DIR", ".bench")).resolve()
+TRACELAKE = [sys.executable, "-m", "tracelake"]
+
+
+@dataclass(frozen=True)
+class Measured:
+    seconds: float
+    # Resident memory: of the largest process, and the highest sum over all of them, shared pages counted once.
+    process_mb: float
+    total_mb: float
+    output: str
+
+
+def measure(command: Sequence[object], *, watch_memory: bool = False) -> Measured:
+    """Watching takes time of its own, so timings that matter are taken without it."""
+    log = WORK / "output.log"
+    largest = total = 0
+    with log.open("w") as file:
+        began = time.perf_counter()
+        process = psutil.Popen([str(part) for part in command], stdout=file, stderr=subprocess.STDOUT, cwd=WORK)
+        while watch_memory and process.poll() is None:
+            try:
+                sizes = [each.memory_full_info() for each in [process, *process.children(recursive=True)]]
+            except psutil.Error:
+                continue
+            largest, total = max(largest, *(s.rss for s in sizes)), max(total, sum(s.pss for s in sizes))
+            time.sleep(0.03)
+        status = process.wait()
+        seconds = time.perf_counter() - began
+    if status:
+        sys.exit(f"{' '.join(map(str, command))} failed:\n{log.read_text()[-2000:]}")
+    return Measured(seconds, largest / 1e6, total / 1e6, log.read_text())
+
+
+def simulated(name: str, flags: str) -> Path:
+    """Kept between benchmarks, since writing a job takes longer than reading it."""
+    folder = WORK / name
+    if not folder.exists():
+        print(f"simulating {name}", file=sys.stderr)
+        aside = emptied(WORK / f"{name}.partial")
+        measure([*TRACELAKE, "simulate", aside, *flags.split()])
+        aside.rename(folder)
+    return folder
+
+
+def emptied(folder: Path) -> Path:
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def megabytes(folder: Path) -> float:
+    return sum(path.lstat().st_size for path in folder.rglob("*") if not path.is_dir()) / 1e6
+
+
+def peer_command() -> list[object]:
+    """$MSPROF_ANALYZE, or an installation made here; cut off from the network where the system allows."""
+    program = Path(os.environ.get("MSPROF_ANALYZE") or WORK / "peer/bin/msprof-analyze")
+    if not program.exists():
+        subprocess.run([sys.executable, "-m", "venv", WORK / "peer"], check=True)
+        subprocess.run([WORK / "peer/bin/pip", "install", "--quiet", PEER, "setuptools"], check=True)
+    can_isolate = shutil.which("unshare") and not subprocess.run(["unshare", "-n", "true"], check=False).returncode
+    return [*(["unshare", "-n"] if can_isolate else []), program]

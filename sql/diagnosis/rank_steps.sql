@@ -50,9 +50,9 @@ flagged AS (
       kernel_ratio > 1 + margin
       -- More tokens for its experts also lengthen the kernels between theirs.
       AND (is_stage_slow OR coalesce(expert_excess, 0) < 2.5 * (kernel_ratio - 1))
-      -- What comes and goes must stand well out of the scatter, and not lie in attention alone.
+      -- What comes and goes must stand well out of the scatter, the more so where inputs vary, and not lie in attention alone.
       AND (is_steady OR is_stage_slow OR (
-        kernel_ratio > 1 + 1.5 * margin AND coalesce(dense_excess, 1) > 0.3 * (kernel_ratio - 1)
+        kernel_ratio > 1 + margin * if(margin < 0.1, 1.5, 3) AND coalesce(dense_excess, 1) > 0.3 * (kernel_ratio - 1)
       )),
       false
     ) AS has_slow_kernels,

@@ -22,6 +22,7 @@ from tracelake.diagnosis.unnamed_peers import distances, pairs
 
 _TOGETHER_NS = 50_000  # Ends this close are simultaneous.
 _DRIFT_NS = 2_000_000  # Clocks may wander this far within a capture.
+_GUESSED = 1e11  # A pipeline's rhythm repeats, so unnamed sends tie clocks less surely than even one collective.
 _PATTERN = 12  # Calls whose rhythm is looked for on the other rank.
 
 _OPERATORS = """
@@ -57,7 +58,7 @@ def match_operators(connection: duckdb.DuckDBPyConnection) -> pa.Table:
     lanes = _lanes(ops)
     ties = [(lead.rank, track.rank, *_distance(lead, track)) for lead, *others in lanes for track in others]
     ties += _host_ties(dict(connection.execute(_HOST_MATES).fetchall()), ties)
-    ties += [(one, other, 2 * _TOGETHER_NS, apart) for one, other, apart in distances(ops, ops["lane"] < 0)]
+    ties += [(one, other, _GUESSED, apart) for one, other, apart in distances(ops, ops["lane"] < 0)]
     ranks, of_row = np.unique(ops["rank"], return_inverse=True)
     offsets, roots = _clocks(ties, ranks.tolist())
     offset, root = (np.array([known[rank] for rank in ranks.tolist()])[of_row] for known in (offsets, roots))

@@ -2,10 +2,11 @@ from pathlib import Path
 
 import click
 
-from tracelake.cli.options import lake_option, run_and_version
+from tracelake.cli.options import lake_option, rank_list, run_and_version
 from tracelake.cli.output import printable
 from tracelake.errors import UsageError
 from tracelake.exports import TARGETS, exporter
+from tracelake.exports.files import check_outside
 from tracelake.lake.lake import Lake
 
 
@@ -14,9 +15,27 @@ from tracelake.lake.lake import Lake
 @click.option("--to", "target", type=click.Choice(list(TARGETS)), required=True, help="The tool or format.")
 @click.option("-o", "--output", type=click.Path(path_type=Path), required=True, help="Where to write.")
 @click.option("--base", metavar="RUN", help="With --to xlsx: write the comparison of RUN against this run.")
+@click.option("--ranks", metavar="0,4-7", multiple=True, help="With --to perfetto: only these ranks.")
+@click.option("--step", type=click.IntRange(0, 2**62), metavar="N", help="With --to perfetto: only this step.")
+@click.argument("more_ranks", nargs=-1, metavar="")
 @lake_option
-def command(run: str, target: str, output: Path, base: str | None, location: str) -> None:
+def command(
+    run: str,
+    target: str,
+    output: Path,
+    base: str | None,
+    ranks: tuple[str, ...],
+    step: int | None,
+    more_ranks: tuple[str, ...],
+    location: str,
+) -> None:
     """Write RUN, or RUN@VERSION, for another tool. Prints the files written."""
+    if more_ranks and not ranks:
+        raise UsageError(f"unexpected argument {more_ranks[0]}")
+    chosen = {"ranks": rank_list(",".join(ranks + more_ranks)) if ranks else None, "step": step}
+    chosen = {name: value for name, value in chosen.items() if value is not None}
+    if chosen and target != "perfetto":
+        raise UsageError("--ranks and --step go with --to perfetto")
     if base:
         if target != "xlsx":
             raise UsageError("--base goes with --to xlsx")
@@ -25,5 +44,7 @@ def command(run: str, target: str, output: Path, base: str | None, location: str
         click.get_current_context().invoke(compare, subjects=(base, run), output=str(output), location=location)
         return
     lake = Lake(location)
-    for file in exporter(target)(lake, lake.version(*run_and_version(run)), output):
+    version = lake.version(*run_and_version(run))
+    check_outside(output, *(f"{version.location}/{part.path}" for part in version.parts))
+    for file in exporter(target)(lake, version, output, **chosen):
         click.echo(printable(str(file)))

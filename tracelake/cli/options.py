@@ -58,3 +58,11 @@ def run_and_version(text: str) -> tuple[str, int | None]:
     if not found:
         raise UsageError(f"{text}: name a run as RUN or RUN@VERSION, such as job@2")
     return found[1], int(found[2]) if found[2] else None
+
+
+def rank_list(text: str) -> list[int]:
+    """`0,4-7` as numbers."""
+    spans = [re.fullmatch(r"([0-9]{1,6})(?:-([0-9]{1,6}))?", item) for item in text.replace(",", " ").split()]
+    if not spans or not all(span and int(span[1]) <= int(span[2] or span[1]) for span in spans):
+        raise UsageError(f"{text!r}: give ranks such as 0,4-7")
+    return sorted({rank for span in spans if span for rank in range(int(span[1]), int(span[2] or span[1]) + 1)})

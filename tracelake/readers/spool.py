@@ -46,7 +46,11 @@ class Spool:
     def where(self, condition: pl.Expr) -> pl.DataFrame:
         """The rows that meet a condition. A range on a rising column skips the files outside it."""
         stored = [pl.scan_parquet(path, glob=False, hive_partitioning=False) for path, _ in self.files]
-        return pl.concat([*stored, *(rows.lazy() for rows in self._held or [pl.DataFrame(schema=self._schema)])]).filter(condition).collect()
+        return (
+            pl.concat([*stored, *(rows.lazy() for rows in self._held or [pl.DataFrame(schema=self._schema)])])
+            .filter(condition)
+            .collect()
+        )
 
     def flush(self) -> None:
         if not self._held:

@@ -11,24 +11,32 @@ WITH other_groups AS (
 
 transfers AS MATERIALIZED (
   SELECT
-    rank, step, op_id, start_ns, duration_ns,
+    rank, step, op_id, kernel_id, start_ns, duration_ns,
     max(start_ns + duration_ns) OVER (PARTITION BY rank ORDER BY op_id) AS busy_until_ns
   FROM communication_ops
   ANTI JOIN other_groups USING (rank, group_key)
   WHERE regexp_matches(kind, '(?i)send|recv|receive') AND kernel_id IS NOT NULL
 ),
 
+-- Kernels are numbered in order of time, so a transfer's stretch is a range of numbers.
+stretches AS (
+  SELECT rank, op_id AS stretch, unnest(range(kernel_id, next_id)) AS kernel_id
+  FROM (
+    SELECT *, lead(kernel_id, 1, last_id + 1) OVER (PARTITION BY rank ORDER BY kernel_id) AS next_id
+    FROM transfers
+    JOIN (SELECT rank, max(kernel_id) AS last_id FROM kernels GROUP BY rank) USING (rank)
+  )
+),
+
 computed AS MATERIALIZED (
   SELECT
-    kernels.rank, kernels.step, coalesce(op_id, -1) AS stretch, kernels.start_ns, kernels.duration_ns,
-    regexp_matches(coalesce(op_type, name), 'Grad|[Bb]ackward|Backprop|bwd|[dw]grad') OR is_backward AS is_gradient
-  FROM (
-    FROM kernels
-    SEMI JOIN transfers USING (rank)
-    LEFT JOIN (SELECT rank, kernel_id, is_backward FROM kernel_origins WHERE is_backward) USING (rank, kernel_id)
-    WHERE NOT is_communication
-  ) AS kernels
-  ASOF LEFT JOIN transfers ON transfers.rank = kernels.rank AND transfers.start_ns <= kernels.start_ns
+    rank, step, coalesce(stretch, -1) AS stretch, start_ns, duration_ns,
+    is_backward OR regexp_matches(coalesce(op_type, name), 'Grad|[Bb]ackward|Backprop|bwd|[dw]grad') AS is_gradient
+  FROM kernels
+  SEMI JOIN transfers USING (rank)
+  LEFT JOIN stretches USING (rank, kernel_id)
+  LEFT JOIN (SELECT rank, kernel_id, is_backward FROM kernel_origins WHERE is_backward) USING (rank, kernel_id)
+  WHERE NOT is_communication
 ),
 
 gradients AS (

@@ -14,14 +14,19 @@ apart AS (
   FROM copies
 ),
 
+-- Only idle time near a copy matters. Time is cut into cells of about a millisecond, up to 100,000 for a copy.
+cells AS (
+  SELECT DISTINCT rank, unnest(range((start_ns >> 20) - 1, least(end_ns >> 20, (start_ns >> 20) + 100_000) + 1)) AS cell FROM copies
+),
+
 idle AS MATERIALIZED (
   SELECT
     rank, start_ns, duration_ns, state,
     sum(duration_ns) OVER so_far - duration_ns AS idle_ns,
     sum(if(state = 'free', duration_ns, 0)) OVER so_far - if(state = 'free', duration_ns, 0) AS free_ns
-  FROM activity
-  SEMI JOIN copies USING (rank)
-  WHERE state IN ('free', 'preparing')
+  FROM (SELECT *, start_ns >> 20 AS cell FROM activity WHERE state IN ('free', 'preparing'))
+  LEFT JOIN (SELECT *, true AS is_near FROM cells) USING (rank, cell)
+  WHERE is_near OR duration_ns >= 1 << 20
   WINDOW so_far AS (PARTITION BY rank ORDER BY start_ns ROWS UNBOUNDED PRECEDING)
 ),
 

@@ -7,7 +7,7 @@ WITH checked(analysis, result, has_input, need) AS (
     ('communication', 'collectives', EXISTS (FROM communication_by_group), 'capture_communication'),
     ('links', 'communication_matrix', EXISTS (FROM communication_matrix), 'capture_links'),
     ('overlap', 'communication_by_group', EXISTS (FROM communication_by_group WHERE role IS NOT NULL), 'capture_groups'),
-    ('host_calls', 'api_calls', EXISTS (FROM api_calls), 'capture_host_calls'),
+    ('host_calls', 'api_ranking', EXISTS (FROM api_ranking), 'capture_host_calls'),
     ('layers', 'module_operators', EXISTS (FROM module_operators), 'capture_modules'),
     ('flops', 'operator_work', EXISTS (FROM step_mfu), 'capture_shapes'),
     (

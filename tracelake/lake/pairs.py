@@ -68,7 +68,8 @@ class SidesSession:
     def frame(self, query: str, parameters: Mapping[str, Any] | None = None) -> "pl.DataFrame":
         try:
             self._provide(query)
-            return self.connection.sql(query, params=parameters or None).pl()
+            rows: pl.DataFrame = self.connection.sql(query, params=parameters or None).pl()
+            return rows
         except duckdb.Error as error:
             raise QueryError(str(error)) from None
 

@@ -47,7 +47,8 @@ def write_copies(session: SidesSession, mode: str, version: Version, folder: Pat
             continue
         for name, rows in by_rank[part.rank].items():
             files.append(target / _OUTPUT / f"{name}.csv")
-            write_csv(rows, files[-1], null="N/A")
+            unrecorded = [c.name for c in rows if c.name.startswith(("ai", "op_state")) and c.is_null().all()]
+            write_csv(rows.drop(unrecorded), files[-1], null="N/A")
     return files
 
 

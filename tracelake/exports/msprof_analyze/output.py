@@ -184,7 +184,7 @@ def _write_csv_files(tables: Mapping[str, pl.DataFrame], recipe: Recipe, folder:
 
 def _write_notebook(files: Sequence[Path], path: Path) -> Path:
     sources = ["import pandas as pd", *(f"pd.read_csv({file.name!r})" for file in files)]
-    cells = [
+    cells: list[dict[str, Any]] = [
         {"cell_type": "code", "execution_count": None, "metadata": {}, "outputs": [], "source": source}
         for source in sources
     ]

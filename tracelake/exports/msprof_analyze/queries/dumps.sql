@@ -69,11 +69,12 @@ SELECT
 FROM CannApiSumRank
 
 -- name: kernel_details
--- The wait is the idle time since the kernels before. Vector cores have no mac or mte1 pipe; those columns are 0.
+-- The wait is the idle time since the kernels before. Releases without `op_state` list two pipes that vector cores
+-- lack, as 0.
 SELECT
   rank, name AS op_name, blocks AS block_dim, mix_blocks AS mix_block_dim, op_type, core AS task_type,
   input_formats, quoted(input_shapes) AS input_shapes, input_types AS input_data_types,
-  quoted(output_shapes) AS output_shapes, output_formats, output_types AS output_data_types,
+  quoted(output_shapes) AS output_shapes, output_formats, output_types AS output_data_types, op_state,
   us_text(start_ns) AS task_start_time, us(duration_ns) AS task_duration, device AS device_id,
   coalesce(model_id, 4294967295) AS model_id, stream AS stream_id,
   if(is_communication, NULL, coalesce(context_id, 4294967295)) AS context_id, task_id,
@@ -81,7 +82,8 @@ SELECT
   aic_mac_ratio, aic_mac_ratio * us(aic_ns) AS aic_mac_time, aic_mte1_ratio, aic_mte1_ratio * us(aic_ns) AS aic_mte1_time,
   aic_mte2_ratio, aic_mte2_ratio * us(aic_ns) AS aic_mte2_time, aic_scalar_ratio, aic_scalar_ratio * us(aic_ns) AS aic_scalar_time,
   aic_cycles AS aic_total_cycles, us(aic_ns) AS aicore_time, aiv_icache_miss_rate,
-  0 * aiv_ns AS aiv_mac_ratio, 0 * aiv_ns AS aiv_mac_time, 0 * aiv_ns AS aiv_mte1_ratio, 0 * aiv_ns AS aiv_mte1_time,
+  if(count(op_state) OVER () = 0, 0 * aiv_vec_ratio, NULL) AS aiv_mac_ratio,
+  aiv_mac_ratio AS aiv_mac_time, aiv_mac_ratio AS aiv_mte1_ratio, aiv_mac_ratio AS aiv_mte1_time,
   aiv_mte2_ratio, aiv_mte2_ratio * us(aiv_ns) AS aiv_mte2_time, aiv_mte3_ratio, aiv_mte3_ratio * us(aiv_ns) AS aiv_mte3_time,
   aiv_scalar_ratio, aiv_scalar_ratio * us(aiv_ns) AS aiv_scalar_time, aiv_cycles AS aiv_total_cycles, us(aiv_ns) AS aiv_time,
   aiv_vec_ratio, aiv_vec_ratio * us(aiv_ns) AS aiv_vec_time,

@@ -1,0 +1,89 @@
+"""FLOPs, peaks and MFU. Expected values are worked by hand."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import build, rows
+
+CHIP = {"rank": 0, "chip": "Ascend910B"}
+
+
+def kernel(op_type, inputs, outputs, **more):
+    types = {
+        "input_types": ";".join(["DT_BF16"] * len(inputs.split(";"))),
+        "output_types": ";".join(["DT_BF16"] * len(outputs.split(";"))),
+    }
+    facts = {"rank": 0, "step": 1, "is_communication": False, "start_ns": 0, "duration_ns": 1000, "core": "AI_CORE"}
+    return {**facts, **types, "op_type": op_type, "input_shapes": inputs, "output_shapes": outputs, **more}
+
+
+NZ = {"input_formats": "FRACTAL_NZ;FRACTAL_NZ", "output_formats": "FRACTAL_NZ"}
+CASES = [
+    (kernel("MatMulV2", "32,9216;4096,9216;4096", "32,4096"), 2 * 32 * 9216 * 4096),
+    (kernel("BatchMatMulV2", "8,16,32;32,64", "8,16,64"), 2 * 8 * 16 * 32 * 64),
+    (kernel("MatMulV2", "9496,256,16,16;64,256,16,16", "64,9496,16,16", **NZ), 2 * 151936 * 4096 * 1024),
+    (kernel("GroupedMatmul", "100,64;4,64,32;;;4", "100,32"), 2 * 100 * 64 * 32),
+    (kernel("GroupedMatmul", "64,100;100,32;;;4", "4,64,32"), 2 * 100 * 64 * 32),
+    (kernel("GroupedMatmul", "10,64;30,64;64,32;64,32", "10,32;30,32"), 2 * 40 * 64 * 32),
+    # 2 batches, 4 heads of 16, 128 queries and 256 keys, in each layout.
+    (kernel("FlashAttentionScore", "128,2,64;256,2,64;256,2,64", "2,4,128,8;;;128,2,64"), 4 * 2 * 128 * 256 * 64),
+    (kernel("FlashAttentionScore", "2,128,64;2,256,64;2,256,64", "2,4,128,8;;;2,128,64"), 4 * 2 * 128 * 256 * 64),
+    (kernel("FlashAttentionScore", "2,4,128,16;2,4,256,16;2,4,256,16", "2,4,128,8"), 4 * 2 * 128 * 256 * 64),
+    (kernel("FlashAttentionScore", "2,128,4,16;2,256,4,16;2,256,4,16;;2048,2048", "2,4,128,8"), 2 * 2 * 128 * 256 * 64),
+    (kernel("FlashAttentionScoreGrad", "128,2,64;256,2,64;256,2,64;2,4,128,8", "128,2,64"), 10 * 2 * 128 * 256 * 64),
+    (kernel("FlashAttentionScore", "300,4,16;300,4,16;300,4,16", "300,4,8;300,4,8;;300,4,16"), None),
+    (kernel("Conv2D", "2,3,8,8;16,3,3,3", "2,16,6,6"), 2 * 2 * 6 * 6 * 16 * 3 * 3 * 3),
+    (kernel("MatMulV2", "-1,64;64,32", "-1,32"), None),
+    (kernel("MatMulV2", "x;'", "?"), None),
+    (kernel("Add", "4,8;4,8", "4,8"), None),
+]
+
+
+def test_flops_come_from_shapes():
+    work = build("operator_work", kernels=[{**case, "step": step} for step, (case, _) in enumerate(CASES)])
+    assert [row["flops"] for row in work] == [flops for _, flops in CASES]
+    assert work[-1]["bytes"] == 3 * 32 * 2
+
+
+@settings(max_examples=5)
+@given(st.lists(st.tuples(*[st.integers(1, 9000)] * 3, st.booleans(), st.booleans()), min_size=20, max_size=20))
+def test_a_product_costs_the_same_however_it_is_transposed(products):
+    kernels = [
+        kernel("MatMul", f"{f'{k},{m}' if a else f'{m},{k}'};{f'{n},{k}' if b else f'{k},{n}'}", f"{m},{n}", step=step)
+        for step, (m, k, n, a, b) in enumerate(products)
+    ]
+    assert [row["flops"] for row in build("operator_work", kernels=kernels)] == [
+        2 * m * k * n for m, k, n, *_ in products
+    ]
+
+
+@pytest.mark.parametrize(
+    ("rank", "chosen", "peak", "memory"),
+    [
+        (CHIP, {}, None, None),
+        (CHIP, {"soc": "ascend910b3"}, 294.912, 1750),
+        (CHIP | {"cube_cores": 24, "rated_mhz": 1850.0}, {}, 363.7248, 1800),
+        # A 910B4 has either of two memories.
+        (CHIP | {"cube_cores": 20, "rated_mhz": 1650.0}, {}, 270.336, None),
+        (CHIP | {"cube_cores": 24, "rated_mhz": 1800.0}, {"soc": "999Z"}, None, None),
+        (CHIP | {"chip": "Ascend950", "cube_cores": 32, "rated_mhz": 1650.0}, {}, None, None),
+        (CHIP, {"peak_tflops": 100.0}, 100, None),
+    ],
+)
+def test_only_a_known_chip_has_peaks(rank, chosen, peak, memory):
+    [chip] = build("chips", chosen, ranks=[rank])
+    assert (chip["peak_tflops"], chip["memory_gb_per_s"]) == (pytest.approx(peak), memory)
+
+
+def test_a_steps_mfu_counts_idle_time_and_says_what_it_could_not_count():
+    kernels = [kernel("MatMul", "100,100;100,1000", "100,1000"), kernel("Fused", "1", "1", start_ns=3000)]
+    [step] = build("step_mfu", {"peak_tflops": 10.0}, kernels=kernels, ranks=[CHIP])
+    assert (step["flops"], step["tflops"], step["mfu"], step["counted_share"]) == (2e7, 5, 0.5, 0.5)
+
+
+def test_alexnets_linear_layers(torch_lake):
+    query = """SELECT sum(flops) FROM module_operators
+        WHERE run = $run AND rank = 0 AND module LIKE '%/Linear_%' GROUP BY is_backward ORDER BY is_backward"""
+    forward = 2 * 32 * (9216 * 4096 + 4096 * 4096 + 4096 * 1000)
+    for run in ("torch-text-level1", "torch-db-level1"):
+        assert rows(torch_lake, query, run=run) == [(forward,), (2 * forward,)]

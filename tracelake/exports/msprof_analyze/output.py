@@ -15,7 +15,7 @@ from typing import Any, TextIO
 
 import polars as pl
 
-from tracelake.errors import UsageError
+from tracelake.errors import ModelError, UsageError
 from tracelake.exports.files import check_outside, replacing, write_csv
 from tracelake.exports.msprof_analyze.copies import write_copies
 from tracelake.exports.msprof_analyze.recipes import RECIPES, Recipe
@@ -67,12 +67,13 @@ class Written:
 
 def write_output(lake: Lake, request: Request, path: Path) -> Written:
     folder = path / FOLDER
-    check_outside(folder, *(side.version.location for side in (request.side, request.baseline) if side))
+    versions = [side.version for side in (request.side, request.baseline) if side]
+    check_outside(folder, *(f"{version.location}/{part.path}" for version in versions for part in version.parts))
     written = Written()
     stored: dict[str, pl.DataFrame] = {}
     settings = {**request.settings, "rank_id": request.rank_id, "parallel_types": request.parallel_types}
     with open_tables(lake, request.side, request.baseline, settings) as session:
-        lacking = dict(session.frame("SELECT analysis, message FROM analyses WHERE state = 'no_input'").rows())
+        lacking = _lacking(session)
         for mode in request.modes:
             recipe = RECIPES[mode]
             if recipe.analysis in lacking:
@@ -96,6 +97,14 @@ def write_output(lake: Lake, request: Request, path: Path) -> Written:
     if written.tables or (stored and (folder / DATABASE).exists()):
         _write_database(stored, folder / DATABASE, request, written)
     return written
+
+
+def _lacking(session: SidesSession) -> dict[str, str]:
+    try:
+        return dict(session.frame("SELECT analysis, message FROM analyses WHERE state = 'no_input'").rows())
+    except ModelError:
+        # It fails with any analysis, which should stop only the modes that need that one.
+        return {}
 
 
 def _tables(session: SidesSession, recipe: Recipe, skipped: Sequence[str]) -> Iterator[tuple[str, pl.DataFrame]]:

@@ -16,6 +16,7 @@ from tracelake.errors import UsageError
 from tracelake.fingerprints import fingerprint
 from tracelake.lake.lake import MARKER, Lake
 from tracelake.lake.manifest import Version
+from tracelake.readers.formats import FORMATS
 from tracelake.storage import open_store
 
 
@@ -44,6 +45,8 @@ def run_newest(builder: Builder, found: Found) -> Outcome:
     except UsageError:
         # Another job's folder has the same name, and these commands have no --name.
         named = list(name_captures(builder.lake, found, own_name))
+    # A monitor's files or a memory snapshot may lie beside the profile.
+    named = [pair for pair in named if FORMATS[pair[1].dumps[0].reader].family == "profile"] or named
     if len(jobs := sorted({capture.location for _, capture in named})) > 1:
         raise UsageError(f"{top} holds {len(jobs)} jobs, such as {jobs[0]} and {jobs[1]}. Give one of them")
     if len(named) > 1:

@@ -3,7 +3,7 @@ VENV ?= .venv
 LAKE ?= lake
 BIN := $(VENV)/bin
 
-.PHONY: run test lint bench clean
+.PHONY: run test lint docs bench bench-scale clean
 
 run: $(VENV)/.product  ## Materialize data_samples/ through the Dagster job, and print the answers.
 	$(BIN)/python -m tracelake.pipelines data_samples --lake $(LAKE)
@@ -15,9 +15,16 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache --no-logo
+
+docs: $(VENV)/.product  ## The table reference, from the schemas and models.
+	$(BIN)/python -m tracelake.catalog.reference > docs/tables.md
 
 bench: $(VENV)/.dev
 	$(BIN)/python benchmarks/against_peer.py
+
+bench-scale: $(VENV)/.dev
+	$(BIN)/python benchmarks/scale.py
 
 clean:
 	rm -rf $(VENV) lake build .bench

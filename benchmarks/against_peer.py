@@ -49,19 +49,18 @@ def compare(form: str, repeats: int) -> None:
         [*peer, "cluster", "-m", "all", "-d", copy, "-o", WORK / "peer-output", "--force"], watch_memory=True
     )
 
+    more = "advisor all" if form == "text" else "six recipes"
     print(f"\n{form}: {megabytes(job):,.0f} MB of dumps, median of {repeats}")
-    print(f"  tracelake run                      {first:6.2f} s   {memory.total_mb:,.0f} MB in all")
-    print(
-        f"  peer, cluster -m all               {cluster:6.2f} s   {theirs.total_mb:,.0f} MB in all   {cluster / first:.1f}x"
-    )
-    print(
-        f"  peer, with {'advisor all' if form == 'text' else 'six recipes'}             {whole:6.2f} s   {whole / first:.1f}x"
-    )
-    print(f"  rerun, nothing changed             {again:6.2f} s   {again / first:.0%} of the first")
-    print(f"  rerun, one rank changed            {changed.seconds:6.2f} s   {read} rank(s) read")
-    print(f"  tracelake sql                      {question:6.2f} s", end="")
-    print(f"   {median(others[0]) / question:.1f}x a recipe of the peer" if form == "db" else "")
-    print(f"  lake                               {size:6.1f} MB  {size / megabytes(job):.1%} of the dumps")
+    for work, seconds, remark in [
+        ("tracelake run", first, f"{memory.total_mb:,.0f} MB of memory in all"),
+        ("peer: cluster -m all", cluster, f"{cluster / first:.1f} times as long, {theirs.total_mb:,.0f} MB"),
+        (f"peer: that and {more}", whole, f"{whole / first:.1f} times as long"),
+        ("rerun, nothing changed", again, f"{again / first:.0%} of the first run"),
+        ("rerun, one rank changed", changed.seconds, f"{read} rank(s) read"),
+        ("tracelake sql", question, f"the peer: {median(others[0]) / question:.1f} times as long"),
+    ]:
+        print(f"  {work:28}{seconds:6.2f} s   {remark}")
+    print(f"  the lake has {size:.1f} MB, {size / megabytes(job):.1%} of the dumps")
 
 
 def _change_one_rank(job: Path) -> None:

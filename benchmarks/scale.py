@@ -22,10 +22,8 @@ def _run(job: Path) -> str:
 def traces() -> None:
     """One rank, with a trace of about 50 MB, ten times that, and a hundred times."""
     for steps in (10, 100, 1000):
-        flags = (
-            f"--tp 1 --pp 1 --dp 1 --steps {steps} --layers 11 --microbatches 8 {LEAN} --dump-format text --fault none"
-        )
-        job = simulated(f"trace-{steps}", flags)
+        flags = f"--tp 1 --pp 1 --dp 1 --steps {steps} --layers 11 --microbatches 8 {LEAN} --fault none"
+        job = simulated(f"trace-{steps}", f"{flags} --dump-format text")
         print(f"trace of {next(job.rglob('trace_view.json')).stat().st_size / 1e6:7,.0f} MB  {_run(job)}", flush=True)
 
 

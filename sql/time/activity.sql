@@ -3,27 +3,30 @@
 -- Needs: kernels
 -- Audit: positive: duration_ns > 0
 --
--- A sweep: each kernel adds 1 at its start and takes it away at its end, and a running sum says what is running.
-WITH edges AS (
-  SELECT
-    rank,
-    unnest([start_ns, start_ns + duration_ns]) AS time_ns,
-    unnest([1, -1]) AS change,
-    is_communication
-  FROM kernels
-  UNION ALL
-  SELECT rank, unnest([start_ns, end_ns]), 0, false FROM _step_windows
+-- A sweep: each kernel adds to a running sum at its start and takes that away at its end. Computing counts in the low
+-- bits and communication in the high ones, since one sum costs half of what two do.
+WITH work AS MATERIALIZED (
+  SELECT rank, start_ns, duration_ns, if(is_communication, 1 << 20, 1) AS change FROM kernels
+),
+
+edges AS (
+  SELECT rank, start_ns AS time_ns, change FROM work
+  UNION ALL SELECT rank, start_ns + duration_ns, -change FROM work
+  UNION ALL SELECT rank, start_ns, 0 FROM _step_windows
+  UNION ALL SELECT rank, end_ns, 0 FROM _step_windows
+),
+
+swept AS (
+  SELECT rank, time_ns, lead(time_ns) OVER sweep AS next_ns, (sum(change) OVER sweep)::BIGINT AS running
+  FROM edges
+  WINDOW sweep AS (PARTITION BY rank ORDER BY time_ns ROWS UNBOUNDED PRECEDING)
 ),
 
 stretches AS (
   SELECT
-    rank,
-    time_ns AS start_ns,
-    lead(time_ns) OVER sweep - time_ns AS duration_ns,
-    sum(if(is_communication, 0, change)) OVER sweep > 0 AS is_computing,
-    sum(if(is_communication, change, 0)) OVER sweep > 0 AS is_communicating
-  FROM edges
-  WINDOW sweep AS (PARTITION BY rank ORDER BY time_ns ROWS UNBOUNDED PRECEDING)
+    rank, time_ns AS start_ns, next_ns - time_ns AS duration_ns,
+    running % (1 << 20) > 0 AS is_computing, running >= 1 << 20 AS is_communicating
+  FROM swept
 ),
 
 placed AS (

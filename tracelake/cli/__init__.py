@@ -10,35 +10,53 @@ import click
 from tracelake.cli.output import printable
 from tracelake.errors import TracelakeError
 
-# Everyday commands first: this is the order of `--help`.
-COMMANDS = (
-    "run",
-    "explain",
-    "sql",
-    "runs",
-    "tables",
-    "describe",
-    "export",
-    "cluster",
-    "compare",
-    "up",
-    "backfill",
-    "rebuild",
-    "history",
-    "diff",
-    "lineage",
-    "verify",
-    "gc",
-    "simulate",
-    "affinity",
-    "migrate",
-    "plan",
-)
+# In the order of `--help`, which lists them from here so that it need not import them.
+_GROUPS = {
+    "Get answers": {
+        "run": "Read dumps, build every table, and print the answers.",
+        "explain": "Tell why a run, a rank or a step is slow.",
+        "report": "Write one page that opens offline.",
+        "advisor": "List what to change, by time to be won.",
+        "compare": "Show what changed between two runs, ranks or steps.",
+        "sql": "Query the tables of all runs.",
+    },
+    "See what there is": {
+        "runs": "List the runs.",
+        "tables": "List the tables.",
+        "describe": "Show a table's columns.",
+        "lineage": "Show what a model's columns are made from.",
+        "history": "List a run's versions.",
+        "diff": "Show the rows by which two versions differ.",
+    },
+    "Work with other tools": {
+        "export": "Write a run for Perfetto, a spreadsheet or MindStudio Insight.",
+        "cluster": "Stand in for `msprof-analyze cluster`.",
+    },
+    "Look after a lake": {
+        "up": "Start Dagster, and run each job that appears under a folder.",
+        "backfill": "Run every job under a folder.",
+        "rebuild": "Build stale models from the lake alone.",
+        "verify": "Find missing or damaged files.",
+        "gc": "Remove old versions.",
+    },
+    "Need no dump": {
+        "simulate": "Write a job's dumps, with a planted fault.",
+        "plan": "Recommend a parallel strategy.",
+        "affinity": "Plan or apply CPU binding.",
+        "migrate": "List what CUDA code needs to run on an NPU.",
+    },
+}
+COMMANDS = tuple(name for group in _GROUPS.values() for name in group)
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for heading, commands in _GROUPS.items():
+            with formatter.section(heading):
+                formatter.write_dl([(name.ljust(8), summary) for name, summary in commands.items()])
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:

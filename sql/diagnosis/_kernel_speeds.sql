@@ -94,7 +94,10 @@ SELECT
   rank,
   step,
   ratio::DOUBLE AS ratio,
-  greatest(scatter, getvariable('slow_kernel_share'))::DOUBLE AS margin,
+  -- A ratio that rests on a few of the rank's kernels is the less sure.
+  greatest(
+    scatter, getvariable('slow_kernel_share') * if(shared_share BETWEEN 0.02 AND 0.5, sqrt(0.5 / shared_share), 1)
+  )::DOUBLE AS margin,
   dense_excess::DOUBLE AS dense_excess,
   expert_excess::DOUBLE AS expert_excess,
   job_pace::DOUBLE AS job_ratio,  -- Against all stages, at equal shapes.

@@ -71,9 +71,7 @@ def ticks() -> None:
             mark_seen(lake, due.run, due.stamp)
             found_at = len(seconds) + 1
         seconds.append(time.perf_counter() - began)
-    print(
-        f"10,000 runs: the longest tick {max(seconds):.1f} s, a new job due at tick {found_at}, all seen in {len(seconds)}"
-    )
+    print(f"10,000 runs: longest tick {max(seconds):.1f} s, new job due at tick {found_at}, a round in {len(seconds)}")
 
 
 if __name__ == "__main__":

@@ -22,6 +22,7 @@ from tracelake.lake.relations import select_from
 
 # Past this DuckDB spills to disk, which keeps a process under 1.5 GB.
 MEMORY_LIMIT = "1GB"
+COPIED_CELLS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,8 @@ class _Runner:
         self.connection.execute("SET GLOBAL parquet_metadata_cache = true")
         # From object storage each file is fetched once, which beats DuckDB's many small reads.
         self._fetch = cache(lambda path: str(job.lake.store.fetch(path, scratch)))
-        self._views: set[str] = set()
+        self._bound: set[str] = set()
+        self._locks = {name: threading.Lock() for model in job.models for name in model.reads}
         self._catalog_lock = threading.Lock()
 
     def inputs(self, model: Model) -> list[str]:
@@ -123,12 +125,20 @@ class _Runner:
         return f"SELECT {', '.join(identifier(column.name) for column in model.columns)} FROM _result"
 
     def _prepare(self, model: Model, cursor: duckdb.DuckDBPyConnection) -> None:
+        for name in model.reads:
+            with self._locks[name]:
+                if name not in self._bound:
+                    cursor.execute(self._binding(name))
+                    self._bound.add(name)
         with self._catalog_lock:
-            for name in set(model.reads) - self._views:
-                cursor.execute(f"CREATE VIEW {identifier(name)} AS {self._relation(name)}")
-                self._views.add(name)
             teach(self.connection, model.macros, renders="render(" in model.query)
         teach(cursor, settings={name: self.job.settings[name] for name in model.settings})
+
+    def _binding(self, name: str) -> str:
+        """A view; or a copy in memory, if it is small and several models would each open all its files."""
+        table, readers = self.tables.get(name), sum(name in model.reads for model in self.job.models)
+        is_copied = table and len(table.files) > 1 and readers > 1 and table.rows * len(table.columns) <= COPIED_CELLS
+        return f"CREATE {'TABLE' if is_copied else 'VIEW'} {identifier(name)} AS {self._relation(name)}"
 
     def _relation(self, name: str) -> str:
         if name not in self.job.unions:

@@ -1,12 +1,16 @@
 """Where work runs: in this process, in a pool of local ones, or on a Dask cluster."""
 
+import ctypes
 import multiprocessing
 import os
+import platform
 import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, as_completed
 from contextlib import ExitStack
+from importlib import import_module
+from multiprocessing import forkserver
 from multiprocessing.connection import Connection
 from typing import Self, TypeVar, cast
 
@@ -15,11 +19,22 @@ from tracelake.errors import UsageError
 _Task = TypeVar("_Task")
 _Result = TypeVar("_Result")
 _DASK_SECONDS = 10
+_NEEDED_AFTERWARDS = ["tracelake.build.runner", "numpy", "pyarrow"]
+# For glibc's mallopt: the trim threshold, the padding, and the size from which it maps memory.
+_ALLOCATOR = {-1: 128 << 20, -2: 32 << 20, -3: 32 << 20}
 _PRELOADED = ["tracelake.build.convert", "tracelake.readers.torch_npu.read"]
 
 
 def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def tune_process() -> None:
+    """For tracelake's own processes. Returning memory after each query costs a fifth of a run in page faults."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if platform.libc_ver()[0] == "glibc":
+        for parameter, value in _ALLOCATOR.items():
+            ctypes.CDLL(None).mallopt(parameter, value)
 
 
 class Workers:
@@ -104,6 +119,10 @@ class Workers:
         # Forking this process could copy the locks of DuckDB's or polars' threads; a fork server has none running.
         context = multiprocessing.get_context("forkserver")
         context.set_forkserver_preload(_PRELOADED)
+        forkserver.ensure_running()
+        # This process would only wait while the server loads, so it loads what it will need itself.
+        for module in _NEEDED_AFTERWARDS:
+            import_module(module)
         watched, lifeline = context.Pipe(duplex=False)
         self._open.callback(lifeline.close)
         threads = max(1, core_count() // self.count)
@@ -114,6 +133,7 @@ class Workers:
 
 def _prepare_worker(lifeline: Connection, threads: int) -> None:
     os.environ["POLARS_MAX_THREADS"] = str(threads)
+    tune_process()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def end_with_coordinator() -> None:

@@ -16,7 +16,7 @@ import click
 from tracelake.build.ingest import Progress
 from tracelake.build.runs import Builder, Outcome
 from tracelake.build.settings import Choices
-from tracelake.build.workers import Workers
+from tracelake.build.workers import Workers, tune_process
 from tracelake.cli.options import PARTLY_READ
 from tracelake.cli.output import aligned, print_records, printable, to_json
 from tracelake.errors import MissingRowsWarning, UsageError
@@ -37,6 +37,7 @@ class BuildOptions:
 
     @contextmanager
     def builder(self, lake: Lake) -> Iterator[Builder]:
+        tune_process()
         with Workers(self.workers, self.dask) as workers, _progress() as progress:
             yield Builder(lake, workers, self.choices, progress)
 

@@ -40,9 +40,12 @@ def write_trace(capture: Capture, calls: pl.DataFrame, cann: pl.DataFrame, slice
     parts = [*trace.framework(calls), *trace.device(), *trace.launch_flows(), *trace.derived(slices), *trace.marks()]
     if capture.job.level:
         parts += [trace.cann(cann), *trace.sub_tasks()]
-    events = pl.concat(parts).select(col("event").str.join(", ")).collect().item()
     with path.open("w", encoding="ascii") as file:
-        file.writelines(["[", events, ", ", json.dumps(list(trace.names()))[1:]])
+        file.write("[")
+        # In slices, since polars holds no text past 4 GB.
+        for events in pl.concat(parts).collect().iter_slices(500_000):
+            file.writelines([events["event"].str.join(", ").item(), ", "])
+        file.write(json.dumps(list(trace.names()))[1:])
 
 
 class _Trace:

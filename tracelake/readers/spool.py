@@ -8,7 +8,7 @@ import polars as pl
 
 from tracelake.errors import LakeError
 
-MEMORY_BYTES = 16 << 20
+MEMORY_BYTES = 8 << 20
 
 
 class Spool:

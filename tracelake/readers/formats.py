@@ -5,6 +5,7 @@ from tracelake.readers.kineto import KINETO
 from tracelake.readers.monitor import MONITOR
 from tracelake.readers.msprof import MSPROF, MSPROF_2020, MSPROF_HOST, MSPROF_LOOSE
 from tracelake.readers.operation_traces import OPERATION_TRACES
+from tracelake.readers.operator_profiles import OPERATOR_PROFILES
 from tracelake.readers.torch_npu import TORCH_NPU
 
 _IN_ORDER = (
@@ -16,6 +17,7 @@ _IN_ORDER = (
     MONITOR,
     KINETO,
     OPERATION_TRACES,
+    OPERATOR_PROFILES,
 )
 
 FORMATS: dict[str, Format] = {kind.name: kind for kind in _IN_ORDER}

@@ -1,14 +1,17 @@
 """The one screen that `tracelake run` ends with."""
 
 import shlex
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
 from tracelake.lake.manifest import Version
 from tracelake.lake.query import Session
 from tracelake.messages import catalogue, duration, percent, render, size
+from tracelake.reports.advice import top_findings
 from tracelake.reports.explain import verdict
+from tracelake.reports.performance import launch_sections
+from tracelake.reports.section import Section as Section
 
 _SHOWN = 5
 _BAR_WIDTH = 24
@@ -27,17 +30,6 @@ SELECT severity, message_key, min(message_args) AS message_args, min(message) AS
   if(count(*) = 1, min(path), parse_filename(min(path))) AS path
 FROM problems GROUP BY severity, message_key, if(rank IS NULL OR severity = 'error', message, '')
 ORDER BY severity, min(rank) NULLS FIRST, message"""
-
-
-@dataclass(frozen=True)
-class Section:
-    """A heading over sentences, or over rows of cells."""
-
-    heading: str
-    lines: Sequence[str] = ()
-    rows: Sequence[Sequence[str]] = ()
-    # Which cells are figures, and so aligned to the right.
-    figures: Sequence[bool] = field(default=())
 
 
 @dataclass(frozen=True)
@@ -63,13 +55,22 @@ class Summary:
         held = self.version.tables.get(table)
         return self.session.records(query) if held and held.rows else []
 
+    @property
+    def is_operator_profile(self) -> bool:
+        launches = self.version.tables.get("operator_launches")
+        return bool(launches and launches.rows)
+
     def title(self) -> str:
+        if self.is_operator_profile:
+            count = self.version.tables["operator_launches"].rows
+            return self.say("launch_title", run=self.version.run, version=self.version.number, count=count)
         steps = self.rows("step_times", "SELECT greatest(count(DISTINCT step), 1) AS count FROM step_times")
         facts = {"ranks": self.version.tables["ranks"].rows, "steps": steps[0]["count"] if steps else 0}
         return self.say("summary_title", run=self.version.run, version=self.version.number, **facts)
 
     def sections(self) -> Iterator[Section]:
-        return (section for part in SECTIONS for section in part(self))
+        parts = _OPERATOR_SECTIONS if self.is_operator_profile else SECTIONS
+        return (section for part in parts for section in part(self))
 
 
 def _verdict(summary: Summary) -> Iterator[Section]:
@@ -150,12 +151,20 @@ def _next(summary: Summary) -> Iterator[Section]:
         "slow_steps", "SELECT '--step ' || step AS flag FROM slow_steps ORDER BY step_ns DESC LIMIT 1"
     )
     slowest += summary.rows("slow_ranks", "SELECT '--rank ' || rank AS flag FROM slow_ranks LIMIT 1")
-    stories = [f"explain {run}", *(f"explain {run} {row['flag']}" for row in slowest)]
+    stories = [f"advisor {run}", f"explain {run}", *(f"explain {run} {row['flag']}" for row in slowest)]
     commands = [*stories, *(f"sql {query}" for query in queries), "tables"]
     yield Section(
         summary.say("summary_next"),
         rows=[[f"tracelake {command}{summary.lake_flag}"] for command in commands],
         figures=[False],
+    )
+
+
+def _next_for_launches(summary: Summary) -> Iterator[Section]:
+    tables = ("operator_cores", "operator_pipes", "operator_paths", "roofline")
+    query = f"WHERE run = '{summary.version.run}'\"{summary.lake_flag}"
+    yield Section(
+        summary.say("summary_next"), rows=[[f'tracelake sql "FROM {t} {query}'] for t in tables], figures=[False]
     )
 
 
@@ -165,9 +174,11 @@ def lake_flag(location: str, default: str) -> str:
 
 SECTIONS: tuple[Callable[[Summary], Iterator[Section]], ...] = (
     _verdict,
+    top_findings,
     _step_time,
     _links,
     _operators,
     _problems,
     _next,
 )
+_OPERATOR_SECTIONS = (launch_sections, _problems, _next_for_launches)

@@ -1,0 +1,84 @@
+-- Compute kernels that are alike, with their exposed time and the time in each pipe. The kernel rules read this.
+-- Scope: rank
+-- Needs: kernels
+--
+-- A kernel is exposed from when all earlier ones have ended until it ends or another starts, which never overstates.
+-- It is inside a chain if it and both its neighbours are vector kernels with one known output shape.
+WITH keyed AS NOT MATERIALIZED (
+  SELECT
+    *,
+    hash(coalesce(op_type, name), core, blocks, op_state, input_shapes, input_types, input_formats) AS kind,
+    -- Chips with one kind of core time it all as `aic_ns`.
+    coalesce(nullif(aiv_ns, 0), aic_ns) AS vector_ns
+  FROM kernels
+),
+
+placed AS (
+  SELECT
+    rank, kind, duration_ns,
+    least(start_ns + duration_ns, lead(start_ns) OVER in_time)
+      - greatest(start_ns, max(start_ns + duration_ns) OVER (in_time ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)) AS alone_ns,
+    lag(shape) OVER in_time = shape AND lead(shape) OVER in_time = shape AS is_chained,
+    lag(kind) OVER in_time AS earlier,
+    lead(kind) OVER in_time AS later
+  FROM (
+    SELECT
+      rank, kernel_id, kind, start_ns, duration_ns,
+      if(core = 'AI_VECTOR_CORE' AND output_shapes <> '', hash(output_shapes), NULL) AS shape
+    FROM keyed
+  )
+  WINDOW in_time AS (PARTITION BY rank ORDER BY kernel_id)
+),
+
+timed AS (
+  SELECT
+    rank, kind, if(is_chained, earlier, NULL) AS earlier, if(is_chained, later, NULL) AS later,
+    count(*) AS calls, sum(duration_ns) AS total_ns, sum(greatest(alone_ns, 0)) AS exposed_ns
+  FROM placed
+  GROUP BY ALL
+),
+
+kinds AS MATERIALIZED (
+  SELECT
+    rank, kind,
+    any_value(coalesce(op_type, name)) AS op_type, any_value(core) AS core, any_value(blocks) AS blocks,
+    any_value(op_state) AS op_state, any_value(input_shapes) AS input_shapes, any_value(input_types) AS input_types,
+    any_value(input_formats) AS input_formats,
+    arg_max(launch_thread, launch_ns) AS thread, max(launch_ns) AS launched_ns,
+    avg(greatest(aic_ns, aiv_ns)) AS core_ns,
+    -- In the order of `pipe_names()`.
+    [
+      avg(aic_mac_ratio * aic_ns), avg(aiv_vec_ratio * vector_ns), avg(greatest(aic_scalar_ratio * aic_ns, aiv_scalar_ratio * vector_ns)),
+      avg(aic_mte1_ratio * aic_ns), avg(greatest(aic_mte2_ratio * aic_ns, aiv_mte2_ratio * vector_ns)),
+      avg(aiv_mte3_ratio * vector_ns), avg(aic_fixpipe_ratio * aic_ns)
+    ] AS pipe_ns
+  FROM keyed
+  WHERE NOT is_communication
+  GROUP BY rank, kind
+)
+
+SELECT
+  timed.rank,
+  'computing'::VARCHAR AS budget,
+  (hash(timed.kind, timed.earlier, timed.later) >> 1)::BIGINT AS pool,
+  own.op_type::VARCHAR AS op_type,
+  own.core,
+  own.blocks,
+  own.op_state,
+  own.input_shapes,
+  own.input_types,
+  own.input_formats,
+  (previous.op_type || ' > ' || own.op_type || ' > ' || following.op_type)::VARCHAR AS chain,
+  calls,
+  total_ns,
+  exposed_ns::BIGINT AS exposed_ns,
+  own.core_ns::DOUBLE AS core_ns,
+  if(list_max(own.pipe_ns) > 0, own.pipe_ns, NULL)::DOUBLE[] AS pipe_ns,
+  pipe_names()[list_position(own.pipe_ns, nullif(list_max(own.pipe_ns), 0))]::VARCHAR AS pipe,
+  (nullif(list_max(own.pipe_ns), 0) / nullif(own.core_ns, 0))::DOUBLE AS pipe_share,
+  own.thread,
+  own.launched_ns AS time_ns
+FROM timed
+JOIN kinds AS own ON own.rank = timed.rank AND own.kind = timed.kind
+LEFT JOIN kinds AS previous ON previous.rank = timed.rank AND previous.kind = timed.earlier
+LEFT JOIN kinds AS following ON following.rank = timed.rank AND following.kind = timed.later

@@ -1,0 +1,27 @@
+-- Each kernel group's busiest pipe, and the time won if that pipe were kept busy enough. Four rules share these out.
+-- Needs: _kernel_groups
+WITH judged AS (
+  SELECT
+    *,
+    pipe_share >= getvariable('advice_pipe_share') AS is_bound,
+    CASE
+      WHEN op_type LIKE 'FlashAttentionScore%' THEN 'attention'
+      WHEN op_type ILIKE '%matmul%' THEN 'cube'
+      WHEN core IN ('AI_VECTOR_CORE', 'MIX_AIV') THEN 'vector'
+      ELSE 'other'
+    END AS family
+  FROM _kernel_groups
+  WHERE pipe_share IS NOT NULL AND total_ns >= 1000 * getvariable('advice_kernel_us') * calls
+    AND NOT is_conversion(op_type) AND kernel_nature(op_type) <> 'fused'
+)
+
+SELECT
+  rank, op_type::VARCHAR AS subject, budget, pool, calls, total_ns, input_shapes, input_types, input_formats, pipe,
+  family::VARCHAR AS family,
+  is_bound::BOOLEAN AS is_bound,
+  if(is_bound, NULL, exposed_ns * (1 - pipe_share / getvariable('advice_pipe_share')))::BIGINT AS gain_ns,
+  if(is_bound, 'advice_bound', 'advice_unbound') AS message_key,
+  json_object('pipe', pipe, 'busy', round(pipe_share, 3), 'shapes', coalesce(left(input_shapes, 60), '?')) AS message_args
+FROM judged
+-- A kernel that keeps its own arithmetic busy is as good as it gets.
+WHERE if(is_bound, coalesce(list_max(pipe_ns[:2]), 0) < getvariable('advice_pipe_share') * core_ns, pipe_share < getvariable('advice_low_pipe_share'))

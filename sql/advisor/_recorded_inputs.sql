@@ -1,0 +1,12 @@
+-- What each rank recorded beside its kernels, as keys of the messages that ask for it.
+-- Scope: rank
+WITH seen(rank, need) AS (
+  SELECT DISTINCT rank, if(kind = 'gc', 'need_gc', 'need_framework') FROM framework_calls WHERE kind IN ('gc', 'operator')
+  UNION ALL SELECT DISTINCT rank, 'capture_host_calls' FROM api_calls WHERE level IS DISTINCT FROM 'node' AND level IS DISTINCT FROM 'communication'
+  UNION ALL SELECT DISTINCT rank, 'need_tasks' FROM link_transfers
+  UNION ALL SELECT DISTINCT rank, 'capture_links' FROM _transfers WHERE gb_per_s IS NOT NULL
+  UNION ALL SELECT DISTINCT rank, 'need_environment' FROM metadata WHERE starts_with(key, 'ENV_VARIABLES.')
+  UNION ALL SELECT rank, 'need_gc' FROM metadata WHERE ends_with(key, 'gc_detect_threshold') AND TRY_CAST(value AS DOUBLE) >= 0
+)
+
+SELECT rank, list(DISTINCT need ORDER BY need)::VARCHAR[] AS seen FROM seen GROUP BY rank

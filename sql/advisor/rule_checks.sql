@@ -1,0 +1,81 @@
+-- Whether each of the advisor's rules fired, passed or lacked data, and what to capture for those that lacked it.
+-- Grain: rule
+WITH kernel_facts AS MATERIALIZED (
+  SELECT
+    rank, true AS has_kernels, count(core) > 0 AS has_cores, count(op_state) > 0 AS has_states, count(input_shapes) > 0 AS has_shapes,
+    count(pipe_share) > 0 AS has_pipes, count(nullif(blocks, 0)) > 0 AS has_blocks
+  FROM _kernel_groups
+  GROUP BY rank
+),
+
+-- The ranks that have each kind of input.
+inputs(need, rank) AS (
+  SELECT unnest([
+    'capture_device', if(has_cores, 'need_level1', NULL), if(has_states, 'need_states', NULL),
+    if(has_shapes, 'need_shapes', NULL), if(has_pipes, 'need_pipes', NULL),
+    if(has_blocks AND cube_cores IS NOT NULL, 'need_cores', NULL)
+  ]), rank
+  FROM kernel_facts LEFT JOIN chips USING (rank)
+  UNION SELECT unnest(seen), rank FROM _recorded_inputs
+  UNION SELECT 'need_steps', rank FROM _rank_budgets
+  UNION SELECT DISTINCT 'capture_frequency', rank FROM frequencies
+  UNION SELECT DISTINCT 'need_waits', rank FROM collective_members WHERE wait_ns IS NOT NULL
+  UNION SELECT DISTINCT 'need_peers', rank FROM rank_steps WHERE peers > 0 AND computing_ns > 0
+  UNION SELECT DISTINCT 'need_links', src_rank FROM communication_matrix
+  UNION SELECT 'need_stages', unnest(ranks) FROM stage_loads WHERE (SELECT count(*) FROM stage_loads) > 1
+),
+
+rules(need, names, area) AS (
+  VALUES
+    ('need_peers', ['slow_rank', 'uneven_work'], 'cluster'),
+    ('need_links', ['slow_link'], 'cluster'),
+    ('need_stages', ['slow_stage'], 'cluster'),
+    ('need_waits', ['uncaptured_ranks', 'waiting'], 'cluster'),
+    ('capture_links', ['packet', 'retransmission', 'bandwidth_contention'], 'communication'),
+    ('need_tasks', ['byte_alignment'], 'communication'),
+    ('need_steps', ['host_bound'], 'schedule'),
+    ('need_framework', ['dataloader', 'syncbn', 'affinity_api'], 'schedule'),
+    ('need_gc', ['gc'], 'schedule'),
+    ('capture_host_calls', ['op_dispatch', 'synchronize_stream', 'memory_ops'], 'schedule'),
+    ('capture_device', ['conjectured_gc'], 'schedule'),
+    ('need_environment', ['environment_variables'], 'schedule'),
+    ('capture_device', ['format_conversion'], 'computation'),
+    ('need_level1', ['aicpu'], 'computation'),
+    ('need_states', ['dynamic_shape'], 'computation'),
+    ('need_cores', ['block_dim'], 'computation'),
+    ('need_pipes', ['operator_no_bound', 'aicore_cube', 'aicore_attention', 'aicore_vector'], 'computation'),
+    ('capture_frequency', ['aicore_frequency'], 'computation'),
+    ('need_shapes', ['fusible_sequence'], 'computation')
+),
+
+judged AS (
+  SELECT
+    *,
+    coalesce(contains(failures, '"_rule_' || rule || '"'), false) AS has_failed,
+    CASE WHEN found > 0 THEN 'fired' WHEN checked > 0 AND NOT has_failed THEN 'passed' ELSE 'lacked_data' END AS outcome,
+    CASE
+      WHEN has_failed THEN 'rule_failed'
+      WHEN outcome = 'lacked_data' THEN need
+      WHEN checked < captured THEN 'rule_partly_checked'
+      ELSE 'rule_checked'
+    END AS message_key,
+    json_object('checked', checked, 'captured', captured)::VARCHAR AS message_args
+  FROM (SELECT need, unnest(names) AS rule, area FROM rules)
+  LEFT JOIN (SELECT need, count(*) AS checked FROM inputs GROUP BY need) USING (need)
+  FULL JOIN (SELECT rule, count(*) AS found, sum(gain_ns) AS gain_ns FROM findings GROUP BY rule) USING (rule)
+  CROSS JOIN (SELECT count(*) AS captured FROM ranks)
+  CROSS JOIN (SELECT string_agg(message_args) AS failures FROM _run_problems WHERE message_key <> 'audit_failed')
+)
+
+SELECT
+  rule::VARCHAR AS rule,  -- Its name; msprof-analyze's checks keep theirs.
+  area::VARCHAR AS area,  -- cluster, communication, schedule or computation; NULL for a rule of your own.
+  outcome::VARCHAR AS state,  -- fired, passed or lacked_data.
+  coalesce(found, 0)::BIGINT AS findings,  -- Its rows in `findings`.
+  gain_ns::BIGINT AS gain_ns,  -- Their gains together.
+  coalesce(checked, 0)::BIGINT AS ranks_checked,  -- Ranks that had its input.
+  message_key,
+  message_args,
+  render(message_key, message_args)::VARCHAR AS message  -- What to capture, if it lacked data.
+FROM judged
+ORDER BY area, rule

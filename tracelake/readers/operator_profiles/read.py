@@ -1,0 +1,117 @@
+"""Each launch of an operator profile, from its CSV files or else from `visualize_data.bin`."""
+
+import posixpath
+import re
+import unicodedata
+from typing import Any
+
+import polars as pl
+
+from tracelake.errors import InputError
+from tracelake.readers.conversion import Conversion
+from tracelake.readers.csv_file import CsvFile, header_key, unit_of, without_unit
+from tracelake.readers.operator_profiles import BASICS, BINARY, METRICS
+from tracelake.readers.operator_profiles.binary import read_binary
+
+_BASICS = {
+    "op_name": ("Op Name",),
+    "op_type": ("Op Type",),
+    "duration_ns": ("Task Duration",),
+    "blocks": ("Block Dim", "Block Num"),
+    "mix_blocks": ("Mix Block Dim", "Mix Block Num"),
+    "device": ("Device Id",),
+    "mhz": ("Current Freq",),
+}
+_NS = {"ns": 1, "us": 1e3, "ms": 1e6, "s": 1e9}
+_KEY = ["block", "core", "counter"]
+
+
+def read(conversion: Conversion) -> None:
+    folders: dict[str, list[str]] = {}
+    for name in conversion.files:
+        folders.setdefault(posixpath.dirname(name), []).append(name)
+    for number, folder in enumerate(sorted(folders, key=_natural)):
+        _read_launch(conversion, number, folder or ".", folders[folder])
+
+
+def _read_launch(conversion: Conversion, number: int, folder: str, names: list[str]) -> None:
+    def named(pattern: str) -> list[str]:
+        return sorted(name for name in names if re.fullmatch(pattern, posixpath.basename(name), re.IGNORECASE))
+
+    basics: dict[str, Any] = {}
+    from_binary, from_text = [], []
+    for repeat in [*named(BINARY)[1:], *named(BASICS)[1:]]:
+        conversion.problem("error", "launch_repeated", repeat)
+    for name in named(BINARY)[:1]:
+        with conversion.reading(name):
+            basics, counters, damage = read_binary(conversion.path(name))
+            from_binary.append(counters)
+            if damage:
+                raise InputError(damage)
+    for name in named(BASICS)[:1]:
+        with conversion.reading(name):
+            basics |= _basics(CsvFile(conversion.path(name), [headers[0] for headers in _BASICS.values()]))
+    if not basics:
+        if not named(f"{BASICS}|{BINARY}"):
+            conversion.problem("error", "launch_without_basics", folder)
+        return
+    for name in named(METRICS):
+        with conversion.reading(name):
+            file = CsvFile(conversion.path(name), ["block_id", "sub_block_id", "aic_time(us)", "aiv_time(us)"])
+            from_text.append(_counters(file))
+    if chip := basics.pop("soc", None):
+        conversion.facts["chip"] = chip
+    conversion.note_device(basics.get("device"), trust=0)
+    conversion.write("operator_launches", pl.DataFrame([basics | {"launch": number, "path": folder}]))
+    if frames := from_text or from_binary:
+        counters = pl.concat(frames).unique(_KEY, keep="first", maintain_order=True)
+        conversion.write("operator_counters", counters.with_columns(launch=number))
+
+
+def _basics(file: CsvFile) -> dict[str, Any]:
+    rows = file.read()
+    if rows.height != 1:
+        raise InputError(f"it has {rows.height} complete rows, where a launch has one")
+    columns = {without_unit(column): column for column in file.columns}
+    basics: dict[str, Any] = {}
+    for name, headers in _BASICS.items():
+        column = next((columns[key] for key in map(header_key, headers) if key in columns), None)
+        if column is None or rows[column][0] in (None, "NA"):
+            continue
+        if name.startswith("op_"):
+            basics[name] = rows[column][0].lower() if name == "op_type" else rows[column][0]
+        else:
+            value = float(rows.select(file.decimal_text(column)).item())
+            basics[name] = round(value * (_NS.get(unit_of(column) or "us", 1e3) if name == "duration_ns" else 1))
+    if basics.get("duration_ns", 0) <= 0:
+        raise InputError("it gives no Task Duration")
+    return basics
+
+
+def _counters(file: CsvFile) -> pl.DataFrame:
+    rows = file.read()
+    if file.is_cut_off or rows.is_empty():
+        raise InputError("it is cut short, so sums over its cores would be too low")
+    if "blockid" not in rows.columns:
+        raise InputError("it has no column block_id")
+    values = [
+        file.decimal_text(column).alias(_counter_name(header))
+        for column, header in zip(file.columns, file.headers, strict=True)
+        if column not in ("blockid", "subblockid") and "#" not in column
+    ]
+    # A chip with one kind of core has no sub-blocks.
+    core = pl.col("subblockid").str.to_lowercase() if "subblockid" in rows.columns else pl.lit("cube0")
+    cells = rows.select(*values, block=pl.col("blockid").cast(pl.Int64), core=core)
+    cells = cells.unpivot(index=["block", "core"], variable_name="counter").filter(pl.col("value") != "NA")
+    numbers = pl.col("value").cast(pl.Float64, strict=False)
+    if not (odd := cells.filter(numbers.is_null())).is_empty():
+        raise InputError(f"{odd['counter'][0]} holds {odd['value'][0][:40]!r}, which is no number")
+    return cells.with_columns(pl.col("counter").str.replace("^ai[cv]_", ""), numbers).filter(numbers.is_finite())
+
+
+def _counter_name(header: str) -> str:
+    return "_".join(re.findall("[a-z0-9]+", unicodedata.normalize("NFKC", header).lower().replace("μ", "u")))
+
+
+def _natural(path: str) -> list[str]:
+    return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", path)]

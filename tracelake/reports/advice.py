@@ -1,0 +1,70 @@
+"""The advisor's findings and the state of its rules, as sections of text."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING, Any
+
+from tracelake.reports.section import Section
+
+if TYPE_CHECKING:
+    from tracelake.reports.summary import Summary
+
+Row = dict[str, Any]
+
+_TOP = 3
+_LISTED = 20
+
+
+def translated(summary: "Summary", finding: Row) -> Row:
+    """A row of `findings` with its three sentences in the reader's language."""
+    keys = {"message": "message_key", "evidence": "evidence_key", "action": "action_key"}
+    return finding | {
+        part: summary.message(finding | {"message_key": finding[key]}, part) for part, key in keys.items()
+    }
+
+
+def top_findings(summary: "Summary") -> Iterator[Section]:
+    """For the summary of a run."""
+    query = f"FROM findings WHERE gain_ns > 0 OR severity <> 'low' ORDER BY position LIMIT {_TOP}"
+    if lines := [_line(summary, translated(summary, row)) for row in summary.rows("findings", query)]:
+        yield Section(summary.say("advisor_top"), lines)
+
+
+def finding_sections(summary: "Summary", findings: Sequence[Row], in_full: int) -> Iterator[Section]:
+    if not findings:
+        yield Section(summary.say("advisor_top"), [summary.say("advisor_nothing")])
+    for row in findings[:in_full]:
+        severity = summary.say(f"advisor_{row['severity']}")
+        lines = [f"{row['message']} {row['evidence']}", summary.say("advisor_action", **row)]
+        lines += [summary.say("advisor_source", **row)] if row["source"] else []
+        yield Section(f"{row['position']}. {row['rule']} ({severity}): {_gain(summary, row)}", lines)
+    if rest := findings[in_full:]:
+        lines = [_line(summary, row) for row in rest[:_LISTED]]
+        lines += [summary.say("summary_more", count=len(rest) - _LISTED)] if len(rest) > _LISTED else []
+        yield Section(summary.say("advisor_rest", count=len(rest)), lines)
+
+
+def check_sections(summary: "Summary", checks: Sequence[Row]) -> Iterator[Section]:
+    captured = summary.version.tables["ranks"].rows
+    passed = [
+        row["rule"]
+        if row["ranks_checked"] == captured
+        else summary.say("advisor_partly", rule=row["rule"], checked=row["ranks_checked"], captured=captured)
+        for row in checks
+        if row["state"] == "passed"
+    ]
+    if passed:
+        yield Section(summary.say("advisor_passed"), [", ".join(passed)])
+    lacking = sorted((row["message"], row["rule"]) for row in checks if row["state"] == "lacked_data")
+    if lacking:
+        by_need = groupby(lacking, lambda pair: pair[0])
+        lines = [f"{', '.join(rule for _, rule in pairs)}: {need}" for need, pairs in by_need]
+        yield Section(summary.say("advisor_lacked"), lines)
+
+
+def _line(summary: "Summary", row: Row) -> str:
+    return f"{row['position']}. [{_gain(summary, row)}] {row['message']}"
+
+
+def _gain(summary: "Summary", row: Row) -> str:
+    return summary.say("advisor_no_gain" if row["gain_ns"] is None else "advisor_gain", **row)

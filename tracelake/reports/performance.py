@@ -1,0 +1,79 @@
+"""The model performance report, the roofline and profiled launches, as sections of text."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from tracelake.messages import duration, percent
+from tracelake.reports.section import Section
+
+if TYPE_CHECKING:
+    from tracelake.reports.summary import Summary
+
+_SHOWN = 5
+_IN_FULL = 3
+_LAUNCHES = """
+SELECT operator_profiles.*, bound, roof_share FROM operator_profiles
+LEFT JOIN (SELECT launch, min(bound) AS bound, max(roof_share) AS roof_share FROM roofline GROUP BY ALL) USING (launch)
+ORDER BY duration_ns DESC, launch"""
+
+
+def performance_sections(summary: "Summary") -> Iterator[Section]:
+    for row in summary.rows("model_performance", "FROM model_performance"):
+        lines = [
+            _known(summary, row, performance_time="steps_per_s", performance_cube="cube_tflops"),
+            _known(summary, row, performance_blocks="mean_blocks", performance_block_use="block_use"),
+            _known(summary, row, performance_pipes="chip_score"),
+            summary.say(f"tiling_{row['tiling']}", **row),
+        ]
+        yield Section(summary.say(f"performance_{row['verdict']}"), [line for line in lines if line])
+    query = f"FROM roofline WHERE launch IS NULL ORDER BY total_ns DESC, op_type LIMIT {_SHOWN}"
+    rows = [
+        [
+            str(row["op_type"])[:30],
+            _short(row["input_shapes"]),
+            duration(row["total_ns"]),
+            "" if row["tflops"] is None else f"{row['tflops']:.1f} TFLOPS",
+            "" if row["gb_per_s"] is None else f"{row['gb_per_s']:,.0f} GB/s",
+            "?" if row["roof_share"] is None else percent(row["roof_share"]),
+            _bound(summary, row),
+        ]
+        for row in summary.rows("roofline", query)
+    ]
+    if rows:
+        figures = [False, False, True, True, True, True, False]
+        yield Section(summary.say("roofline_heading"), _unknown_chip(summary), rows, figures)
+
+
+def launch_sections(summary: "Summary") -> Iterator[Section]:
+    launches = summary.rows("operator_profiles", _LAUNCHES)
+    for place, row in enumerate(launches[:_IN_FULL]):
+        lines = [
+            _known(summary, row | {"bound": _bound(summary, row)}, launch_bound="pipe_share"),
+            _known(summary, row, launch_speed="tflops", launch_roof="roof_share"),
+            _known(summary, row, launch_cores="imbalance"),
+            _known(summary, row, launch_traffic="read_bytes", launch_hits="l2_hit_rate"),
+            *([] if place else _unknown_chip(summary)),
+        ]
+        yield Section(summary.say("launch_heading", **row), [line for line in lines if line])
+    if rest := launches[_IN_FULL:]:
+        rows = [[str(row["op_name"])[:70], duration(row["duration_ns"]), _bound(summary, row)] for row in rest[:_SHOWN]]
+        rows += [[summary.say("summary_more", count=len(rest) - _SHOWN), "", ""]] if len(rest) > _SHOWN else []
+        yield Section(summary.say("launch_others"), rows=rows, figures=[False, True, False])
+
+
+def _known(summary: "Summary", row: dict[str, Any], **sentences: str) -> str:
+    """The sentences whose figure is known. Each argument is a message's key and that figure's column."""
+    return " ".join(summary.say(key, **row) for key, column in sentences.items() if row[column] is not None)
+
+
+def _bound(summary: "Summary", row: dict[str, Any]) -> str:
+    return summary.say(f"bound_{row['bound']}") if row["bound"] else "?"
+
+
+def _short(shapes: str) -> str:
+    return shapes if len(shapes) <= 30 else f"{shapes[:27]}..."
+
+
+def _unknown_chip(summary: "Summary") -> list[str]:
+    is_known = summary.rows("chips", "FROM chips WHERE peak_tflops IS NOT NULL LIMIT 1")
+    return [] if is_known else [summary.say("roofline_no_chip")]

@@ -12,7 +12,7 @@ from tracelake.cli.options import PARTLY_READ, format_option, lake_option, langu
 from tracelake.cli.output import print_rows, printable, to_json
 from tracelake.cli.subjects import versions_of
 from tracelake.errors import UsageError
-from tracelake.exports.files import check_outside
+from tracelake.exports.files import check_outside, replacing
 from tracelake.lake.pairs import PairSession, Side
 from tracelake.reports.comparison import PARTS, Comparison
 
@@ -147,6 +147,12 @@ def _print(comparison: Comparison, form: str, language: str) -> None:
 def _write(comparison: Comparison, output: Path, language: str) -> Path:
     from tracelake.exports.xlsx import write_workbook
 
+    if output.suffix.lower() in (".html", ".htm"):
+        from tracelake.reports.html import comparison_page
+
+        with replacing(output) as aside:
+            aside.write_bytes(comparison_page(comparison, language).encode())
+        return output
     if output.suffix.lower() != ".xlsx":
         output /= f"performance_comparison_result_{datetime.now():%Y%m%d%H%M%S}.xlsx"
     return write_workbook(comparison.tables, output)

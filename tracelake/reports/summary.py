@@ -152,7 +152,7 @@ def _next(summary: Summary) -> Iterator[Section]:
     )
     slowest += summary.rows("slow_ranks", "SELECT '--rank ' || rank AS flag FROM slow_ranks LIMIT 1")
     stories = [f"advisor {run}", f"explain {run}", *(f"explain {run} {row['flag']}" for row in slowest)]
-    commands = [*stories, *(f"sql {query}" for query in queries), "tables"]
+    commands = [*stories, f"report {run} -o {run}.html", *(f"sql {query}" for query in queries), "tables"]
     yield Section(
         summary.say("summary_next"),
         rows=[[f"tracelake {command}{summary.lake_flag}"] for command in commands],

@@ -1,0 +1,53 @@
+import os
+from pathlib import Path
+from urllib.parse import quote
+
+import click
+
+from tracelake.cli.options import lake_option, language_option, rank_list, run_and_version
+from tracelake.cli.output import printable
+from tracelake.errors import UsageError
+from tracelake.exports.files import check_outside, replacing
+from tracelake.lake.lake import Lake
+from tracelake.reports.html import index_page, run_page
+from tracelake.reports.html.kept import kept_reports
+
+
+@click.command("report")
+@click.argument("run", required=False)
+@click.option(
+    "-o", "--output", type=click.Path(path_type=Path), help="The file to write. [default: RUN.html, or index.html]"
+)
+@click.option("--ranks", metavar="0,4-7", help="Ranks that the drill-down must hold.")
+@click.option(
+    "--step", "steps", type=click.IntRange(0, 2**62), multiple=True, metavar="N", help="A step that it must hold."
+)
+@lake_option
+@language_option
+def command(
+    run: str | None, output: Path | None, ranks: str | None, steps: tuple[int, ...], location: str, language: str
+) -> None:
+    """Write one page about RUN, or RUN@VERSION, that opens offline. Without RUN, write the index of all runs."""
+    if not run and (ranks or steps):
+        raise UsageError("--ranks and --step go with a RUN")
+    lake = Lake(location)
+    version = lake.version(*run_and_version(run)) if run else None
+    output = (output or Path()).expanduser()
+    if output.is_dir():
+        output /= f"{version.run if version else 'index'}.html"
+    for read in [version] if version else lake.newest_versions():
+        check_outside(output, *(f"{read.location}/{part.path}" for part in read.parts))
+    if version:
+        page = run_page(lake, version, language, ranks=rank_list(ranks) if ranks else (), steps=steps)
+    else:
+        page = index_page(lake, language, _links(lake, output.absolute().parent))
+    with replacing(output) as aside:
+        aside.write_bytes(page.encode())
+    click.echo(printable(str(output)))
+
+
+def _links(lake: Lake, folder: Path) -> dict[str, str]:
+    """To RUN.html beside the index, else to the report that a local lake keeps."""
+    kept = {} if "://" in lake.store.root else kept_reports(lake)
+    links = {run: quote(os.path.relpath(lake.store.address(path), folder)) for run, path in kept.items()}
+    return links | {run: f"{run}.html" for run in lake.names() if (folder / f"{run}.html").is_file()}

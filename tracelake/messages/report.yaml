@@ -1,0 +1,316 @@
+# The HTML pages. A section, figure, column or word is found by its name: section_NAME, figure_NAME, column_NAME,
+# value_NAME. The page's scripts word the messages control_*, so those take no units.
+page_evidence: {en: See the evidence, zh: 查看证据}
+page_result: {en: Result, zh: 结果}
+page_all: {en: Show all, zh: 查看全部}
+page_gain: {en: Time to be won, zh: 可节省的时间}
+page_gain_of:
+  en: "{gain_ns:duration} of {captured_ns:duration}"
+  zh: "{captured_ns:duration} 中的 {gain_ns:duration}"
+page_median_step: {en: of the median step, zh: 中位迭代}
+page_per_step: {en: "{part_ns:duration} a step", zh: "每个迭代 {part_ns:duration}"}
+page_top_findings: {en: "Top findings, with what each would save", zh: 主要建议及预计收益}
+page_no_findings: {en: No rule found anything in what was captured., zh: 在已采集的数据中，各规则均未发现问题。}
+page_findings_failed: {en: The findings could not be built., zh: 优化建议未能生成。}
+page_no_data_for: {en: "No data for: {titles:list}.", zh: "以下内容没有数据：{titles:list}。"}
+page_left_out:
+  en: This page holds the first {shown:,} of {count:,} rows. The SQL gives them all.
+  zh: 本页只包含 {count:,} 行中的前 {shown:,} 行，运行 SQL 可得到全部。
+page_not_built:
+  en: This run was built before there was a table {table}. Run tracelake rebuild.
+  zh: 构建此运行时还没有表 {table}，请执行 tracelake rebuild。
+page_failed: {en: "Could not be built: {error}", zh: "未能生成：{error}"}
+page_copy_sql: {en: Copy SQL, zh: 复制 SQL}
+page_copy_command: {en: Copy as a command, zh: 复制为命令}
+page_no_script: {en: The figures need JavaScript., zh: 图表需要启用 JavaScript。}
+page_footer:
+  en: Written by tracelake {release}. Charts by plotly.js (MIT licence). Drag across a chart to zoom, and double-click to go back.
+  zh: 由 tracelake {release} 生成，图表使用 plotly.js（MIT 许可）。在图上拖动可放大，双击可还原。
+page_main_cause:
+  en: "The largest cause is {cause}, with {change_ns:duration} a step."
+  zh: 最主要的原因是 {cause}，每个迭代 {change_ns:duration}。
+page_index_title: {en: All runs, zh: 全部运行}
+page_index_headline:
+  en: Of {runs:,} run(s), something holds back {held_back:,}, and {regressions:,} became slower.
+  zh: 共 {runs:,} 次运行，其中 {held_back:,} 次存在瓶颈，{regressions:,} 次比以往更慢。
+page_index_as_of: {en: "The newest version here is of {time} UTC.", zh: "本页最新的版本发布于 {time} UTC。"}
+page_index_runs: {en: Runs, zh: 运行}
+page_index_jobs: {en: Jobs, zh: 作业}
+page_index_held_back: {en: Held back, zh: 存在瓶颈}
+page_index_regressions: {en: Slower than before, zh: 性能劣化}
+page_no_runs: {en: "The lake has no runs. Add one with tracelake run DUMPS.", zh: "数据湖中还没有运行，请用 tracelake run DUMPS 添加。"}
+
+capture_pipes:
+  en: No pipe ratios were recorded. Profile at Level1 with aic_metrics=AiCMetrics.PipeUtilization.
+  zh: 未记录流水线占比。请以 Level1 并设置 aic_metrics=AiCMetrics.PipeUtilization 采集。
+capture_memory:
+  en: No memory was recorded. Profile with profile_memory=True.
+  zh: 未记录内存数据。请开启 profile_memory=True 采集。
+capture_system:
+  en: No counter was sampled over time. Profile with sys_io=True and sys_interconnection=True, or msprof --sys-hardware-mem=on.
+  zh: 未按时间采样任何计数器。请开启 sys_io=True 和 sys_interconnection=True，或使用 msprof --sys-hardware-mem=on 采集。
+
+control_all: {en: All, zh: 全部}
+control_search: {en: Search, zh: 搜索}
+control_more: {en: "Show more ({count} left)", zh: "显示更多（还有 {count} 行）"}
+control_total: {en: Whole change, zh: 总变化}
+control_nothing: {en: Nothing was recorded for this choice., zh: 所选范围内没有记录。}
+control_peer: {en: "Peer: rank {rank}", zh: "对照：rank {rank}"}
+control_culprit: {en: "{rank} (at fault)", zh: "{rank}（异常）"}
+control_binned:
+  en: Each cell stands for up to {size} neighbours along a side, and shows the worst of them.
+  zh: 每个格子在一个方向上最多合并 {size} 个相邻项，显示其中最差的一个。
+control_not_held:
+  en: This page leaves that one out. To add it, give tracelake report {flags}
+  zh: 本页未包含所选内容。如需加入，请为 tracelake report 加上 {flags}
+
+section_cluster: {en: Cluster, zh: 集群}
+section_cluster_note: {en: Click a rank in any figure to look into it., zh: 点击任一图中的 rank 可深入查看。}
+section_communication: {en: Communication, zh: 通信}
+section_drill: {en: Drill-down, zh: 深入分析}
+section_drill_note:
+  en: One rank in one step, beside a peer that does the same work. The page holds the 16 most suspect ranks, their peers, and 6 steps; --ranks and --step add others.
+  zh: 查看某个 rank 的某个迭代，并与承担相同工作的 rank 对照。本页包含最可疑的 16 个 rank、其对照 rank 和 6 个迭代；其余可用 --ranks 和 --step 加入。
+section_operators: {en: Operators, zh: 算子}
+section_memory: {en: Memory, zh: 内存}
+section_system: {en: System, zh: 系统}
+section_problems: {en: Data gaps, zh: 数据缺口}
+section_causes: {en: Causes, zh: 原因}
+section_time: {en: Time, zh: 耗时}
+section_time_note: {en: Every figure is a mean for one step on one rank., zh: 所有数值均为单个 rank 单个迭代的平均值。}
+section_runs: {en: Runs, zh: 运行}
+section_trends: {en: Trends, zh: 趋势}
+
+figure_step_time: {en: Step time by rank, zh: 各 rank 的迭代耗时}
+figure_step_time_note:
+  en: Mean over the steps. Ranks end together, so a slow one shows as more computing or idling, and the others as more communication.
+  zh: 各迭代的平均值。各 rank 同时结束，因此慢 rank 表现为计算或空闲更多，其余 rank 表现为通信更多。
+figure_rank_steps: {en: Ranks by step, zh: rank 与迭代热力图}
+figure_rank_steps_note:
+  en: Own time is computing and idling, without waiting for others. Peers are the ranks that do the same work.
+  zh: 自身耗时指计算与空闲，不含等待其他 rank 的时间。同类指承担相同工作的 rank。
+figure_hosts: {en: Ranks by host, zh: 按主机排列的 rank}
+figure_hosts_note: {en: Mean over the steps. Ranks at fault are outlined., zh: 各迭代的平均值。异常 rank 带有边框。}
+figure_stages: {en: Ranks by pipeline stage, zh: 按流水线 stage 排列的 rank}
+figure_stages_note: {en: Mean over the steps. Ranks at fault are outlined., zh: 各迭代的平均值。异常 rank 带有边框。}
+figure_pipeline: {en: Pipeline schedule, zh: 流水线调度}
+figure_pipeline_note:
+  en: The pipeline of the most suspect rank, in up to 6 steps, with clocks aligned. Numbers count the passes; gaps are bubbles.
+  zh: 最可疑的 rank 所在的流水线，最多 6 个迭代，时钟已对齐。数字为前向或反向的序号，空白为气泡。
+figure_wait_roots: {en: Where the waiting began, zh: 等待的源头}
+figure_wait_roots_note:
+  en: All ranks' waiting, followed back to the rank that was late without having waited itself.
+  zh: 所有 rank 的等待时间，追溯到自身未等待却迟到的那个 rank。
+figure_waits: {en: Who waited for whom, zh: 谁在等谁}
+figure_waits_note: {en: A dark column is a rank that others wait for., zh: 颜色深的列就是被其他 rank 等待的 rank。}
+figure_matrix: {en: Communication matrix, zh: 通信矩阵}
+figure_matrix_note:
+  en: Over the whole capture. A link that carries little shows its latency, not its bandwidth.
+  zh: 统计整个采集区间。流量很小的链路反映的是时延而非带宽。
+figure_collectives: {en: Transfer and waiting, zh: 传输与等待}
+figure_collectives_note: {en: "By kind of call and use of the group, summed over all ranks.", zh: 按通信类型和通信域用途统计，所有 rank 合计。}
+figure_slow_links: {en: Slow links, zh: 慢链路}
+figure_drill_step: {en: The step, zh: 迭代构成}
+figure_drill_timeline: {en: Timeline, zh: 时间线}
+figure_drill_timeline_note:
+  en: From each rank's own start of the step. Calls too short to draw are merged under the name of the longest; tracelake export --to perfetto has every one.
+  zh: 从各 rank 自身的迭代起点算起。过短的调用会合并，并以其中最长者命名；tracelake export --to perfetto 含有全部调用。
+figure_drill_operators: {en: Its operators, zh: 算子耗时}
+figure_drill_operators_note: {en: The 10 costliest types., zh: 耗时最多的 10 类。}
+figure_drill_pipes: {en: Their pipe ratios, zh: 算子的流水占比}
+figure_drill_pipes_note:
+  en: The share of an operator's time in which each pipe of the cube (AIC) and vector (AIV) cores was busy.
+  zh: 算子执行期间，Cube 核（AIC）与 Vector 核（AIV）各条流水处于忙碌的时间占比。
+figure_drill_calls: {en: Its AscendCL and runtime calls, zh: AscendCL 与 Runtime 调用}
+figure_drill_calls_note: {en: "The 50 costliest. Calls nest, so do not add them up.", zh: 耗时最多的 50 项。调用相互嵌套，请勿相加。}
+figure_operator_types: {en: Operators by type, zh: 按类型统计的算子}
+figure_operator_types_note:
+  en: Over all ranks and steps. Kernels stand under their names where no type was recorded.
+  zh: 统计所有 rank 和迭代。未记录类型的 kernel 按名称统计。
+figure_operator_shapes: {en: Operators by shape, zh: 按 shape 统计的算子}
+figure_layers: {en: Layers, zh: 模型层}
+figure_layers_note: {en: "Device time over all ranks and steps, without the layers inside.", zh: 所有 rank 和迭代的设备耗时，不含子层。}
+figure_memory: {en: Memory over time, zh: 内存随时间的变化}
+figure_memory_note:
+  en: The three most and three least suspect ranks. Of each 300th of the capture, the peak and the last sample are drawn.
+  zh: 最可疑和最不可疑的各 3 个 rank。每 1/300 采集时长内只绘制峰值和最后一个采样点。
+figure_memory_peaks: {en: Peak memory by rank, zh: 各 rank 的内存峰值}
+figure_allocations: {en: Largest allocations, zh: 最大的内存申请}
+figure_system_flags: {en: What stands out, zh: 异常的计数器}
+figure_counters: {en: Counters over time, zh: 计数器随时间的变化}
+figure_counters_note:
+  en: The three most and three least suspect ranks, as means over a device's units. Of each 100th of the capture, the extremes and the last sample are drawn.
+  zh: 最可疑和最不可疑的各 3 个 rank，取设备各单元的平均值。每 1/100 采集时长内只绘制极值和最后一个采样点。
+figure_counter_ranges: {en: Counters over all ranks, zh: 所有 rank 的计数器}
+figure_problems: {en: "Skipped, repaired or assumed", zh: 已跳过、已修复或假定的内容}
+figure_analyses: {en: What to capture next time, zh: 下次应采集的内容}
+figure_causes: {en: What changed the step, zh: 迭代耗时变化的构成}
+figure_causes_note:
+  en: The causes add up to the whole change. Waiting for a slower rank counts towards what slowed that rank.
+  zh: 各项原因之和等于总变化。等待慢 rank 的时间计入使该 rank 变慢的原因。
+figure_time_changes: {en: The 10 largest changes, zh: 变化最大的 10 项}
+figure_time_items: {en: Side by side, zh: 逐项对比}
+figure_time_items_note: {en: Up to the 1000 largest changes., zh: 最多列出变化最大的 1000 项。}
+figure_memory_changes: {en: The 10 largest changes in memory, zh: 内存变化最大的 10 项}
+figure_runs: {en: "Runs, newest first", zh: 运行列表（从新到旧）}
+figure_runs_note: {en: The change is against the earlier runs of the same job or workload., zh: 变化是相对于同一作业或同一负载此前的运行而言的。}
+figure_trend: {en: Step time by run, zh: 各次运行的迭代耗时}
+figure_operator_trend: {en: The 6 costliest operators by run, zh: 各次运行中耗时最多的 6 类算子}
+
+# A column named after a figure titles the axis that its values share.
+column_step_time: {en: Time in a step, zh: 迭代耗时}
+column_drill_step: {en: Time in the step, zh: 迭代耗时}
+column_drill_operators: {en: Time in the step, zh: 迭代内耗时}
+column_collectives: {en: Time, zh: 耗时}
+column_memory_peaks: {en: Peak, zh: 峰值}
+column_time_changes: {en: Time in a step, zh: 迭代内耗时}
+column_memory_changes: {en: Memory, zh: 内存}
+column_measure: {en: Show, zh: 指标}
+column_allocated_bytes: {en: Allocated, zh: 已分配}
+column_base_bytes: {en: Base, zh: 基准}
+column_base_calls: {en: Base calls, zh: 基准次数}
+column_base_ns: {en: Base, zh: 基准}
+column_busy_share: {en: Busy, zh: 忙碌占比}
+column_bytes: {en: Data moved, zh: 数据量}
+column_calls: {en: Calls, zh: 次数}
+column_captured: {en: Captured (UTC), zh: 采集时间（UTC）}
+column_cause: {en: Cause, zh: 原因}
+column_change: {en: Relative change, zh: 变化比例}
+column_change_bytes: {en: Change, zh: 变化}
+column_change_ns: {en: Change in a step, zh: 每个迭代的变化}
+column_communication_ns: {en: Communication, zh: 通信}
+column_component: {en: Pool, zh: 内存池}
+column_computing_ns: {en: Computing, zh: 计算}
+column_detail: {en: Detail, zh: 细分}
+column_dp_index: {en: Data parallel index, zh: 数据并行序号}
+column_dst_rank: {en: To rank, zh: 目的 rank}
+column_duration_ns: {en: Duration, zh: 时长}
+column_excess_ns: {en: Extra time, zh: 多出的时间}
+column_excess_share: {en: Own time against peers, zh: 自身耗时与同类相比}
+column_exposed_communication_ns: {en: "Communication, not hidden", zh: 未被掩盖的通信}
+column_free_ns: {en: Idle between kernels, zh: 算子之间空闲}
+column_gb_per_s: {en: Bandwidth, zh: 带宽}
+column_group: {en: Group, zh: 通信域}
+column_highest: {en: Highest, zh: 最高}
+column_highest_rank: {en: Highest mean on rank, zh: 均值最高的 rank}
+column_host: {en: Host, zh: 主机}
+column_idle_ns: {en: Idle, zh: 空闲}
+column_induced_ns: {en: Of which others' waiting, zh: 其中其他 rank 的等待}
+column_input_shapes: {en: Input shapes, zh: 输入 shape}
+column_job: {en: Job, zh: 作业}
+column_kind: {en: Kind, zh: 类型}
+column_lane: {en: Lane, zh: 泳道}
+column_largest_bytes: {en: Largest block, zh: 最大的内存块}
+column_level: {en: Level, zh: 层级}
+column_lowest: {en: Lowest, zh: 最低}
+column_lowest_rank: {en: Lowest mean on rank, zh: 均值最低的 rank}
+column_mean: {en: Mean, zh: 平均}
+column_mean_ns: {en: Mean call, zh: 平均耗时}
+column_message: {en: Explanation, zh: 说明}
+column_metric: {en: Counter, zh: 计数器}
+column_module: {en: Module, zh: 模块}
+column_name: {en: Name, zh: 名称}
+column_new_bytes: {en: New, zh: 对比方}
+column_new_calls: {en: New calls, zh: 对比方次数}
+column_new_ns: {en: New, zh: 对比方}
+column_normal_gb_per_s: {en: Like links, zh: 同类链路}
+column_normal_ns: {en: Its median step, zh: 自身的中位迭代}
+column_number: {en: Pass, zh: 序号}
+column_op_type: {en: Operator, zh: 算子}
+column_p99_ns: {en: 99th percentile, zh: 99 分位}
+column_path: {en: File, zh: 文件}
+column_peer: {en: Peer, zh: 对照 rank}
+column_peer_ns: {en: Median peer, zh: 同类 rank 的中位数}
+column_per_step_ns: {en: Time in a step, zh: 迭代内耗时}
+column_phase: {en: Phase, zh: 阶段}
+column_pipe: {en: Pipe, zh: 流水}
+column_preparing_ns: {en: Idle before the first kernel, zh: 首个算子之前空闲}
+column_presence: {en: Remark, zh: 备注}
+column_rank: {en: Rank, zh: rank}
+column_rank_ns: {en: This rank, zh: 此 rank}
+column_rank_count: {en: Ranks, zh: rank 数}
+column_rank_spread: {en: Spread over ranks, zh: rank 间差异}
+column_ranks: {en: Ranks, zh: rank}
+column_reserved_bytes: {en: Reserved, zh: 已预留}
+column_root_rank: {en: Rank, zh: rank}
+column_run: {en: Run, zh: 运行}
+column_section: {en: Compare, zh: 对比内容}
+column_severity: {en: Severity, zh: 级别}
+column_share: {en: Share, zh: 占比}
+column_slowest_rank: {en: Slowest rank, zh: 最慢的 rank}
+column_src_rank: {en: From rank, zh: 源 rank}
+column_stage: {en: Stage, zh: stage}
+column_start_ns: {en: Time into the step, zh: 迭代内时刻}
+column_step: {en: Step, zh: 迭代}
+column_step_ns: {en: Step time, zh: 迭代耗时}
+column_steps: {en: Steps, zh: 迭代}
+column_table_name: {en: To fill the table, zh: 对应的表}
+column_time_ns: {en: Time since the first sample, zh: 距首个采样点的时间}
+column_total_ns: {en: Time, zh: 耗时}
+column_tp_index: {en: Tensor parallel index, zh: 张量并行序号}
+column_transfer_ns: {en: Transfer, zh: 传输}
+column_transit_ns: {en: Time on the link, zh: 传输耗时}
+column_transport: {en: Transport, zh: 链路类型}
+column_trend: {en: Trend, zh: 趋势}
+column_unit: {en: Unit, zh: 单位}
+column_unsplit_ns: {en: Cannot be split, zh: 无法区分}
+column_value: {en: Value, zh: 数值}
+column_verdict: {en: Verdict, zh: 结论}
+column_wait_ns: {en: Waiting, zh: 等待}
+column_waited_for: {en: Waited for rank, zh: 被等待的 rank}
+column_waiters: {en: Ranks that waited, zh: 等待它的 rank 数}
+
+# value_no_COLUMN is what NULL means there.
+value_no_step: {en: no step marks, zh: 无迭代标记}
+value_no_root_rank: {en: Not captured, zh: 未采集}
+value_no_waited_for: {en: not captured, zh: 未采集}
+value_no_dst_rank: {en: unknown, zh: 未知}
+value_no_host: {en: Unknown host, zh: 未知主机}
+value_no_name: {en: (no name), zh: （无名称）}
+value_healthy: {en: Healthy, zh: 正常}
+value_slow_rank: {en: Slow rank, zh: 慢卡}
+value_slow_stage: {en: Slow stage, zh: 慢 stage}
+value_uneven_data: {en: Uneven data, zh: 数据不均}
+value_slow_network: {en: Slow network, zh: 网络慢}
+value_cannot_tell: {en: Cannot tell, zh: 无法判断}
+value_slower: {en: Slower, zh: 变慢}
+value_faster: {en: Faster, zh: 变快}
+value_noise: {en: No real change, zh: 无实质变化}
+value_regression: {en: Slower than before, zh: 性能劣化}
+value_error: {en: Error, zh: 错误}
+value_warning: {en: Warning, zh: 警告}
+value_forward: {en: Forward, zh: 前向}
+value_backward: {en: Backward, zh: 反向}
+value_transfer: {en: Transfer, zh: 传输}
+value_waiting: {en: Waiting, zh: 等待}
+value_other: {en: Other, zh: 其他}
+value_all_others: {en: All others, zh: 其他}
+value_all_groups: {en: All groups, zh: 全部通信域}
+value_computing: {en: Computing, zh: 计算}
+value_communication: {en: Communication, zh: 通信}
+value_idle: {en: Idle, zh: 空闲}
+value_host: {en: Host calls, zh: Host 调用}
+value_aic_mac: {en: AIC matrix, zh: AIC 矩阵}
+value_aic_mte1: {en: AIC L1 to L0, zh: AIC L1 到 L0}
+value_aic_mte2: {en: AIC load, zh: AIC 搬入}
+value_aic_fixpipe: {en: AIC store, zh: AIC 搬出}
+value_aic_scalar: {en: AIC scalar, zh: AIC 标量}
+value_aiv_vec: {en: AIV vector, zh: AIV 向量}
+value_aiv_mte2: {en: AIV load, zh: AIV 搬入}
+value_aiv_mte3: {en: AIV store, zh: AIV 搬出}
+value_aiv_scalar: {en: AIV scalar, zh: AIV 标量}
+value_appeared: {en: Appeared, zh: 新出现}
+value_vanished: {en: Vanished, zh: 已消失}
+value_not recorded: {en: Recorded in one run only, zh: 只有一方有记录}
+value_categories: {en: Categories, zh: 算子类别}
+value_operators: {en: Framework operators, zh: 框架算子}
+value_top_operators: {en: Top-level operators, zh: 顶层算子}
+value_kernels: {en: Kernels, zh: Kernel}
+value_shapes: {en: Kernels by shape, zh: 按 shape 统计的 Kernel}
+value_modules: {en: "Modules, inner ones included", zh: 模块（含子模块）}
+value_module_self: {en: Modules, zh: 模块}
+value_communication_tasks: {en: Communication tasks, zh: 通信子任务}
+value_apis: {en: "Host calls, inner ones included", zh: Host 调用（含子调用）}
+value_api_self: {en: Host calls, zh: Host 调用}
+value_memory: {en: Memory allocated, zh: 内存申请量}
+value_memory_peaks: {en: Memory peaks, zh: 内存峰值}

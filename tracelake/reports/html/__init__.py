@@ -1,0 +1,7 @@
+"""Pages that open offline: of a run, of a comparison, and of a lake."""
+
+from tracelake.reports.html.comparison_page import comparison_page
+from tracelake.reports.html.index_page import index_page
+from tracelake.reports.html.run_page import run_page
+
+__all__ = ["comparison_page", "index_page", "run_page"]

@@ -1,0 +1,53 @@
+"""The page of a comparison."""
+
+import polars as pl
+
+from tracelake.duck import connect
+from tracelake.lake.pairs import Side
+from tracelake.messages import duration, percent, render
+from tracelake.reports.comparison import Comparison
+from tracelake.reports.html.document import Fact, Overview, document
+from tracelake.reports.html.figures import fill
+from tracelake.reports.html.sections import sections
+from tracelake.reports.html.sources import Source
+
+_TONES = {"slower": "bad", "cannot_tell": "unsure"}
+
+
+def comparison_page(comparison: Comparison, language: str = "en") -> str:
+    tables = dict(comparison.tables)
+    with connect() as connection:
+        connection.register("compare_summary", tables.pop("summary"))
+        connection.register("compare_causes", tables.pop("causes"))
+        items = pl.concat(rows.with_columns(section=pl.lit(name)) for name, rows in tables.items())
+        connection.register("compare_items", items)
+        command = f"tracelake compare {_words(comparison.base, 'base')} {_words(comparison.new, 'new')} --format json"
+        source = Source(lambda query: connection.sql(query).pl(), printed_by=command)
+        return document(_overview(comparison, language), fill(sections("comparison"), source, language), language)
+
+
+def _words(side: Side, name: str) -> str:
+    flags = [f"--{name}-rank {rank}" for rank in side.ranks or ()]
+    flags += [] if side.step is None else [f"--{name}-step {side.step}"]
+    return " ".join([f"{side.version.run}@{side.version.number}", *flags])
+
+
+def _overview(comparison: Comparison, language: str) -> Overview:
+    summary = comparison.summary
+    sign = "+" * (summary["change_ns"] > 0)
+    change = "" if summary["change"] is None else sign + percent(summary["change"])
+    facts = [
+        Fact(render("column_change_ns", {}, language), sign + duration(summary["change_ns"]), change),
+        Fact(render("column_base_ns", {}, language), duration(summary["base_ns"]), comparison.base.version.run),
+        Fact(render("column_new_ns", {}, language), duration(summary["new_ns"]), comparison.new.version.run),
+    ]
+    causes = comparison.tables["causes"].sort("position").head(summary["verdict"] in ("slower", "faster"))
+    sentences = [render("page_main_cause", cause, language) for cause in causes.iter_rows(named=True)]
+    return Overview(
+        comparison.title(language),
+        _TONES.get(summary["verdict"], "good"),
+        render(f"value_{summary['verdict']}", {}, language),
+        comparison.verdict(language),
+        [*sentences, render("compare_scope", summary, language)],
+        facts,
+    )

@@ -1,0 +1,105 @@
+"""Running a page's declared figures: their rows, or why they have none."""
+
+import warnings
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+import polars as pl
+import polars.selectors as cs
+
+from tracelake.errors import MissingRowsWarning, QueryError
+from tracelake.messages import UNITS, catalogue, ranges, render
+from tracelake.reports.html.sections import Figure, Section
+from tracelake.reports.html.sources import Source
+
+_LONGEST_TEXT = 1000
+_MESSAGE_PARTS = ("message_key", "message_args")
+
+
+@dataclass(frozen=True)
+class Result:
+    figure: Figure
+    query: str = ""
+    command: str = ""
+    rows: pl.DataFrame = field(default_factory=pl.DataFrame)
+    # Before the figure's limit.
+    row_count: int = 0
+    # In place of rows: what to capture, or what went wrong.
+    absence: str = ""
+    is_failed: bool = False
+
+    def columns(self) -> dict[str, Any]:
+        """For the page's script. Text repeats, so each column of it is a list of words and their numbers."""
+        return {column.name: _packed(column) for column in self.rows}
+
+
+@dataclass(frozen=True)
+class Filled:
+    section: Section
+    shown: list[Result]
+    absent: list[Result]
+
+
+def fill(sections: Iterable[Section], source: Source, language: str) -> list[Filled]:
+    """Sections with something to show come first."""
+    filled = []
+    for section in sections:
+        results = [result_of(figure, source, language) for figure in section.figures]
+        shown, absent = [r for r in results if r.row_count], [r for r in results if r.absence]
+        if shown or absent:
+            filled.append(Filled(section, shown, absent))
+    return sorted(filled, key=lambda section: not section.shown)
+
+
+def result_of(figure: Figure, source: Source, language: str) -> Result:
+    empty = Result(figure, absence=render(figure.capture, {}, language) if figure.capture else "")
+    for name in figure.needs if source.version else ():
+        table = source.version.tables.get(name) if source.version else None
+        if table is None:
+            return Result(figure, absence=render("page_not_built", {"table": name}, language))
+        if table.error:
+            return _failed(figure, f"{name}: {table.error}", language)
+        if not table.rows:
+            return empty
+    query = source.whole_query(figure.sql)
+    try:
+        rows = source.frame(query)
+    except QueryError as error:
+        warnings.warn(f"the figure {figure.id} is left out: {error}", MissingRowsWarning, stacklevel=2)
+        return _failed(figure, str(error), language)
+    if rows.is_empty():
+        return empty
+    return Result(figure, query, source.command(query), _worded(rows.head(figure.limit), language), rows.height)
+
+
+def _failed(figure: Figure, error: str, language: str) -> Result:
+    return Result(figure, absence=render("page_failed", {"error": error.partition("\n")[0]}, language), is_failed=True)
+
+
+def _worded(rows: pl.DataFrame, language: str) -> pl.DataFrame:
+    """A message's key and arguments become `message`, in the reader's language, and lists become text."""
+    for column in rows.select(cs.list()):
+        spell = ranges if column.dtype == pl.List(pl.Int64) else UNITS["list"]
+        texts = [None if items is None else spell([i for i in items if i is not None]) for items in column.to_list()]
+        rows = rows.with_columns(pl.Series(column.name, texts, pl.String))
+    if "message_key" not in rows.columns:
+        return rows
+    sentences = [
+        render(row["message_key"], row["message_args"], language)
+        if row["message_key"] in catalogue()
+        else row.get("message")
+        for row in rows.iter_rows(named=True)
+    ]
+    return rows.with_columns(message=pl.Series(sentences, dtype=pl.String)).drop(_MESSAGE_PARTS)
+
+
+def _packed(column: pl.Series) -> dict[str, Any]:
+    if column.dtype.is_integer():
+        return {"values": column.to_list()}
+    if column.dtype.is_numeric():
+        numbers = column.cast(pl.Float64).to_frame().select(pl.when(cs.all().is_finite()).then(cs.all()))
+        return {"values": numbers.to_series().round_sig_figs(7).to_list()}
+    texts = column.cast(pl.String).str.slice(0, _LONGEST_TEXT)
+    words = texts.drop_nulls().unique(maintain_order=True)
+    return {"words": words.to_list(), "values": texts.cast(pl.Enum(words)).to_physical().to_list()}

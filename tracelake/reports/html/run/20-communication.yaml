@@ -1,0 +1,77 @@
+figures:
+  - id: slow_links
+    needs: [slow_links]
+    limit: 500
+    values: [excess_ns]
+    sql: |
+      SELECT src_rank, dst_rank, transport, steps, gb_per_s, normal_gb_per_s, excess_ns
+      FROM slow_links ORDER BY excess_ns DESC, src_rank, dst_rank
+
+  - id: wait_roots
+    chart: ranking
+    half: true
+    y: root_rank
+    values: [wait_ns]
+    needs: [wait_chain]
+    capture: capture_communication
+    limit: 12
+    sql: |
+      SELECT root_rank, sum(wait_ns)::BIGINT AS wait_ns, count(DISTINCT rank) AS waiters
+      FROM wait_chain GROUP BY root_rank ORDER BY wait_ns DESC, root_rank
+
+  - id: waits
+    chart: heatmap
+    half: true
+    x: waited_for
+    y: rank
+    values: [wait_ns]
+    needs: [wait_chain]
+    capture: capture_communication
+    limit: 50000
+    sql: |
+      SELECT rank, waited_for, sum(wait_ns)::BIGINT AS wait_ns, sum(calls)::BIGINT AS calls
+      FROM wait_chain GROUP BY ALL ORDER BY wait_ns DESC, rank, waited_for
+
+  - id: matrix
+    chart: heatmap
+    half: true
+    x: dst_rank
+    y: src_rank
+    values: [gb_per_s, bytes, transit_ns]
+    choose: [group]
+    filter: [transport]
+    translate: [group]
+    needs: [communication_matrix]
+    capture: capture_links
+    limit: 60000
+    sql: |
+      WITH named AS (
+        SELECT group_id, role,
+          concat_ws(' ', role, '[' || array_to_string(members[:4], ', ') || if(len(members) > 4, ', …]', ']'), '#' || right(group_id, 4)) AS name
+        FROM groups
+      ),
+      links AS (
+        -- Each link counts under all groups, under its group's role, and under its own group.
+        SELECT unnest(['all_groups', named.role, name]) AS "group", unnest([0, 1, 2]) AS depth,
+          src_rank, dst_rank, transport, bytes, transit_ns
+        FROM communication_matrix LEFT JOIN named USING (group_id)
+      )
+      SELECT "group", src_rank, dst_rank, transport, sum(bytes) / nullif(sum(transit_ns), 0) AS gb_per_s,
+        sum(bytes)::BIGINT AS bytes, sum(transit_ns)::BIGINT AS transit_ns
+      FROM links WHERE "group" IS NOT NULL GROUP BY depth, "group", src_rank, dst_rank, transport
+      ORDER BY depth, min(src_rank) OVER (PARTITION BY "group"), "group", src_rank, dst_rank, transport
+
+  - id: collectives
+    chart: ranking
+    half: true
+    y: kind
+    values: [transfer_ns, wait_ns, unsplit_ns]
+    stacked: true
+    needs: [collective_members]
+    capture: capture_communication
+    limit: 12
+    sql: |
+      SELECT concat_ws(' · ', kind, role) AS kind, count(*) AS calls,
+        sum(transfer_ns)::BIGINT AS transfer_ns, sum(wait_ns)::BIGINT AS wait_ns,
+        sum(duration_ns) FILTER (transfer_ns IS NULL)::BIGINT AS unsplit_ns
+      FROM collective_members LEFT JOIN groups USING (group_id) GROUP BY 1 ORDER BY sum(duration_ns) DESC, 1

@@ -1,0 +1,102 @@
+choose: [rank, step]
+figures:
+  - id: drill_step
+    chart: ranking
+    y: rank
+    values: [computing_ns, exposed_communication_ns, idle_ns]
+    stacked: true
+    with_peer: true
+    needs: [step_times]
+    capture: capture_device
+    sql: |
+      SELECT drilled.rank, drilled.step, peer, step_ns, computing_ns, exposed_communication_ns, idle_ns
+      FROM drilled JOIN own_work ON own_work.rank = drilled.rank AND own_work.step IS NOT DISTINCT FROM drilled.step
+      ORDER BY place, list_contains($asked_steps, drilled.step) DESC, excess_share DESC NULLS LAST, drilled.step
+
+  - id: drill_timeline
+    chart: timeline
+    series: lane
+    with_peer: true
+    translate: [lane]
+    needs: [kernels, step_times]
+    capture: capture_device
+    limit: 200000
+    sql: |
+      WITH spans AS (
+        SELECT rank, if(is_communication, 2, 1) AS depth, coalesce(op_type, name) AS name, start_ns, duration_ns FROM kernels
+        UNION ALL SELECT rank, 3, host_call, start_ns, duration_ns FROM idle_gaps
+        UNION ALL SELECT rank, 4, name, start_ns, duration_ns FROM api_calls WHERE level IN ('acl', 'node')
+      ),
+      placed AS (
+        SELECT rank, step, place, depth, name, spans.start_ns - drilled.start_ns AS time_ns,
+          least(duration_ns, end_ns - spans.start_ns) AS length_ns,
+          -- The more timelines there are, the coarser each is.
+          (end_ns - drilled.start_ns) // (SELECT least(greatest(30000 // count(*), 100), 4000) FROM drilled) + 1 AS grain_ns
+        FROM spans JOIN drilled USING (rank)
+        WHERE spans.start_ns >= drilled.start_ns AND spans.start_ns < end_ns
+      )
+      SELECT rank, step, ['computing', 'communication', 'idle', 'host'][depth] AS lane,
+        first(name ORDER BY length_ns DESC, name) AS name, count(*) AS calls, min(time_ns) AS start_ns,
+        least(sum(length_ns), max(time_ns + length_ns) - min(time_ns))::BIGINT AS duration_ns
+      FROM placed
+      -- Spans shorter than the grain that start within one grain become one.
+      GROUP BY place, rank, step, depth, if(length_ns < grain_ns, -1 - time_ns // grain_ns, time_ns)
+      ORDER BY place, step, depth, start_ns, duration_ns
+
+  - id: drill_operators
+    chart: ranking
+    half: true
+    y: name
+    values: [rank_ns, peer_ns]
+    needs: [step_comparison]
+    capture: capture_device
+    sql: |
+      SELECT c.rank, c.step, name, calls, total_ns AS rank_ns, peer_ns, normal_ns
+      FROM step_comparison AS c JOIN drilled ON drilled.rank = c.rank AND drilled.step IS NOT DISTINCT FROM c.step
+      WHERE part = 'operator'
+      QUALIFY row_number() OVER (PARTITION BY c.rank, c.step ORDER BY total_ns DESC, name) <= 10
+      ORDER BY c.rank, c.step, total_ns DESC, name
+
+  - id: drill_pipes
+    chart: heatmap
+    half: true
+    x: pipe
+    y: op_type
+    values: [busy_share]
+    translate: [pipe]
+    needs: [kernels, step_times]
+    capture: capture_pipes
+    sql: |
+      WITH costliest AS (
+        SELECT rank, drilled.step, op_type, sum(duration_ns) AS total_ns,
+          [
+            weighted_avg(aic_mac_ratio, aic_ns), weighted_avg(aic_mte1_ratio, aic_ns), weighted_avg(aic_mte2_ratio, aic_ns),
+            weighted_avg(aic_fixpipe_ratio, aic_ns), weighted_avg(aic_scalar_ratio, aic_ns),
+            weighted_avg(aiv_vec_ratio, aiv_ns), weighted_avg(aiv_mte2_ratio, aiv_ns), weighted_avg(aiv_mte3_ratio, aiv_ns),
+            weighted_avg(aiv_scalar_ratio, aiv_ns)
+          ] AS shares
+        FROM kernels JOIN drilled USING (rank)
+        WHERE kernels.start_ns >= drilled.start_ns AND kernels.start_ns < end_ns
+          AND coalesce(aic_mac_ratio, aiv_vec_ratio) IS NOT NULL
+        GROUP BY rank, drilled.step, op_type
+        QUALIFY row_number() OVER (PARTITION BY rank, drilled.step ORDER BY total_ns DESC, op_type) <= 10
+      )
+      SELECT rank, step, op_type, pipe, if(isfinite(shares[number]), shares[number], NULL) AS busy_share
+      FROM costliest, unnest([
+        'aic_mac', 'aic_mte1', 'aic_mte2', 'aic_fixpipe', 'aic_scalar', 'aiv_vec', 'aiv_mte2', 'aiv_mte3', 'aiv_scalar'
+      ]) WITH ORDINALITY AS pipes(pipe, number)
+      ORDER BY rank, step, total_ns DESC, op_type, number
+
+  - id: drill_calls
+    values: [rank_ns]
+    needs: [api_calls, step_comparison]
+    capture: capture_host_calls
+    sql: |
+      SELECT c.rank, c.step, name, level, calls, total_ns AS rank_ns, peer_ns, normal_ns
+      FROM step_comparison AS c JOIN drilled ON drilled.rank = c.rank AND drilled.step IS NOT DISTINCT FROM c.step
+      LEFT JOIN (
+        SELECT name, min(level) AS level FROM api_calls WHERE rank IN (SELECT rank FROM drilled) GROUP BY name
+      ) USING (name)
+      WHERE part = 'api'
+      QUALIFY row_number() OVER (PARTITION BY c.rank, c.step ORDER BY total_ns DESC, name) <= 50
+      ORDER BY c.rank, c.step, total_ns DESC, name

@@ -1,0 +1,122 @@
+"""The report of one run."""
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any
+
+from tracelake.errors import UsageError
+from tracelake.lake.lake import Lake
+from tracelake.lake.manifest import Version
+from tracelake.lake.query import Session
+from tracelake.messages import duration, percent, ranges
+from tracelake.reports.explain import Story
+from tracelake.reports.html.document import Fact, Item, Overview, Panel, document
+from tracelake.reports.html.figures import Filled, fill, result_of
+from tracelake.reports.html.sections import sections
+from tracelake.reports.html.sources import Source
+from tracelake.reports.summary import Summary
+
+_SENTENCES_SHOWN = 4
+_ITEMS_SHOWN = 3
+_TONES = {"healthy": "good", "cannot_tell": "unsure"}
+
+
+def run_page(
+    lake: Lake, version: Version, language: str = "en", *, ranks: Collection[int] = (), steps: Collection[int] = ()
+) -> str:
+    """The drill-down holds `ranks` and `steps`, beside those that it picks."""
+    with Session(lake, {version.run: version.number}) as session:
+        summary, source = Summary(session, version, language), Source(session.frame, version, ranks, steps)
+        _check_held(summary, "rank", ranks)
+        _check_held(summary, "step", steps)
+        filled = fill(sections("run"), source, language)
+        culprits = summary.rows("slow_ranks", "SELECT rank FROM slow_ranks ORDER BY lost_ns DESC NULLS LAST, rank")
+        return document(_overview(summary, source, filled), filled, language, culprits=[c["rank"] for c in culprits])
+
+
+def _check_held(summary: Summary, column: str, asked: Collection[int]) -> None:
+    query = f"SELECT DISTINCT {column} FROM step_times WHERE {column} IS NOT NULL"
+    held = {row[column] for row in summary.rows("step_times", query)} if asked else set()
+    if absent := set(asked) - held:
+        raise UsageError(f"{summary.version.run} has no {column} {ranges(absent)}; it has {ranges(held) or 'none'}")
+
+
+def _overview(summary: Summary, source: Source, filled: Sequence[Filled]) -> Overview:
+    panels = [*_findings(summary), _gaps(summary, filled)]
+    if leads := _leads(summary, source):
+        label, first = summary.say("page_result"), filled[0].section.id
+        return Overview(summary.title(), "unsure", label, leads[0], leads[1:], panels=panels, evidence=first)
+    healths = summary.rows("run_health", "FROM run_health")
+    if not healths:
+        label = summary.say("value_cannot_tell")
+        return Overview(summary.title(), "unsure", label, summary.say("summary_verdict_unknown"), panels=panels)
+    [health] = healths
+    headline, verdict = summary.message(health), health["verdict"]
+    story = [sentence for _, sentence in Story(summary).sentences() if not sentence.startswith(headline)]
+    return Overview(
+        summary.title(),
+        _TONES.get(verdict, "bad"),
+        summary.say(f"value_{verdict}"),
+        headline,
+        story[:_SENTENCES_SHOWN],
+        list(_facts(summary, health)),
+        panels,
+        evidence=_evidence(summary, verdict),
+    )
+
+
+def _leads(summary: Summary, source: Source) -> list[str]:
+    """A run without steps, such as an operator's profile, is headed by what its own sections say."""
+    if summary.rows("step_times", "FROM step_times LIMIT 1"):
+        return []
+    results = [result_of(section.lead, source, summary.language) for section in sections("run") if section.lead]
+    return [sentence for result in results if result.row_count for sentence in result.rows["message"]]
+
+
+def _evidence(summary: Summary, verdict: str) -> str:
+    causes = summary.rows("slow_ranks", "SELECT cause FROM slow_ranks ORDER BY lost_ns DESC NULLS LAST LIMIT 1")
+    if verdict == "slow_network" or causes == [{"cause": "link"}]:
+        return "communication"
+    return "drill" if causes or verdict == "uneven_data" else "cluster"
+
+
+def _facts(summary: Summary, health: dict[str, Any]) -> Iterator[Fact]:
+    say = summary.say
+    if health["lost_ns"] and health["captured_ns"] and health["verdict"] != "cannot_tell":
+        # A stage's work can be moved, but not made to vanish.
+        stages = "SELECT max(balanced_gain_ns) AS gain_ns FROM slow_stages"
+        is_stage = health["verdict"] == "slow_stage"
+        gain_ns = summary.rows("run_health", stages)[0]["gain_ns"] if is_stage else health["lost_ns"]
+        if gain_ns is not None:
+            remark = say("page_gain_of", gain_ns=gain_ns, captured_ns=health["captured_ns"])
+            yield Fact(say("page_gain"), percent(gain_ns / health["captured_ns"]), remark)
+    for row in summary.rows("run_summaries", "FROM run_summaries WHERE step_ns > 0"):
+        yield Fact(say("column_step_ns"), duration(row["step_ns"]), say("page_median_step"))
+        for part in ("computing_ns", "exposed_communication_ns", "idle_ns"):
+            if row[part] is not None:
+                remark = say("page_per_step", part_ns=row[part])
+                yield Fact(say(f"column_{part}"), percent(row[part] / row["step_ns"]), remark)
+
+
+def _findings(summary: Summary) -> Iterator[Panel]:
+    if "findings" in summary.version.tables:
+        rows = summary.rows("findings", f"FROM findings ORDER BY gain_ns DESC NULLS LAST LIMIT {_ITEMS_SHOWN}")
+        items = [Item(summary.message(row), duration(row["gain_ns"]) if row["gain_ns"] else "") for row in rows]
+        nothing = "page_findings_failed" if summary.version.tables["findings"].error else "page_no_findings"
+        yield Panel(summary.say("page_top_findings"), items or [Item(summary.say(nothing))], "findings")
+
+
+def _gaps(summary: Summary, filled: Sequence[Filled]) -> Panel:
+    found = [result for part in filled for result in part.shown if result.figure.id == "problems"]
+    problems = [_problem(summary, row) for result in found for row in result.rows.head(_ITEMS_SHOWN).to_dicts()]
+    if found and found[0].row_count > _ITEMS_SHOWN:
+        problems.append(summary.say("summary_more", count=found[0].row_count - _ITEMS_SHOWN))
+    titles = [summary.say(f"figure_{result.figure.id}") for part in filled if part.shown for result in part.absent]
+    titles += [summary.say(f"section_{part.section.id}") for part in filled if not part.shown]
+    lines = [*problems, *([summary.say("page_no_data_for", titles=titles)] if titles else [])]
+    items = [Item(line) for line in lines or [summary.say("summary_no_problems")]]
+    return Panel(summary.say("summary_problems"), items, "problems")
+
+
+def _problem(summary: Summary, row: dict[str, Any]) -> str:
+    where = ", ".join(filter(None, [row["ranks"] and f"rank {row['ranks']}", row["path"]]))
+    return ": ".join(filter(None, [row["severity"] == "error" and summary.say("value_error"), where, row["message"]]))

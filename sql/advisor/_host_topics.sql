@@ -34,7 +34,9 @@ gaps AS MATERIALIZED (
   FROM (
     SELECT
       rank, cause, host_call, duration_ns >= 1e6 * getvariable('advice_silent_ms') AS is_long,
-      count(*) AS gaps, sum(duration_ns) AS idle_ns, max(duration_ns) AS longest_ns
+      count(*) AS gaps, max(duration_ns) AS longest_ns,
+      -- Had it not blocked, the host would be no further ahead than it waited.
+      sum(if(cause = 'synchronising', least(duration_ns, host_call_ns), duration_ns)) AS idle_ns
     FROM idle_gaps
     GROUP BY ALL
   )

@@ -74,7 +74,7 @@ SELECT
   exposed_ns::BIGINT AS exposed_ns,
   own.core_ns::DOUBLE AS core_ns,
   if(list_max(own.pipe_ns) > 0, own.pipe_ns, NULL)::DOUBLE[] AS pipe_ns,
-  pipe_names()[list_position(own.pipe_ns, nullif(list_max(own.pipe_ns), 0))]::VARCHAR AS pipe,
+  busiest_of(own.pipe_ns)::VARCHAR AS pipe,
   (nullif(list_max(own.pipe_ns), 0) / nullif(own.core_ns, 0))::DOUBLE AS pipe_share,
   own.thread,
   own.launched_ns AS time_ns

@@ -95,7 +95,7 @@ capped AS (
 
 SELECT
   row_number() OVER (
-    ORDER BY coalesce(gain, 0) DESC, budget = 'job' DESC, is_grave DESC, total_ns DESC, rule, capped.subject
+    ORDER BY coalesce(gain, 0) DESC, budget = 'job' DESC, coalesce(is_grave, false) DESC, gain IS NULL DESC, total_ns DESC, rule, capped.subject
   )::BIGINT AS position,  -- 1 wins most.
   rule::VARCHAR AS rule,  -- The rule in `rule_checks`.
   CASE

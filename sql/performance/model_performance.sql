@@ -65,7 +65,7 @@ SELECT
   (pipes[5] / nullif(counted_ns, 0))::DOUBLE AS mte2_share,  -- Loading from memory.
   (pipes[6] / nullif(counted_ns, 0))::DOUBLE AS mte3_share,  -- Storing to memory.
   (pipes[7] / nullif(counted_ns, 0))::DOUBLE AS fixpipe_share,  -- Writing the cube's results out.
-  pipe_names()[list_position(pipes, nullif(list_max(pipes), 0))]::VARCHAR AS bounding_pipe,  -- The busiest of them.
+  busiest_of(pipes)::VARCHAR AS bounding_pipe,  -- The busiest of them.
   chip_score::DOUBLE AS chip_score,  -- Share of AI Core time in each kernel's busiest pipe, scalar aside.
   reads::DOUBLE AS read_redundancy,  -- Bytes read over the size of the inputs; needs the Memory counters and shapes.
   writes::DOUBLE AS write_redundancy,  -- Bytes written over the size of the outputs.

@@ -64,6 +64,7 @@ advice_contention:
 advice_unaligned:
   en: "{subject} copies sizes that are no multiple of 512 bytes, such as {bytes:,}."
   zh: "{subject} 的拷贝大小未按 512 字节对齐，例如 {bytes:,} 字节。"
+advice_own: {en: "{message}", zh: "{message}"}
 
 evidence_replayed: {en: The gain is from a replay of the capture without this cause., zh: 收益来自去除该原因后对采集的回放。}
 evidence_unreplayed: {en: "The replay does not fit the capture, so there is no estimate.", zh: 回放与采集不符，因此不作估计。}

@@ -70,3 +70,4 @@ fix_packet: {en: "Merge them: raise the gradient bucket size or the micro-batch,
 fix_retry: {en: "Look for dropped packets with hccn_tool, and check that HCCL_RDMA_TC and HCCL_RDMA_SL match the switches.", zh: 用 hccn_tool 检查丢包，并确认 HCCL_RDMA_TC 和 HCCL_RDMA_SL 与交换机配置一致。}
 fix_contention: {en: "They share memory bandwidth. Time the step with this overlap turned off, and keep the faster.", zh: 两者争用内存带宽。请对比关闭该重叠后的迭代耗时，取较快者。}
 fix_unaligned: {en: Pad the buffer so that each member's part is a multiple of 512 bytes., zh: 补齐缓冲区，使每个成员的分片为 512 字节的整数倍。}
+fix_own: {en: "{action}", zh: "{action}"}

@@ -67,4 +67,6 @@ def _line(summary: "Summary", row: Row) -> str:
 
 
 def _gain(summary: "Summary", row: Row) -> str:
-    return summary.say("advisor_no_gain" if row["gain_ns"] is None else "advisor_gain", **row)
+    if row["gain_ns"] is None:
+        return summary.say("advisor_no_gain")
+    return summary.say("advisor_gain" if row["gain_ns"] else "advisor_zero_gain", **row)

@@ -96,7 +96,7 @@ SELECT
   is_cut::BOOLEAN AS is_cut,  -- The capture began or ended within this step.
   is_judged::BOOLEAN AS is_judged,  -- The step counts in verdicts: it is whole on all ranks, or no step is.
   step_ns,
-  computing_ns,
+  computing_ns,  -- Some compute kernel ran.
   kernel_ratio::DOUBLE AS kernel_ratio,  -- Its time over its peers' for the same kernels; NULL where none can be compared.
   unlike_share::DOUBLE AS unlike_share,  -- Share of its kernel time in shapes that most peers do not have.
   mhz::DOUBLE AS mhz,  -- AI Core frequency while kernels ran.

@@ -9,7 +9,7 @@ page_gain_of:
   zh: "{captured_ns:duration} 中的 {gain_ns:duration}"
 page_median_step: {en: of the median step, zh: 中位迭代}
 page_per_step: {en: "{part_ns:duration} a step", zh: "每个迭代 {part_ns:duration}"}
-page_top_findings: {en: "Top findings, with what each would save", zh: 主要建议及预计收益}
+page_top_findings: {en: "Top findings, and the most that each takes off a step", zh: 主要建议及每个迭代的最大收益}
 page_no_findings: {en: No rule found anything in what was captured., zh: 在已采集的数据中，各规则均未发现问题。}
 page_findings_failed: {en: The findings could not be built., zh: 优化建议未能生成。}
 page_no_data_for: {en: "No data for: {titles:list}.", zh: "以下内容没有数据：{titles:list}。"}
@@ -29,6 +29,16 @@ page_footer:
 page_main_cause:
   en: "The largest cause is {cause}, with {change_ns:duration} a step."
   zh: 最主要的原因是 {cause}，每个迭代 {change_ns:duration}。
+page_launch: {en: "{op_name} takes {duration_ns:duration}.", zh: "{op_name} 耗时 {duration_ns:duration}。"}
+page_launch_compute:
+  en: "{op_name} takes {duration_ns:duration}, bound by compute."
+  zh: "{op_name} 耗时 {duration_ns:duration}，瓶颈在计算。"
+page_launch_memory:
+  en: "{op_name} takes {duration_ns:duration}, bound by memory."
+  zh: "{op_name} 耗时 {duration_ns:duration}，瓶颈在访存。"
+page_launch_latency:
+  en: "{op_name} takes {duration_ns:duration}, bound by latency."
+  zh: "{op_name} 耗时 {duration_ns:duration}，瓶颈在延迟。"
 page_index_title: {en: All runs, zh: 全部运行}
 page_index_headline:
   en: Of {runs:,} run(s), something holds back {held_back:,}, and {regressions:,} became slower.
@@ -60,6 +70,9 @@ control_culprit: {en: "{rank} (at fault)", zh: "{rank}（异常）"}
 control_binned:
   en: Each cell stands for up to {size} neighbours along a side, and shows the worst of them.
   zh: 每个格子在一个方向上最多合并 {size} 个相邻项，显示其中最差的一个。
+control_sampled:
+  en: Each bar stands for {size} neighbours, and shows the least usual of them.
+  zh: 每个柱子代表 {size} 个相邻项，显示其中最不寻常的一个。
 control_not_held:
   en: This page leaves that one out. To add it, give tracelake report {flags}
   zh: 本页未包含所选内容。如需加入，请为 tracelake report 加上 {flags}
@@ -71,6 +84,10 @@ section_drill: {en: Drill-down, zh: 深入分析}
 section_drill_note:
   en: One rank in one step, beside a peer that does the same work. The page holds the 16 most suspect ranks, their peers, and 6 steps; --ranks and --step add others.
   zh: 查看某个 rank 的某个迭代，并与承担相同工作的 rank 对照。本页包含最可疑的 16 个 rank、其对照 rank 和 6 个迭代；其余可用 --ranks 和 --step 加入。
+section_findings: {en: Findings, zh: 优化建议}
+section_performance: {en: Efficiency, zh: 芯片效率}
+section_launches: {en: Operator profile, zh: 算子详情}
+section_launches_note: {en: One of the 40 longest launches that msprof op profiled., zh: msprof op 采集的耗时最长的 40 次下发之一。}
 section_operators: {en: Operators, zh: 算子}
 section_memory: {en: Memory, zh: 内存}
 section_system: {en: System, zh: 系统}
@@ -102,11 +119,11 @@ figure_wait_roots_note:
   en: All ranks' waiting, followed back to the rank that was late without having waited itself.
   zh: 所有 rank 的等待时间，追溯到自身未等待却迟到的那个 rank。
 figure_waits: {en: Who waited for whom, zh: 谁在等谁}
-figure_waits_note: {en: A dark column is a rank that others wait for., zh: 颜色深的列就是被其他 rank 等待的 rank。}
+figure_waits_note: {en: A dark column is a rank that others wait for; a diagonal is a pipeline., zh: 颜色深的列是被其他 rank 等待的 rank，斜线是流水线。}
 figure_matrix: {en: Communication matrix, zh: 通信矩阵}
 figure_matrix_note:
-  en: Over the whole capture. A link that carries little shows its latency, not its bandwidth.
-  zh: 统计整个采集区间。流量很小的链路反映的是时延而非带宽。
+  en: Over the whole capture. Links with under 1% of the busiest one's traffic have no bandwidth here.
+  zh: 统计整个采集区间。流量不足最繁忙链路 1% 的链路不显示带宽。
 figure_collectives: {en: Transfer and waiting, zh: 传输与等待}
 figure_collectives_note: {en: "By kind of call and use of the group, summed over all ranks.", zh: 按通信类型和通信域用途统计，所有 rank 合计。}
 figure_slow_links: {en: Slow links, zh: 慢链路}
@@ -115,14 +132,33 @@ figure_drill_timeline: {en: Timeline, zh: 时间线}
 figure_drill_timeline_note:
   en: From each rank's own start of the step. Calls too short to draw are merged under the name of the longest; tracelake export --to perfetto has every one.
   zh: 从各 rank 自身的迭代起点算起。过短的调用会合并，并以其中最长者命名；tracelake export --to perfetto 含有全部调用。
-figure_drill_operators: {en: Its operators, zh: 算子耗时}
+figure_drill_operators: {en: Operators of the step, zh: 算子耗时}
 figure_drill_operators_note: {en: The 10 costliest types., zh: 耗时最多的 10 类。}
-figure_drill_pipes: {en: Their pipe ratios, zh: 算子的流水占比}
+figure_drill_pipes: {en: Pipe ratios, zh: 算子的流水占比}
 figure_drill_pipes_note:
   en: The share of an operator's time in which each pipe of the cube (AIC) and vector (AIV) cores was busy.
   zh: 算子执行期间，Cube 核（AIC）与 Vector 核（AIV）各条流水处于忙碌的时间占比。
-figure_drill_calls: {en: Its AscendCL and runtime calls, zh: AscendCL 与 Runtime 调用}
+figure_drill_calls: {en: AscendCL and runtime calls, zh: AscendCL 与 Runtime 调用}
 figure_drill_calls_note: {en: "The 50 costliest. Calls nest, so do not add them up.", zh: 耗时最多的 50 项。调用相互嵌套，请勿相加。}
+figure_findings: {en: What to change, zh: 优化建议}
+figure_findings_note: {en: "By the time to be won. Gains are upper bounds, and no time is counted twice.", zh: 按可节省的时间排序。收益为上限，且不会重复计算。}
+figure_rule_checks: {en: Every rule, zh: 全部规则}
+figure_model_performance: {en: Model performance, zh: 模型性能}
+figure_model_performance_note: {en: "It judges the kernels, not the time between them.", zh: 只评价算子本身，不含算子之间的时间。}
+figure_model_pipes: {en: Use of the pipes, zh: 各流水的利用率}
+figure_model_pipes_note: {en: Of all time on AI Cores. Pipes work side by side., zh: 占 AI Core 总耗时的比例。各流水并行工作。}
+figure_roofline: {en: Roofline, zh: Roofline 模型}
+figure_roofline_note:
+  en: A bubble for each operator and shape, sized by its time. The line is the chip's limit; if it is missing, name the chip with --soc.
+  zh: 每个气泡是一种算子和 shape，大小表示耗时。折线为芯片上限；若没有折线，请用 --soc 指定芯片。
+figure_bounds: {en: What bounds each operator, zh: 各算子的瓶颈}
+figure_launch: {en: The launch, zh: 本次下发}
+figure_cores: {en: Core occupancy, zh: 核间负载}
+figure_core_pipes: {en: Compute workload, zh: 计算负载}
+figure_core_pipes_note: {en: How long each pipe of each core was busy., zh: 每个核上各条流水的忙碌时间。}
+figure_core_paths: {en: Memory heat map, zh: 内存热力图}
+figure_core_paths_note: {en: What each core moved over each path. Main memory includes hits in L2., zh: 每个核在各通路上的搬运量。主存访问包含 L2 命中。}
+figure_launches: {en: All launches, zh: 全部下发}
 figure_operator_types: {en: Operators by type, zh: 按类型统计的算子}
 figure_operator_types_note:
   en: Over all ranks and steps. Kernels stand under their names where no type was recorded.
@@ -166,10 +202,19 @@ column_memory_peaks: {en: Peak, zh: 峰值}
 column_time_changes: {en: Time in a step, zh: 迭代内耗时}
 column_memory_changes: {en: Memory, zh: 内存}
 column_measure: {en: Show, zh: 指标}
+column_action: {en: What to do, zh: 建议}
+column_active_ns: {en: Busy time, zh: 忙碌时间}
 column_allocated_bytes: {en: Allocated, zh: 已分配}
 column_base_bytes: {en: Base, zh: 基准}
 column_base_calls: {en: Base calls, zh: 基准次数}
 column_base_ns: {en: Base, zh: 基准}
+column_block: {en: Block, zh: block}
+column_block_share: {en: Cores filled, zh: 核占用率}
+column_blocks: {en: Blocks, zh: block 数}
+column_bound: {en: Bound by, zh: 瓶颈}
+column_bounding_pipe: {en: Busiest pipe, zh: 最忙的流水}
+column_busiest_pipe: {en: Busiest pipe, zh: 最忙的流水}
+column_busiest_share: {en: Use of the busiest pipe, zh: 最忙流水的利用率}
 column_busy_share: {en: Busy, zh: 忙碌占比}
 column_bytes: {en: Data moved, zh: 数据量}
 column_calls: {en: Calls, zh: 次数}
@@ -181,14 +226,19 @@ column_change_ns: {en: Change in a step, zh: 每个迭代的变化}
 column_communication_ns: {en: Communication, zh: 通信}
 column_component: {en: Pool, zh: 内存池}
 column_computing_ns: {en: Computing, zh: 计算}
+column_core: {en: Core, zh: 核}
+column_core_excess_share: {en: Time against like cores, zh: 耗时与同类核相比}
+column_cube_tflops: {en: Cubes reach, zh: Cube 算力}
 column_detail: {en: Detail, zh: 细分}
 column_dp_index: {en: Data parallel index, zh: 数据并行序号}
 column_dst_rank: {en: To rank, zh: 目的 rank}
 column_duration_ns: {en: Duration, zh: 时长}
+column_evidence: {en: Evidence, zh: 证据}
 column_excess_ns: {en: Extra time, zh: 多出的时间}
 column_excess_share: {en: Own time against peers, zh: 自身耗时与同类相比}
 column_exposed_communication_ns: {en: "Communication, not hidden", zh: 未被掩盖的通信}
 column_free_ns: {en: Idle between kernels, zh: 算子之间空闲}
+column_gain_ns: {en: a step at most, zh: 每个迭代最多节省}
 column_gb_per_s: {en: Bandwidth, zh: 带宽}
 column_group: {en: Group, zh: 通信域}
 column_highest: {en: Highest, zh: 最高}
@@ -197,17 +247,23 @@ column_host: {en: Host, zh: 主机}
 column_idle_ns: {en: Idle, zh: 空闲}
 column_induced_ns: {en: Of which others' waiting, zh: 其中其他 rank 的等待}
 column_input_shapes: {en: Input shapes, zh: 输入 shape}
+column_intensity: {en: Operations per byte, zh: 算术强度（次/字节）}
 column_job: {en: Job, zh: 作业}
+column_kernel_verdict: {en: Use of the chip, zh: 芯片利用情况}
 column_kind: {en: Kind, zh: 类型}
+column_l2_hit_rate: {en: L2 hit rate, zh: L2 命中率}
 column_lane: {en: Lane, zh: 泳道}
 column_largest_bytes: {en: Largest block, zh: 最大的内存块}
+column_launch: {en: Launch, zh: 下发}
 column_level: {en: Level, zh: 层级}
 column_lowest: {en: Lowest, zh: 最低}
 column_lowest_rank: {en: Lowest mean on rank, zh: 均值最低的 rank}
 column_mean: {en: Mean, zh: 平均}
 column_mean_ns: {en: Mean call, zh: 平均耗时}
+column_memory_path: {en: Path, zh: 通路}
 column_message: {en: Explanation, zh: 说明}
 column_metric: {en: Counter, zh: 计数器}
+column_mfu: {en: MFU, zh: MFU}
 column_module: {en: Module, zh: 模块}
 column_name: {en: Name, zh: 名称}
 column_new_bytes: {en: New, zh: 对比方}
@@ -219,6 +275,9 @@ column_number: {en: Pass, zh: 序号}
 column_op_type: {en: Operator, zh: 算子}
 column_p99_ns: {en: 99th percentile, zh: 99 分位}
 column_path: {en: File, zh: 文件}
+column_peak_gb_per_s: {en: Peak bandwidth, zh: 峰值带宽}
+column_peak_share: {en: Share of its peak, zh: 占峰值的比例}
+column_peak_tflops: {en: Peak compute, zh: 峰值算力}
 column_peer: {en: Peer, zh: 对照 rank}
 column_peer_ns: {en: Median peer, zh: 同类 rank 的中位数}
 column_per_step_ns: {en: Time in a step, zh: 迭代内耗时}
@@ -226,25 +285,37 @@ column_phase: {en: Phase, zh: 阶段}
 column_pipe: {en: Pipe, zh: 流水}
 column_preparing_ns: {en: Idle before the first kernel, zh: 首个算子之前空闲}
 column_presence: {en: Remark, zh: 备注}
+column_profile: {en: Launch, zh: 下发}
 column_rank: {en: Rank, zh: rank}
-column_rank_ns: {en: This rank, zh: 此 rank}
 column_rank_count: {en: Ranks, zh: rank 数}
+column_rank_ns: {en: This rank, zh: 此 rank}
 column_rank_spread: {en: Spread over ranks, zh: rank 间差异}
 column_ranks: {en: Ranks, zh: rank}
+column_ranks_checked: {en: Ranks checked, zh: 已检查的 rank 数}
+column_read_bytes: {en: Read, zh: 读取}
+column_read_redundancy: {en: Reads per input byte, zh: 读取量与输入之比}
 column_reserved_bytes: {en: Reserved, zh: 已预留}
+column_roof_share: {en: Share of the roof, zh: 达到上限的比例}
 column_root_rank: {en: Rank, zh: rank}
+column_rule: {en: Rule, zh: 规则}
 column_run: {en: Run, zh: 运行}
 column_section: {en: Compare, zh: 对比内容}
 column_severity: {en: Severity, zh: 级别}
 column_share: {en: Share, zh: 占比}
 column_slowest_rank: {en: Slowest rank, zh: 最慢的 rank}
+column_source: {en: Code, zh: 代码位置}
 column_src_rank: {en: From rank, zh: 源 rank}
 column_stage: {en: Stage, zh: stage}
 column_start_ns: {en: Time into the step, zh: 迭代内时刻}
+column_state: {en: State, zh: 状态}
 column_step: {en: Step, zh: 迭代}
 column_step_ns: {en: Step time, zh: 迭代耗时}
+column_step_share: {en: of a step, zh: 占迭代耗时}
 column_steps: {en: Steps, zh: 迭代}
+column_steps_per_s: {en: Steps a second, zh: 每秒迭代数}
 column_table_name: {en: To fill the table, zh: 对应的表}
+column_tflops: {en: Compute reached, zh: 实际算力}
+column_tiling: {en: Tiling, zh: tiling}
 column_time_ns: {en: Time since the first sample, zh: 距首个采样点的时间}
 column_total_ns: {en: Time, zh: 耗时}
 column_tp_index: {en: Tensor parallel index, zh: 张量并行序号}
@@ -255,10 +326,12 @@ column_trend: {en: Trend, zh: 趋势}
 column_unit: {en: Unit, zh: 单位}
 column_unsplit_ns: {en: Cannot be split, zh: 无法区分}
 column_value: {en: Value, zh: 数值}
+column_vector_tflops: {en: Vector units reach, zh: Vector 算力}
 column_verdict: {en: Verdict, zh: 结论}
 column_wait_ns: {en: Waiting, zh: 等待}
 column_waited_for: {en: Waited for rank, zh: 被等待的 rank}
 column_waiters: {en: Ranks that waited, zh: 等待它的 rank 数}
+column_written_bytes: {en: Written, zh: 写入}
 
 # value_no_COLUMN is what NULL means there.
 value_no_step: {en: no step marks, zh: 无迭代标记}
@@ -312,5 +385,27 @@ value_module_self: {en: Modules, zh: 模块}
 value_communication_tasks: {en: Communication tasks, zh: 通信子任务}
 value_apis: {en: "Host calls, inner ones included", zh: Host 调用（含子调用）}
 value_api_self: {en: Host calls, zh: Host 调用}
-value_memory: {en: Memory allocated, zh: 内存申请量}
 value_memory_peaks: {en: Memory peaks, zh: 内存峰值}
+value_high: {en: High, zh: 高}
+value_medium: {en: Medium, zh: 中}
+value_low: {en: Low, zh: 低}
+value_fired: {en: Fired, zh: 已触发}
+value_passed: {en: Passed, zh: 已通过}
+value_lacked_data: {en: Lacked data, zh: 缺少数据}
+value_good: {en: Good, zh: 良好}
+value_poor: {en: Poor, zh: 较差}
+value_unknown: {en: Unknown, zh: 未知}
+value_sound: {en: Sound, zh: 合理}
+value_redundant: {en: Redundant, zh: 有冗余}
+value_compute: {en: Compute, zh: 计算}
+value_memory: {en: Memory, zh: 内存}
+value_latency: {en: Latency, zh: 延迟}
+value_device_memory: {en: Device memory, zh: 片上内存}
+value_l2: {en: L2 cache, zh: L2 缓存}
+value_cube: {en: Cube, zh: Cube}
+value_vector: {en: Vector, zh: Vector}
+value_scalar: {en: Scalar, zh: 标量}
+value_mte1: {en: L1 to L0 (MTE1), zh: L1 到 L0（MTE1）}
+value_mte2: {en: Load (MTE2), zh: 搬入（MTE2）}
+value_mte3: {en: Store (MTE3), zh: 搬出（MTE3）}
+value_fixpipe: {en: Cube store (Fixpipe), zh: Cube 搬出（Fixpipe）}

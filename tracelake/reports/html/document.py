@@ -18,7 +18,7 @@ from tracelake.messages import catalogue, render
 from tracelake.reports.html.figures import Filled
 
 _STATIC = Path(__file__).parent / "static"
-_SCRIPTS = ("text", "plot", "charts", "grids", "table", "page")
+_SCRIPTS = ("text", "plot", "charts", "grids", "table", "cards", "page")
 # The messages that the scripts word things with.
 _SCRIPT_MESSAGES = ("column_", "value_", "control_")
 

@@ -14,7 +14,7 @@ from tracelake.reports.html.sections import Figure, Section
 from tracelake.reports.html.sources import Source
 
 _LONGEST_TEXT = 1000
-_MESSAGE_PARTS = ("message_key", "message_args")
+_SENTENCES = ("message", "evidence", "action")
 
 
 @dataclass(frozen=True)
@@ -78,20 +78,18 @@ def _failed(figure: Figure, error: str, language: str) -> Result:
 
 
 def _worded(rows: pl.DataFrame, language: str) -> pl.DataFrame:
-    """A message's key and arguments become `message`, in the reader's language, and lists become text."""
+    """Keys and arguments become sentences in the reader's language, and lists become text."""
     for column in rows.select(cs.list()):
         spell = ranges if column.dtype == pl.List(pl.Int64) else UNITS["list"]
         texts = [None if items is None else spell([i for i in items if i is not None]) for items in column.to_list()]
         rows = rows.with_columns(pl.Series(column.name, texts, pl.String))
-    if "message_key" not in rows.columns:
-        return rows
-    sentences = [
-        render(row["message_key"], row["message_args"], language)
-        if row["message_key"] in catalogue()
-        else row.get("message")
-        for row in rows.iter_rows(named=True)
-    ]
-    return rows.with_columns(message=pl.Series(sentences, dtype=pl.String)).drop(_MESSAGE_PARTS)
+    for name in (name for name in _SENTENCES if f"{name}_key" in rows.columns):
+        sentences = [
+            render(key, row["message_args"], language) if (key := row[f"{name}_key"]) in catalogue() else row.get(name)
+            for row in rows.iter_rows(named=True)
+        ]
+        rows = rows.with_columns(pl.Series(name, sentences, pl.String)).drop(f"{name}_key")
+    return rows.drop("message_args", strict=False)
 
 
 def _packed(column: pl.Series) -> dict[str, Any]:

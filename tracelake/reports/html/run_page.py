@@ -41,10 +41,11 @@ def _check_held(summary: Summary, column: str, asked: Collection[int]) -> None:
 
 
 def _overview(summary: Summary, source: Source, filled: Sequence[Filled]) -> Overview:
-    panels = [*_findings(summary), _gaps(summary, filled)]
     if leads := _leads(summary, source):
+        panels = [_gaps(summary, [part for part in filled if part.section.id == "problems"])]
         label, first = summary.say("page_result"), filled[0].section.id
         return Overview(summary.title(), "unsure", label, leads[0], leads[1:], panels=panels, evidence=first)
+    panels = [*_findings(summary), _gaps(summary, filled)]
     healths = summary.rows("run_health", "FROM run_health")
     if not healths:
         label = summary.say("value_cannot_tell")
@@ -99,7 +100,7 @@ def _facts(summary: Summary, health: dict[str, Any]) -> Iterator[Fact]:
 
 def _findings(summary: Summary) -> Iterator[Panel]:
     if "findings" in summary.version.tables:
-        rows = summary.rows("findings", f"FROM findings ORDER BY gain_ns DESC NULLS LAST LIMIT {_ITEMS_SHOWN}")
+        rows = summary.rows("findings", f"FROM findings ORDER BY position LIMIT {_ITEMS_SHOWN}")
         items = [Item(summary.message(row), duration(row["gain_ns"]) if row["gain_ns"] else "") for row in rows]
         nothing = "page_findings_failed" if summary.version.tables["findings"].error else "page_no_findings"
         yield Panel(summary.say("page_top_findings"), items or [Item(summary.say(nothing))], "findings")

@@ -9,7 +9,9 @@ import msgspec
 from tracelake.declarations import load_yaml
 
 _FOLDER = Path(__file__).parent
-Chart = Literal["bars", "ranking", "waterfall", "lines", "heatmap", "tiles", "timeline", "roofline", "table"]
+Chart = Literal[
+    "bars", "ranking", "waterfall", "lines", "heatmap", "tiles", "timeline", "roofline", "table", "facts", "cards"
+]
 
 
 class Figure(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

@@ -56,7 +56,9 @@ figures:
           src_rank, dst_rank, transport, bytes, transit_ns
         FROM communication_matrix LEFT JOIN named USING (group_id)
       )
-      SELECT "group", src_rank, dst_rank, transport, sum(bytes) / nullif(sum(transit_ns), 0) AS gb_per_s,
+      SELECT "group", src_rank, dst_rank, transport,
+        -- A link that carries a few bytes shows its latency, not its bandwidth.
+        if(sum(bytes) >= 0.01 * max(sum(bytes)) OVER (PARTITION BY "group"), sum(bytes) / nullif(sum(transit_ns), 0), NULL) AS gb_per_s,
         sum(bytes)::BIGINT AS bytes, sum(transit_ns)::BIGINT AS transit_ns
       FROM links WHERE "group" IS NOT NULL GROUP BY depth, "group", src_rank, dst_rank, transport
       ORDER BY depth, min(src_rank) OVER (PARTITION BY "group"), "group", src_rank, dst_rank, transport

@@ -5,22 +5,29 @@ const allValues = (rows, figure) => figure.values.flatMap((column) => pluck(rows
 const knownValues = (rows, figure) => figure.values.filter((column) => rows.some((row) => row[column] !== null));
 const valueTitle = (figure) => page.words[`column_${figure.id}`] ?? labelOf(figure.values[0]);
 
-function bars(target, rows, figure) {
+// Of each run of neighbours, the row furthest from the medians, so that one odd rank among a thousand stays in sight.
+function leastUsual(rows, figure, size) {
+  const medians = figure.values.map((column) => pluck(rows, column).sort((a, b) => a - b)[rows.length >> 1]);
+  const distance = (row) => figure.values.reduce((sum, column, place) => sum + Math.abs(row[column] - medians[place]), 0);
+  const oddness = (row) => (figure.x === "rank" && culprits.has(row.rank) ? 1e18 : 0) + distance(row);
+  const runs = Map.groupBy(rows, (_, place) => Math.floor(place / size));
+  return [...runs.values()].map((run) => run.reduce((a, b) => (oddness(b) > oddness(a) ? b : a)));
+}
+
+function bars(target, all, figure) {
+  const size = strideFor(all.length, figure.half ? MOST_BARS / 2 : MOST_BARS), rows = leastUsual(all, figure, size);
+  if (size > 1) remark(target, say("control_sampled", { size }));
   const { scaled, axis: yaxis } = measured(figure.values[0], allValues(rows, figure), valueTitle(figure));
   const hover = hovering(rows);
-  const traces = knownValues(rows, figure).map((column, place) => {
-    const colour = colourOf(column, place);
-    // Bars thinner than a few pixels shimmer.
-    const shape = rows.length > MOST_BARS
-      ? { mode: "lines", line: { shape: "hvh", width: 0 }, fillcolor: colour, ...(figure.stacked ? { stackgroup: "all" } : { fill: "tozeroy" }) }
-      : { type: "bar", marker: { color: colour } };
-    return { name: plain(labelOf(column)), x: [...rows.keys()], y: pluck(rows, column).map(scaled), ...shape, ...hover };
-  });
-  const names = rows.map((row) => spell(figure.x, row[figure.x]));
+  const traces = knownValues(rows, figure).map((column, place) => ({
+    type: "bar", name: plain(labelOf(column)), x: [...rows.keys()], y: pluck(rows, column).map(scaled),
+    marker: { color: colourOf(column, place) }, ...hover,
+  }));
+  const names = rows.map((_, place) => spell(figure.x, all[place * size][figure.x]));
   return plot(target, traces, {
     barmode: figure.stacked ? "stack" : "group", bargap: rows.length < 6 ? 0.6 : 0.2,
-    xaxis: namesAxis(labelOf(figure.x), names, 32), yaxis,
-    annotations: figure.x === "rank" ? culpritMarks((rank) => names.indexOf(String(rank))) : [],
+    xaxis: namesAxis(labelOf(figure.x), names, figure.half ? 16 : 32), yaxis,
+    annotations: figure.x === "rank" ? culpritMarks((rank) => pluck(rows, "rank").indexOf(rank)) : [],
   });
 }
 
@@ -108,7 +115,9 @@ function timeline(target, rows, figure) {
 // Rows have `intensity`, `tflops` and `total_ns`; and, where the chip is known, `peak_tflops` and `peak_gb_per_s`.
 function roofline(target, rows, figure) {
   const longest = highest(pluck(rows, "total_ns"));
-  const traces = [...Map.groupBy(rows, (row) => row[figure.series])].map(([name, points], place) => ({
+  const coloured = distinct(pluck(rows, figure.series)).slice(0, PALETTE.length - 1);
+  const seriesOf = (row) => (coloured.includes(row[figure.series]) ? row[figure.series] : say("value_all_others"));
+  const traces = [...Map.groupBy(rows, seriesOf)].map(([name, points], place) => ({
     name: plain(shorten(spell(figure.series, name), 32)), mode: "markers", x: pluck(points, "intensity"), y: pluck(points, "tflops"),
     marker: { color: colourOf(name, place), opacity: 0.75, size: points.map((row) => 7 + 22 * Math.sqrt(row.total_ns / longest)) },
     ...hovering(points),

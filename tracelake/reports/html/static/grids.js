@@ -15,7 +15,7 @@ function side(column, values, most) {
   const isNumbered = values.some((value) => typeof value === "number");
   const known = distinct(values).filter((value) => value !== null);
   const all = [...(isNumbered ? known.sort((a, b) => a - b) : known), ...(values.includes(null) ? [null] : [])];
-  const size = isNumbered ? 2 ** Math.max(0, Math.ceil(Math.log2(known.length / most))) : 1;
+  const size = isNumbered ? strideFor(known.length, most) : 1;
   const places = new Map(all.map((value, place) => [value, value === null ? Math.ceil(place / size) : Math.floor(place / size)]));
   const names = [];
   for (const [value, place] of places) names[place] ??= spell(column, value);
@@ -49,7 +49,7 @@ function heatmap(target, rows, figure, measure) {
     ...(hasRoom && { text: cells.map((line) => line.map(label)), texttemplate: "%{text}", textfont: { size: 11 } }),
   };
   const size = Math.max(x.size, y.size);
-  if (size > 1) target.closest("figure").querySelector(".remark").textContent = say("control_binned", { size });
+  if (size > 1) remark(target, say("control_binned", { size }));
   const titleOf = (column) => (isName(column) ? labelOf(column) : "");
   return plot(target, [trace], {
     height: Math.max(230, Math.min(isSquare ? 480 : 560, 110 + 32 * y.names.length)), plot_bgcolor: isSquare ? "#fafbfc" : "#fff",

@@ -1,6 +1,6 @@
 // Puts each figure's rows and controls on the page, and leads clicks to the drill-down.
 
-const CHARTS = { bars, ranking, waterfall, lines, heatmap, tiles, timeline, roofline, table };
+const CHARTS = { bars, ranking, waterfall, lines, heatmap, tiles, timeline, roofline, table, facts, cards };
 const ALL = Symbol("all");
 
 function unpack(figure) {
@@ -61,7 +61,7 @@ async function drawFigure(figure, section) {
   const target = element("div"), drawing = card.querySelector(".drawing");
   if (drawing.firstChild?.data) Plotly.purge(drawing.firstChild);
   drawing.replaceChildren(target);
-  if (rows.length && (measure || !figure.values.length || figure.chart === "table")) await CHARTS[figure.chart](target, rows, figure, measure);
+  if (rows.length && (measure || !figure.values.length || ["table", "cards"].includes(figure.chart))) await CHARTS[figure.chart](target, rows, figure, measure);
   else target.append(element("p", { className: "nothing" }, say("control_nothing")));
 }
 
@@ -71,12 +71,12 @@ function replaceControls(holder, controls) {
   if (focused) holder.querySelector(`[name="${focused}"]`)?.focus({ preventScroll: true });
 }
 
-async function drawSection(section, remark = "") {
+async function drawSection(section, notice = "") {
   const node = document.getElementById(section.id);
   node.ariaBusy = "true";
   if (section.choose.length) {
     const controls = menus(section.figures[0].rows, section.choose, [], section.choices, () => drawSection(section));
-    replaceControls(node.querySelector(".shared"), [...controls, element("output", {}, remark)]);
+    replaceControls(node.querySelector(".shared"), [...controls, element("output", {}, notice)]);
   }
   for (const figure of section.figures) {
     await drawFigure(figure, section);

@@ -35,9 +35,13 @@ function measured(column, values, title = labelOf(column)) {
   };
 }
 
+// The power of two that brings a count down to `most`.
+const strideFor = (count, most) => 2 ** Math.max(0, Math.ceil(Math.log2(count / most)));
+const remark = (target, text) => { target.closest("figure").querySelector(".remark").textContent = text; };
+
 // Names stand at 0, 1, 2 and so on, so that two which shorten alike stay apart.
 function namesAxis(title, names, most = Infinity) {
-  const stride = 2 ** Math.max(0, Math.ceil(Math.log2(names.length / most)));
+  const stride = strideFor(names.length, most);
   const tickvals = [...names.keys()].filter((place) => place % stride === 0);
   return axis(title, {
     tickvals, ticktext: tickvals.map((place) => plain(shorten(names[place], 44))),
@@ -58,7 +62,7 @@ const culpritMarks = (placeOf) =>
 
 async function plot(target, traces, layout) {
   const legend = { orientation: "h", x: 0, xref: "container", y: 1, yref: "container", yanchor: "top", traceorder: "normal" };
-  const top = (traces.filter((trace) => trace.name).length > 1 ? 34 : 10) + (layout.annotations?.length ? 30 : 0);
+  const top = (layout.showlegend || traces.filter((trace) => trace.name).length > 1 ? 34 : 10) + (layout.annotations?.length ? 30 : 0);
   await Plotly.newPlot(target, traces, {
     height: 320, margin: { l: 10, r: 48, t: top, b: 10 }, font: { family: FONT, size: 12, color: "#4a5563" },
     hovermode: "closest", hoverlabel: { bgcolor: "#fff", bordercolor: "#c5ccd6", align: "left", font: { family: FONT, color: "#1b2430" } },

@@ -28,7 +28,7 @@ const UNITS = [
   [/gb_per_s$/, [[1, "GB/s"]]],
   [/tflops$/, [[1, "TFLOP/s"]]],
 ];
-const isName = (column) => /(^|_)(rank|step|stage|peer|id|position|number|waited_for)$/.test(column);
+const isName = (column) => /(^|_)(rank|step|stage|peer|id|position|number|block|launch|waited_for)$/.test(column);
 const isSigned = (column) => /(^|_)(change|excess)(_|$)/.test(column);
 
 function unitOf(column, size) {

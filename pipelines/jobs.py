@@ -10,6 +10,8 @@ materialize_run = dg.define_asset_job(
     "materialize_run",
     description="Converts one run's dumps and builds all its tables, as one new version.",
     executor_def=dg.in_process_executor,
+    # Else the terminal gets three lines for each table. The UI has them all anyway.
+    config={"loggers": {"console": {"config": {"log_level": "INFO"}}}},
 )
 
 

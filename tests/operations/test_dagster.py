@@ -79,7 +79,10 @@ def test_sensor_job_checks_webhook_and_reconciling(tmp_path, lake, webhook):
     result = materialize(request)
     made = {event.asset_key.path[-1]: event.materialization for event in result.get_asset_materialization_events()}
     catalog = load_catalog()
-    assert made.keys() == {*catalog.schemas, *catalog.stored(), "mine"}
+    assert made.keys() == {*catalog.schemas, *catalog.stored(), "mine", "report"}
+    assert made["report"].metadata["url"].value == (lake / "runs/job/report.html").as_uri()
+    assert "Rank 2 holds the job back" in Path(made["report"].metadata["path"].value).read_text()
+    assert "runs/job/report.html" in (lake / "index.html").read_text()
     assert made["step_times"].metadata["dagster/row_count"].value == 8
     failed = {
         (check.asset_key.path[-1], check.check_name)

@@ -19,16 +19,19 @@ from tracelake.upkeep.watch import QUEUE, Due, runs_of
 
 def mark_stale(lake: Lake, root: Root | None, choices: Choices, settle_seconds: float) -> int:
     """Gives how many it queued."""
-    # A key of its own, so that a run that failed before is tried again.
-    attempt = f"reconcile-{time.time_ns()}"
     stale: dict[str, str | None] = {}
     for run in lake.names():
         if _is_behind(lake, run, choices):
             stale[run] = None
     stale |= _missed(lake, root, settle_seconds) if root else ()
     for run, path in stale.items():
-        lake.store.create(f"{QUEUE}/{run}", msgspec.json.encode(Due(run, path, attempt)))
+        enqueue(lake, run, path)
     return len(stale)
+
+
+def enqueue(lake: Lake, run: str, path: str | None) -> None:
+    # With a key of its own, so that a run that failed before is tried again.
+    lake.store.create(f"{QUEUE}/{run}", msgspec.json.encode(Due(run, path, f"again-{time.time_ns()}")))
 
 
 def _missed(lake: Lake, root: Root, settle_seconds: float) -> Iterator[tuple[str, str]]:

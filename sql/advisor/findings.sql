@@ -67,7 +67,12 @@ explained AS (
       ELSE greatest(0, least(open_ns, ideal_ns - diagnosed_ns))
     END AS won_ns
   FROM merged,
-    (SELECT coalesce(sum(won_ns), 0) AS diagnosed_ns FROM merged WHERE budget = 'job'),
+    -- A heavy stage causes more waiting than moving its layers wins back.
+    (
+      SELECT greatest(sum(won_ns), (SELECT max(lost_ns / job_steps) FROM what_if, job WHERE suspect = 'heavy_stages'), 0) AS diagnosed_ns
+      FROM merged
+      WHERE budget = 'job'
+    ),
     (SELECT max(lost_ns / job_steps) AS ideal_ns FROM what_if, job WHERE suspect = 'ideal')
 ),
 

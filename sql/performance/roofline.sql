@@ -73,7 +73,9 @@ SELECT
   pipe::VARCHAR AS busiest_pipe,  -- NULL without pipe counters.
   busy::DOUBLE AS pipe_share,  -- Share of the cores' time for which it was busy.
   CASE
-    WHEN best >= getvariable('good_score') THEN if(is_compute, 'compute', 'memory')
+    -- Loads run ahead of a working cube and look busy, so past half a roof that roof says more than the pipe.
+    WHEN best >= if(busy >= getvariable('good_score') AND pipe <> 'scalar' AND compute_share IS NOT NULL, 0.5, getvariable('good_score'))
+      THEN if(is_compute, 'compute', 'memory')
     WHEN busy >= getvariable('good_score') THEN CASE WHEN pipe IN ('cube', 'vector') THEN 'compute' WHEN pipe = 'scalar' THEN 'latency' ELSE 'memory' END
     WHEN busy IS NOT NULL OR (compute_share IS NOT NULL AND memory_share IS NOT NULL) THEN 'latency'
   END::VARCHAR AS bound  -- compute, memory or latency; NULL where neither peaks nor counters tell.

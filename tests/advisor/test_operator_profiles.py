@@ -90,7 +90,15 @@ def test_a_file_saved_again_gives_the_same_counters(tmp_path):
     assert read(tmp_path / "a")["operator_counters"].equals(read(tmp_path / "b")["operator_counters"])
 
 
-@pytest.mark.parametrize(("text", "cause"), [(PIPES[:-9], "cut short"), (PIPES.replace("5.4", "x"), "no number")])
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (PIPES[:-9], "cut short"),
+        (PIPES.replace("5.4", "x"), "no number"),
+        (PIPES + "Total,,,,,,\n", "name no core"),
+        ("block_id,sub_block_id,aiv_vec_fops\n0,vector0,5\n1,vector0,\n", "missing on some"),
+    ],
+)
 def test_a_damaged_file_is_named_and_the_others_load(tmp_path, text, cause):
     launch(tmp_path / "OPPROF_1", PipeUtilization=text, MemoryUB=UB)
     tables = read(tmp_path)

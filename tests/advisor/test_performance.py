@@ -8,9 +8,18 @@ RANKS = [{"rank": 0, "chip": "Ascend910B3"}]
 def product(side, duration_ns, rows=None, **others):
     rows = rows or side
     return {
-        "rank": 0, "kernel_id": 0, "start_ns": 0, "duration_ns": duration_ns, "is_communication": False,
-        "op_type": "MatMulV2", "core": "AI_CORE", "input_types": "FLOAT16;FLOAT16", "output_types": "FLOAT16",
-        "input_shapes": f"{rows},{side};{side},{side}", "output_shapes": f"{rows},{side}", **others,
+        "rank": 0,
+        "kernel_id": 0,
+        "start_ns": 0,
+        "duration_ns": duration_ns,
+        "is_communication": False,
+        "op_type": "MatMulV2",
+        "core": "AI_CORE",
+        "input_types": "FLOAT16;FLOAT16",
+        "output_types": "FLOAT16",
+        "input_shapes": f"{rows},{side};{side},{side}",
+        "output_shapes": f"{rows},{side}",
+        **others,
     }
 
 
@@ -19,6 +28,8 @@ def product(side, duration_ns, rows=None, **others):
     [
         (product(4096, 500_000), "compute", 2 * 4096**3 / 500_000 / 294_912),
         (product(4096, 20_000, rows=1), "memory", 2 * 4098 * 4096 / 20_000 / 1750),
+        (product(4096, 700_000, aic_ns=700_000, aic_mte2_ratio=0.9), "compute", 2 * 4096**3 / 700_000 / 294_912),
+        (product(4096, 2_000_000, aic_ns=10**6, aic_mte2_ratio=0.9), "memory", 2 * 4096**3 / 2_000_000 / 294_912),
         (product(64, 5_000), "latency", 6 * 64 * 64 / 5_000 / 1750),
     ],
 )

@@ -13,6 +13,8 @@ Row = dict[str, Any]
 
 _TOP = 3
 _LISTED = 20
+# The verdict has just described these, so the summary gives only what to do.
+_IN_THE_VERDICT = ("slow_rank", "slow_link", "slow_stage")
 
 
 def translated(summary: "Summary", finding: Row) -> Row:
@@ -26,7 +28,10 @@ def translated(summary: "Summary", finding: Row) -> Row:
 def top_findings(summary: "Summary") -> Iterator[Section]:
     """For the summary of a run."""
     query = f"FROM findings WHERE gain_ns > 0 OR severity <> 'low' ORDER BY position LIMIT {_TOP}"
-    if lines := [_line(summary, translated(summary, row)) for row in summary.rows("findings", query)]:
+    rows = [translated(summary, row) for row in summary.rows("findings", query)]
+    for row in (row for row in rows if row["rule"] in _IN_THE_VERDICT):
+        row["message"] = f"{row['subject']}: {row['action']}"
+    if lines := [_line(summary, row) for row in rows]:
         yield Section(summary.say("advisor_top"), lines)
 
 

@@ -23,6 +23,10 @@ _BASICS = {
     "mhz": ("Current Freq",),
 }
 _NS = {"ns": 1, "us": 1e3, "ms": 1e6, "s": 1e9}
+_COUNTER = re.compile("^ai[cv]_|_datas_|_bw_")
+_SUMMED = "_datas_kb$|_fops$|^l0b_read_bw|_cache_(hit|miss_allocate)$"
+_NOT_APPLICABLE = ["NA", "N/A"]
+_UNKNOWN = (("mhz", "0"), ("mhz", "-1"), ("device", "-1"))
 _KEY = ["block", "core", "counter"]
 
 
@@ -76,12 +80,15 @@ def _basics(file: CsvFile) -> dict[str, Any]:
     basics: dict[str, Any] = {}
     for name, headers in _BASICS.items():
         column = next((columns[key] for key in map(header_key, headers) if key in columns), None)
-        if column is None or rows[column][0] in (None, "NA"):
+        if column is None or rows[column][0] in (None, "NA") or (name, rows[column][0]) in _UNKNOWN:
             continue
         if name.startswith("op_"):
             basics[name] = rows[column][0].lower() if name == "op_type" else rows[column][0]
         else:
-            value = float(rows.select(file.decimal_text(column)).item())
+            value = rows.select(file.decimal_text(column).cast(pl.Float64, strict=False)).item()
+            # 1.800 for 1,800 MHz would pass for a number.
+            if value is None or not (100 if name == "mhz" else -1) <= value < 1e15:
+                raise InputError(f"{headers[0]} holds {rows[column][0][:40]!r}, which is no plausible number")
             basics[name] = round(value * (_NS.get(unit_of(column) or "us", 1e3) if name == "duration_ns" else 1))
     if basics.get("duration_ns", 0) <= 0:
         raise InputError("it gives no Task Duration")
@@ -95,18 +102,33 @@ def _counters(file: CsvFile) -> pl.DataFrame:
     if "blockid" not in rows.columns:
         raise InputError("it has no column block_id")
     values = [
-        file.decimal_text(column).alias(_counter_name(header))
-        for column, header in zip(file.columns, file.headers, strict=True)
-        if column not in ("blockid", "subblockid") and "#" not in column
+        file.decimal_text(column).alias(name)
+        for column, name in zip(file.columns, map(_counter_name, file.headers), strict=True)
+        if _COUNTER.search(name) and "#" not in column
     ]
     # A chip with one kind of core has no sub-blocks.
     core = pl.col("subblockid").str.to_lowercase() if "subblockid" in rows.columns else pl.lit("cube0")
-    cells = rows.select(*values, block=pl.col("blockid").cast(pl.Int64), core=core)
-    cells = cells.unpivot(index=["block", "core"], variable_name="counter").filter(pl.col("value") != "NA")
+    rows = rows.select(*values, block=pl.col("blockid").str.replace(r"[.,]0+$", ""), core=core)
+    is_placed = pl.col("block").str.contains("^[0-9]{1,9}$") & pl.col("core").str.contains("^[a-z]+[0-9]*$")
+    if not (odd := rows.filter(~is_placed.fill_null(False))).is_empty():
+        raise InputError(f"a row is for block {odd['block'][0]!r} and core {odd['core'][0]!r}, which name no core")
+    cells = rows.unpivot(index=["block", "core"], variable_name="counter")
+    cells = cells.filter(pl.col("value").str.to_uppercase().is_in(_NOT_APPLICABLE).not_())
     numbers = pl.col("value").cast(pl.Float64, strict=False)
     if not (odd := cells.filter(numbers.is_null())).is_empty():
         raise InputError(f"{odd['counter'][0]} holds {odd['value'][0][:40]!r}, which is no number")
-    return cells.with_columns(pl.col("counter").str.replace("^ai[cv]_", ""), numbers).filter(numbers.is_finite())
+    cells = cells.with_columns(pl.col("counter").str.replace("^ai[cv]_", ""), numbers, pl.col("block").cast(pl.Int64))
+    cells = cells.filter(numbers.is_finite())
+    _check_sums(rows, cells)
+    return cells
+
+
+def _check_sums(rows: pl.DataFrame, cells: pl.DataFrame) -> None:
+    """A counter that is summed must be on all cores of a kind, or on none."""
+    cores = rows.group_by("core").agg(cores=pl.len())
+    counts = cells.filter(pl.col("counter").str.contains(_SUMMED)).group_by("core", "counter").len()
+    if not (odd := counts.join(cores, on="core").filter(pl.col("len") < pl.col("cores")).sort("counter")).is_empty():
+        raise InputError(f"{odd['counter'][0]} is missing on some cores, so its sum would be too low")
 
 
 def _counter_name(header: str) -> str:

@@ -27,8 +27,8 @@ advice_memory:
   zh: "迭代过程中申请或释放设备内存：{subject} 每个迭代耗时 {total:duration}。"
 advice_syncbn: {en: SyncBatchNorm makes all ranks meet in each of its layers., zh: SyncBatchNorm 使所有 rank 在每个该类层上同步。}
 advice_host_bound:
-  en: "The job is host-bound: the device idles {total:duration} a step, waiting to be given work."
-  zh: "作业受 host 限制：设备每个迭代空闲 {total:duration}，等待任务下发。"
+  en: "The device idles {total:duration} a step for no other known cause, which points to a host-bound job."
+  zh: "设备每个迭代空闲 {total:duration}，且无其他已知原因，表明作业很可能受 host 限制。"
 advice_env_unset: {en: "{subject} is not set.", zh: "未设置 {subject}。"}
 advice_env_set: {en: "{subject} is set to {value}.", zh: "{subject} 被设置为 {value}。"}
 advice_fused_api: {en: "Work done in separate operators has a fused form, {subject}.", zh: "由多个算子完成的计算有融合接口 {subject}。"}

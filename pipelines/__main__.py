@@ -10,6 +10,7 @@ from tracelake.cli.building import print_summary
 from tracelake.cli.options import lake_option
 from tracelake.errors import TracelakeError
 from tracelake.lake.lake import Lake
+from tracelake.reports.html.kept import report_path
 
 from .build import build_definitions
 from .jobs import materialize_run
@@ -38,6 +39,7 @@ def main(dumps: str, location: str) -> None:
             count = len(result.get_asset_materialization_events())
             click.echo(f"The Dagster job {job.name} materialized {count} assets.\n", err=True)
             print_summary(lake, lake.version(name), location, "en")
+            click.echo(f"\nThe report is {lake.store.address(report_path(name))}\n")
 
 
 if __name__ == "__main__":

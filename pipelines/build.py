@@ -1,4 +1,5 @@
 import dagster as dg
+from tracelake.assets.report import report
 from tracelake.assets.resources import LakeResource
 from tracelake.assets.tables import table_assets
 
@@ -13,7 +14,7 @@ from .sensors import new_dumps
 def build_definitions(lake: LakeResource) -> dg.Definitions:
     catalog = load_catalog(read_models(lake.models) if lake.models else None)
     return dg.Definitions(
-        assets=[table_assets(catalog)],
+        assets=[table_assets(catalog), report],
         jobs=[materialize_run, reconcile],
         sensors=[new_dumps],
         schedules=[nightly],

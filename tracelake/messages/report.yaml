@@ -73,6 +73,9 @@ control_binned:
 control_sampled:
   en: Each bar stands for {size} neighbours, and shows the least usual of them.
   zh: 每个柱子代表 {size} 个相邻项，显示其中最不寻常的一个。
+control_failed:
+  en: "Not all figures could be drawn; try a newer browser. {error}"
+  zh: "部分图表未能绘制，请尝试更新的浏览器。{error}"
 control_not_held:
   en: This page leaves that one out. To add it, give tracelake report {flags}
   zh: 本页未包含所选内容。如需加入，请为 tracelake report 加上 {flags}
@@ -140,7 +143,7 @@ figure_drill_pipes_note:
   zh: 算子执行期间，Cube 核（AIC）与 Vector 核（AIV）各条流水处于忙碌的时间占比。
 figure_drill_calls: {en: AscendCL and runtime calls, zh: AscendCL 与 Runtime 调用}
 figure_drill_calls_note: {en: "The 50 costliest. Calls nest, so do not add them up.", zh: 耗时最多的 50 项。调用相互嵌套，请勿相加。}
-figure_findings: {en: What to change, zh: 优化建议}
+figure_findings: {en: What to change, zh: 可以改进什么}
 figure_findings_note: {en: "By the time to be won. Gains are upper bounds, and no time is counted twice.", zh: 按可节省的时间排序。收益为上限，且不会重复计算。}
 figure_rule_checks: {en: Every rule, zh: 全部规则}
 figure_model_performance: {en: Model performance, zh: 模型性能}
@@ -175,8 +178,8 @@ figure_allocations: {en: Largest allocations, zh: 最大的内存申请}
 figure_system_flags: {en: What stands out, zh: 异常的计数器}
 figure_counters: {en: Counters over time, zh: 计数器随时间的变化}
 figure_counters_note:
-  en: The three most and three least suspect ranks, as means over a device's units. Of each 100th of the capture, the extremes and the last sample are drawn.
-  zh: 最可疑和最不可疑的各 3 个 rank，取设备各单元的平均值。每 1/100 采集时长内只绘制极值和最后一个采样点。
+  en: The three most and three least suspect ranks. Rates are summed over a device's units. Of each 100th of the capture, the extremes and the last sample are drawn.
+  zh: 最可疑和最不可疑的各 3 个 rank。速率为设备各单元之和。每 1/100 采集时长内只绘制极值和最后一个采样点。
 figure_counter_ranges: {en: Counters over all ranks, zh: 所有 rank 的计数器}
 figure_problems: {en: "Skipped, repaired or assumed", zh: 已跳过、已修复或假定的内容}
 figure_analyses: {en: What to capture next time, zh: 下次应采集的内容}
@@ -223,6 +226,7 @@ column_cause: {en: Cause, zh: 原因}
 column_change: {en: Relative change, zh: 变化比例}
 column_change_bytes: {en: Change, zh: 变化}
 column_change_ns: {en: Change in a step, zh: 每个迭代的变化}
+column_chip_share: {en: Each kernel's busiest pipe, zh: 各算子最忙流水的利用率}
 column_communication_ns: {en: Communication, zh: 通信}
 column_component: {en: Pool, zh: 内存池}
 column_computing_ns: {en: Computing, zh: 计算}

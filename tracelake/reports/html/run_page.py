@@ -1,5 +1,6 @@
 """The report of one run."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
@@ -17,6 +18,7 @@ from tracelake.reports.summary import Summary
 
 _SENTENCES_SHOWN = 4
 _ITEMS_SHOWN = 3
+_SENTENCE_END = re.compile(r"(?<=\.) |(?<=\N{IDEOGRAPHIC FULL STOP})")
 _TONES = {"healthy": "good", "cannot_tell": "unsure"}
 
 
@@ -43,8 +45,8 @@ def _check_held(summary: Summary, column: str, asked: Collection[int]) -> None:
 def _overview(summary: Summary, source: Source, filled: Sequence[Filled]) -> Overview:
     if leads := _leads(summary, source):
         panels = [_gaps(summary, [part for part in filled if part.section.id == "problems"])]
-        label, first = summary.say("page_result"), filled[0].section.id
-        return Overview(summary.title(), "unsure", label, leads[0], leads[1:], panels=panels, evidence=first)
+        label, evidence = summary.say("page_result"), filled[0].section.id
+        return Overview(summary.title(), "unsure", label, leads[0], leads[1:], panels=panels, evidence=evidence)
     panels = [*_findings(summary), _gaps(summary, filled)]
     healths = summary.rows("run_health", "FROM run_health")
     if not healths:
@@ -53,12 +55,13 @@ def _overview(summary: Summary, source: Source, filled: Sequence[Filled]) -> Ove
     [health] = healths
     headline, verdict = summary.message(health), health["verdict"]
     story = [sentence for _, sentence in Story(summary).sentences() if not sentence.startswith(headline)]
+    first, *rest = _SENTENCE_END.split(headline, maxsplit=1)
     return Overview(
         summary.title(),
         _TONES.get(verdict, "bad"),
         summary.say(f"value_{verdict}"),
-        headline,
-        story[:_SENTENCES_SHOWN],
+        first,
+        [*filter(None, rest), *story][:_SENTENCES_SHOWN],
         list(_facts(summary, health)),
         panels,
         evidence=_evidence(summary, verdict),

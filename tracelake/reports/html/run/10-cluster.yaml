@@ -18,6 +18,7 @@ figures:
     values: [excess_share, step_ns, computing_ns, exposed_communication_ns, idle_ns]
     needs: [step_times]
     capture: capture_device
+    limit: 65536
     sql: |
       SELECT rank, step, excess_share, step_ns, computing_ns, exposed_communication_ns, idle_ns
       FROM own_work ORDER BY step IN (SELECT step FROM shown_steps) DESC, step, rank

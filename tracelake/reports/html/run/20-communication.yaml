@@ -27,7 +27,7 @@ figures:
     values: [wait_ns]
     needs: [wait_chain]
     capture: capture_communication
-    limit: 50000
+    limit: 30000
     sql: |
       SELECT rank, waited_for, sum(wait_ns)::BIGINT AS wait_ns, sum(calls)::BIGINT AS calls
       FROM wait_chain GROUP BY ALL ORDER BY wait_ns DESC, rank, waited_for
@@ -43,7 +43,7 @@ figures:
     translate: [group]
     needs: [communication_matrix]
     capture: capture_links
-    limit: 60000
+    limit: 50000
     sql: |
       WITH named AS (
         SELECT group_id, role,

@@ -20,32 +20,36 @@ figures:
     translate: [lane]
     needs: [kernels, step_times]
     capture: capture_device
-    limit: 200000
+    limit: 120000
     sql: |
       WITH spans AS (
         SELECT rank, if(is_communication, 2, 1) AS depth, coalesce(op_type, name) AS name, start_ns, duration_ns FROM kernels
         UNION ALL SELECT rank, 3, host_call, start_ns, duration_ns FROM idle_gaps
         UNION ALL SELECT rank, 4, name, start_ns, duration_ns FROM api_calls WHERE level IN ('acl', 'node')
       ),
+      windows AS (
+        -- The more timelines there are, the coarser each is, but for the two most suspect ranks and their peers.
+        SELECT *, least(12000 // count(*) OVER (), 4000) AS grains,
+          place <= 2 OR rank IN (SELECT peer FROM drilled WHERE place <= 2) IS true AS is_fine
+        FROM drilled
+      ),
       placed AS (
-        SELECT rank, step, place, depth, name, spans.start_ns - drilled.start_ns AS time_ns,
+        SELECT rank, step, place, depth, name, spans.start_ns - windows.start_ns AS time_ns,
           least(duration_ns, end_ns - spans.start_ns) AS length_ns,
-          -- The more timelines there are, the coarser each is.
-          (end_ns - drilled.start_ns) // (SELECT least(greatest(30000 // count(*), 100), 4000) FROM drilled) + 1 AS grain_ns
-        FROM spans JOIN drilled USING (rank)
-        WHERE spans.start_ns >= drilled.start_ns AND spans.start_ns < end_ns
+          (end_ns - windows.start_ns) // greatest(grains, if(is_fine, 600, 60)) + 1 AS grain_ns, is_fine
+        FROM spans JOIN windows USING (rank)
+        WHERE spans.start_ns >= windows.start_ns AND spans.start_ns < end_ns
       )
       SELECT rank, step, ['computing', 'communication', 'idle', 'host'][depth] AS lane,
         first(name ORDER BY length_ns DESC, name) AS name, count(*) AS calls, min(time_ns) AS start_ns,
         least(sum(length_ns), max(time_ns + length_ns) - min(time_ns))::BIGINT AS duration_ns
       FROM placed
       -- Spans shorter than the grain that start within one grain become one.
-      GROUP BY place, rank, step, depth, if(length_ns < grain_ns, -1 - time_ns // grain_ns, time_ns)
-      ORDER BY place, step, depth, start_ns, duration_ns
+      GROUP BY is_fine, place, rank, step, depth, if(length_ns < grain_ns, -1 - time_ns // grain_ns, time_ns)
+      ORDER BY is_fine DESC, place, step, depth, start_ns, duration_ns
 
   - id: drill_operators
     chart: ranking
-    half: true
     y: name
     values: [rank_ns, peer_ns]
     needs: [step_comparison]
@@ -59,7 +63,6 @@ figures:
 
   - id: drill_pipes
     chart: heatmap
-    half: true
     x: pipe
     y: op_type
     values: [busy_share]

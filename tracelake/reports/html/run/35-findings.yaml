@@ -7,14 +7,14 @@ figures:
     needs: [findings]
     limit: 200
     sql: |
-      SELECT message, evidence, action, source, ranks, rule, severity, nullif(gain_ns, 0) AS gain_ns, nullif(share, 0) AS step_share,
+      SELECT message, evidence, action, source, severity, rule, ranks, nullif(gain_ns, 0) AS gain_ns, nullif(share, 0) AS step_share,
         message_key, evidence_key, action_key, message_args
       FROM findings ORDER BY position
 
   - id: rule_checks
     filter: [state]
     translate: [state]
-    needs: [rule_checks]
+    needs: [step_times, rule_checks]
     sql: |
       SELECT rule, state, ranks_checked, message, message_key, message_args
       FROM rule_checks ORDER BY state, gain_ns DESC NULLS LAST, rule

@@ -25,5 +25,5 @@ figures:
     limit: 1000
     sql: |
       SELECT module, if(is_backward, 'backward', 'forward') AS phase, sum(total_ns - coalesce(communication_ns, 0))::BIGINT AS total_ns,
-        sum(communication_ns)::BIGINT AS communication_ns, sum(kernel_count)::BIGINT AS calls
+        nullif(sum(communication_ns), 0)::BIGINT AS communication_ns, sum(kernel_count)::BIGINT AS calls
       FROM module_operators WHERE module IS NOT NULL GROUP BY ALL ORDER BY total_ns DESC, module, phase

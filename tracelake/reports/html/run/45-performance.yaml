@@ -6,7 +6,7 @@ figures:
     needs: [model_performance]
     sql: |
       SELECT verdict AS kernel_verdict, steps_per_s, (SELECT avg(mfu) FROM step_mfu) AS mfu, cube_tflops, vector_tflops,
-        bounding_pipe, chip_score AS busiest_share, block_use AS block_share, tiling, read_redundancy
+        bounding_pipe, chip_score AS chip_share, block_use AS block_share, tiling, read_redundancy
       FROM model_performance
 
   - id: model_pipes

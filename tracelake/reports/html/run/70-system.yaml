@@ -12,11 +12,16 @@ figures:
     choose: [module, metric]
     needs: [system_samples]
     capture: capture_system
+    limit: 40000
     sql: |
-      WITH samples AS (
-        SELECT module, metric, unit, rank, place, avg(value) AS value, time_ns - min(time_ns) OVER (PARTITION BY rank) AS since_ns
-        FROM system_samples JOIN suspects USING (rank) WHERE time_ns IS NOT NULL
-        GROUP BY module, metric, unit, rank, place, time_ns
+      WITH readings AS (
+        SELECT rank, module, metric, unit, time_ns, value FROM _system_readings
+        UNION ALL SELECT rank, module, metric, unit, time_ns, min(value) FROM system_samples WHERE unit = 'MHz' GROUP BY ALL
+      ),
+      samples AS (
+        SELECT module, metric, coalesce(handy, unit) AS unit, rank, place, value / coalesce(scale, 1) AS value,
+          time_ns - min(time_ns) OVER (PARTITION BY rank) AS since_ns
+        FROM readings JOIN suspects USING (rank) LEFT JOIN handy_units USING (unit) WHERE time_ns IS NOT NULL
         QUALIFY dense_rank() OVER (ORDER BY place) <= 3 OR dense_rank() OVER (ORDER BY place DESC) <= 3
       )
       SELECT module, metric, unit, rank, since_ns AS time_ns, value
@@ -32,6 +37,7 @@ figures:
     needs: [system_summary]
     limit: 500
     sql: |
-      SELECT module, metric, unit, avg(mean) AS mean, min(lowest) AS lowest, max(highest) AS highest,
+      SELECT module, metric, coalesce(handy, unit) AS unit, avg(mean / coalesce(scale, 1)) AS mean,
+        min(lowest / coalesce(scale, 1)) AS lowest, max(highest / coalesce(scale, 1)) AS highest,
         first(rank ORDER BY mean, rank) AS lowest_rank, first(rank ORDER BY mean DESC, rank) AS highest_rank
-      FROM system_summary GROUP BY ALL ORDER BY module, metric, unit
+      FROM system_summary LEFT JOIN handy_units USING (unit) GROUP BY 1, 2, 3 ORDER BY module, metric, unit

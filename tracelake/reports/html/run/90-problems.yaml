@@ -9,5 +9,5 @@ figures:
       FROM problems GROUP BY severity, message, message_key, message_args ORDER BY severity, min(rank) NULLS FIRST, message
 
   - id: analyses
-    needs: [analyses]
+    needs: [step_times, analyses]
     sql: SELECT table_name, message, message_key, message_args FROM analyses WHERE state <> 'done' ORDER BY analysis

@@ -1,6 +1,7 @@
 // Figures made of words and single numbers.
 
 const FIRST_CARDS = 5;
+const LINES = ["evidence", "action", "source"];
 
 // One row, as a tile for each column that is known.
 function facts(target, [row], figure) {
@@ -15,8 +16,9 @@ function cards(target, rows, figure) {
     const known = Object.keys(row).filter((column) => row[column] !== null && row[column] !== "" && column !== "message");
     const line = (column) => element("p", {}, element("span", {}, labelOf(column)), element("span", {}, spell(column, row[column])));
     const side = (column) => element("p", {}, element("b", {}, spell(column, row[column])), labelOf(column));
+    const tags = described(row, known.filter((column) => !LINES.includes(column) && !figure.values.includes(column)));
     return element("article", { hidden: place >= FIRST_CARDS },
-      element("div", {}, element("h4", {}, row.message), ...known.filter((column) => !figure.values.includes(column)).map(line)),
+      element("div", {}, element("h4", {}, row.message), ...known.filter((column) => LINES.includes(column)).map(line), element("small", {}, tags.join(" · "))),
       element("aside", {}, ...known.filter((column) => figure.values.includes(column)).map(side)));
   };
   const all = rows.map(card);

@@ -10,7 +10,7 @@ function leastUsual(rows, figure, size) {
   const medians = figure.values.map((column) => pluck(rows, column).sort((a, b) => a - b)[rows.length >> 1]);
   const distance = (row) => figure.values.reduce((sum, column, place) => sum + Math.abs(row[column] - medians[place]), 0);
   const oddness = (row) => (figure.x === "rank" && culprits.has(row.rank) ? 1e18 : 0) + distance(row);
-  const runs = Map.groupBy(rows, (_, place) => Math.floor(place / size));
+  const runs = groupBy(rows, (_, place) => Math.floor(place / size));
   return [...runs.values()].map((run) => run.reduce((a, b) => (oddness(b) > oddness(a) ? b : a)));
 }
 
@@ -74,7 +74,7 @@ function lines(target, rows, figure, measure) {
     ? measured(figure.x, names)
     : { scaled: (name) => names.indexOf(name), axis: namesAxis(labelOf(figure.x), names.map(String), 12) };
   const y = measured(measure, pluck(rows, measure), rows[0].unit ?? labelOf(measure));
-  const traces = [...Map.groupBy(rows, (row) => row[figure.series])].map(([name, points], place) => ({
+  const traces = [...groupBy(rows, (row) => row[figure.series])].map(([name, points], place) => ({
     name: figure.series ? plain(named(figure.series, name)) : "", mode: points.length < (isNumeric ? 3 : 60) ? "lines+markers" : "lines",
     x: pluck(points, figure.x).map(x.scaled), y: pluck(points, measure).map(y.scaled), connectgaps: true,
     line: { color: colourOf(name, place), width: figure.series === "rank" && culprits.has(name) ? 3 : 1.5, shape: figure.x.endsWith("_ns") ? "hv" : "linear" },
@@ -96,7 +96,7 @@ function timeline(target, rows, figure) {
     const label = String(row.number ?? row.name ?? "");
     return (row.calls ?? 1) === 1 && label.length < (150 * row.duration_ns) / end ? plain(label) : "";
   };
-  const traces = [...Map.groupBy(rows, (row) => row[figure.series])].map(([name, spans], place) => ({
+  const traces = [...groupBy(rows, (row) => row[figure.series])].map(([name, spans], place) => ({
     type: "bar", orientation: "h", name: plain(name), y: spans.map((row) => lanes.indexOf(laneOf(row))),
     base: pluck(spans, "start_ns").map(scaled), x: pluck(spans, "duration_ns").map(scaled),
     width: figure.original.get(name) === "transfer" ? 0.24 : 0.72,
@@ -117,13 +117,13 @@ function roofline(target, rows, figure) {
   const longest = highest(pluck(rows, "total_ns"));
   const coloured = distinct(pluck(rows, figure.series)).slice(0, PALETTE.length - 1);
   const seriesOf = (row) => (coloured.includes(row[figure.series]) ? row[figure.series] : say("value_all_others"));
-  const traces = [...Map.groupBy(rows, seriesOf)].map(([name, points], place) => ({
+  const traces = [...groupBy(rows, seriesOf)].map(([name, points], place) => ({
     name: plain(shorten(spell(figure.series, name), 32)), mode: "markers", x: pluck(points, "intensity"), y: pluck(points, "tflops"),
     marker: { color: colourOf(name, place), opacity: 0.75, size: points.map((row) => 7 + 22 * Math.sqrt(row.total_ns / longest)) },
     ...hovering(points),
   }));
   const known = rows.filter((row) => row.peak_tflops && row.peak_gb_per_s);
-  const roofs = [...Map.groupBy(known, (row) => `${row.peak_tflops} ${row.peak_gb_per_s}`).values()].map(([roof]) => {
+  const roofs = [...groupBy(known, (row) => `${row.peak_tflops} ${row.peak_gb_per_s}`).values()].map(([roof]) => {
     const slope = roof.peak_gb_per_s / 1000, ridge = roof.peak_tflops / slope;
     const x = [Math.min(lowest(pluck(rows, "intensity")), ridge) / 3, ridge, Math.max(highest(pluck(rows, "intensity")), ridge) * 3];
     return {
@@ -132,8 +132,8 @@ function roofline(target, rows, figure) {
       line: { color: "#6b7480", width: 1.5 }, cliponaxis: false,
     };
   });
-  const log = { type: "log", exponentformat: "none" };
+  const log = { type: "log", exponentformat: "none", dtick: "D2", minorloglabels: "complete" };
   return plot(target, [...roofs, ...traces], {
-    height: 400, showlegend: true, xaxis: axis(labelOf("intensity"), { ...log, dtick: 1 }), yaxis: axis(`${labelOf("tflops")} (TFLOP/s)`, log),
+    height: 400, showlegend: true, xaxis: axis(labelOf("intensity"), log), yaxis: axis(`${labelOf("tflops")} (TFLOP/s)`, log),
   });
 }

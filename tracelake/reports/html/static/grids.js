@@ -39,7 +39,7 @@ function heatmap(target, rows, figure, measure) {
   const { colours, low, high } = colourRange(measure, pluck(rows, measure));
   const { scaled, axis: { title } } = measured(measure, [high]);
   const hasRoom = x.names.length <= (figure.half ? 9 : 16) && y.names.length <= 16;
-  const label = (row) => (row && (!isSigned(measure) || Math.abs(row[measure]) > high / 10) ? spell(measure, row[measure]) : "");
+  const label = (row) => (row && (!isSigned(measure) || Math.abs(row[measure]) > high / 10) ? spell(measure, row[measure]).replace(" GB/s", "") : "");
   const gap = Math.max(x.names.length, y.names.length) > 32 ? 1 : 2;
   const trace = {
     type: "heatmap", z: each((row) => scaled(row[measure])), zmin: scaled(low), zmax: scaled(high), xgap: gap, ygap: gap,
@@ -58,6 +58,11 @@ function heatmap(target, rows, figure, measure) {
   });
 }
 
+function blend(from, to, share) {
+  const channel = (colour, at) => parseInt(colour.slice(at, at + 2), 16);
+  return `rgb(${[1, 3, 5].map((at) => Math.round(channel(from, at) * (1 - share) + channel(to, at) * share))})`;
+}
+
 // A tile for each `x`, in a block for each `series`.
 function tiles(target, rows, figure, measure) {
   const { colours, low, high } = colourRange(measure, pluck(rows, measure));
@@ -69,11 +74,11 @@ function tiles(target, rows, figure, measure) {
     }, spell(figure.x, row[figure.x]));
     node.style.background = row[measure] === null
       ? "repeating-linear-gradient(45deg, #fff 0 3px, #e3e7ed 3px 5px)"
-      : `color-mix(in srgb, ${colours[half + 1]} ${100 * (place - half)}%, ${colours[half]})`;
+      : blend(colours[half], colours[half + 1], place - half);
     if (row[measure] !== null && Math.abs(row[measure]) > 0.7 * high) node.style.color = "#fff";
     return node;
   };
-  const blocks = [...Map.groupBy(rows, (row) => row[figure.series])].map(([name, members]) =>
+  const blocks = [...groupBy(rows, (row) => row[figure.series])].map(([name, members]) =>
     element("div", {}, element("h4", {}, named(figure.series, name)), element("div", {}, ...members.map(tile))));
   const ramp = element("i");
   ramp.style.background = `linear-gradient(90deg, ${colours})`;

@@ -117,6 +117,12 @@ for (const section of page.sections) {
     Object.assign(figure, { rows: unpack(figure), choices: {}, chosen: [...section.choose, ...figure.choose] });
   }
 }
-await loadPlotly();
-for (const section of page.sections) await drawSection(section);
-document.body.dataset.ready = "true";
+try {
+  await loadPlotly();
+  for (const section of page.sections) await drawSection(section);
+  document.body.dataset.state = "ready";
+} catch (error) {
+  document.querySelector("header").after(element("p", { className: "absent failed" }, say("control_failed", { error })));
+  document.body.dataset.state = "failed";
+  throw error;
+}

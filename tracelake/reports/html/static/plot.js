@@ -7,7 +7,7 @@ const COLOURS = new Map(Object.entries({
   computing_ns: BLUE, exposed_communication_ns: ORANGE, free_ns: GREY, idle_ns: GREY, preparing_ns: PINK,
   peer_ns: GREY, base_ns: GREY, base_bytes: GREY, new_ns: BLUE, new_bytes: BLUE, wait_ns: ORANGE, transfer_ns: GREEN,
   unsplit_ns: GREY, reserved_bytes: GREY, allocated_bytes: BLUE,
-  computing: BLUE, communication: ORANGE, idle: PINK, host: "#8fd3bf",
+  computing: BLUE, communication: ORANGE, idle: "#9aa3b0", host: "#8fd3bf",
   forward: SKY, backward: BLUE, transfer: ORANGE, other: GREY,
 }));
 const colourOf = (name, place) => COLOURS.get(name) ?? PALETTE[place % PALETTE.length];

@@ -2,6 +2,7 @@
 
 const FIRST_ROWS = 10;
 const MORE_ROWS = 50;
+const LONGEST_SHAPES = 48;
 const links = new Map(page.links);
 
 function table(target, rows, figure) {
@@ -13,8 +14,9 @@ function table(target, rows, figure) {
   function cell(row, column) {
     const text = spell(column, row[column]);
     const href = column === "run" && links.get(row.run);
-    const kind = numeric.has(column) ? "number" : text.length > 36 ? "long" : "";
+    const kind = numeric.has(column) ? "number" : text.length > 30 ? "long" : "";
     const node = element("td", { className: kind }, href ? element("a", { href }, text) : text);
+    if (column === "input_shapes" && text.length > LONGEST_SHAPES) Object.assign(node, { title: text, textContent: shorten(text, LONGEST_SHAPES) });
     if (widest.has(column) && row[column] > 0) {
       node.classList.add("bar");
       node.style.setProperty("--share", `${(100 * row[column]) / widest.get(column)}%`);

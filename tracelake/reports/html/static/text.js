@@ -11,6 +11,16 @@ const lowest = (values) => values.reduce((a, b) => (b !== null && b < a ? b : a)
 const pluck = (rows, column) => rows.map((row) => row[column]);
 const shorten = (text, length) => (text.length > length ? `${text.slice(0, length - 13)}…${text.slice(-12)}` : text);
 
+function groupBy(rows, keyOf) {
+  const groups = new Map();
+  rows.forEach((row, place) => {
+    const key = keyOf(row, place);
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key).push(row);
+  });
+  return groups;
+}
+
 function element(tag, properties = {}, ...children) {
   const node = Object.assign(document.createElement(tag), properties);
   node.append(...children);

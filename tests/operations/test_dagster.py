@@ -17,10 +17,12 @@ from tracelake.assets.partitions import runs
 from tracelake.assets.resources import LakeResource
 from tracelake.pipelines.build import build_definitions
 from tracelake.pipelines.sensors import new_dumps
+from tracelake.pipelines.serve import resume
 
 from tracelake.catalog.graph import load_catalog
 from tracelake.lake.lake import Lake
 from tracelake.simulation import Fault
+from tracelake.upkeep.watch import Cursor, look
 
 QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
@@ -109,6 +111,17 @@ def test_sensor_job_checks_webhook_and_reconciling(tmp_path, lake, webhook):
     assert [request.partition_key for request in stale] == ["job", "job-2"]
     materialize(stale[0], "kernels", "mine")
     assert rows(lake, "SELECT count(*) FROM mine WHERE run = 'job'") == [(4,)]
+
+
+def test_a_run_that_died_with_the_last_start_is_queued_again(lake):
+    instance, opened = dg.DagsterInstance.ephemeral(), Lake(lake, create=True)
+    for name, status in {"dead": "STARTED", "fine": "SUCCESS"}.items():
+        instance.add_run(
+            dg.DagsterRun("materialize_run", status=dg.DagsterRunStatus[status], tags={"dagster/partition": name})
+        )
+    resume(instance, opened)
+    assert sorted(run.status.name for run in instance.get_runs()) == ["FAILURE", "SUCCESS"]
+    assert [due.run for due in look(None, opened, Cursor(), 0, 0)] == ["dead"]
 
 
 def test_assets_carry_lineage_and_column_docs():

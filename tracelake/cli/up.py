@@ -72,19 +72,10 @@ def command(dumps_root: str, port: int, settle: float, options: BuildOptions, lo
     }
     environment |= {"DAGSTER_HOME": str(home), "DAGSTER_DISABLE_TELEMETRY": "1"}
     click.echo(f"Watching {root}. The UI will be at http://{_HOST}:{port}", err=True)
-    arguments = [
-        "-m",
-        "tracelake.pipelines.definitions",
-        "--host",
-        _HOST,
-        "--port",
-        str(port),
-        "--log-level",
-        "warning",
-    ]
+    arguments = ["--host", _HOST, "--port", str(port), "--log-level", "warning"]
     try:
         with LocalStore(str(home)).lock("up.lock", wait=False):
-            _supervise([sys.executable, "-m", "dagster", "dev", *arguments], os.environ | environment, home)
+            _supervise([sys.executable, "-m", "tracelake.pipelines.serve", *arguments], os.environ | environment, home)
     except BlockingIOError as error:
         raise UsageError(f"another `tracelake up` is serving {lake.store.root}") from error
 

@@ -22,12 +22,16 @@ inputs(need, rank) AS (
   UNION SELECT DISTINCT 'need_waits', rank FROM collective_members WHERE wait_ns IS NOT NULL
   UNION SELECT DISTINCT 'need_peers', rank FROM rank_steps WHERE peers > 0 AND computing_ns > 0
   UNION SELECT DISTINCT 'need_links', src_rank FROM communication_matrix
+  UNION SELECT 'need_memory_steps', rank FROM memory_steps WHERE rank IN (SELECT rank FROM memory_lifetimes) GROUP BY rank HAVING count(DISTINCT step) >= 3
+  UNION SELECT 'need_training_statistics', rank FROM ranks WHERE format LIKE 'msprobe%'
   UNION SELECT 'need_stages', unnest(ranks) FROM stage_loads WHERE (SELECT count(*) FROM stage_loads) > 1
 ),
 
 rules(need, names, area) AS (
   VALUES
     ('need_peers', ['slow_rank', 'uneven_work'], 'cluster'),
+    ('need_memory_steps', ['memory_leak'], 'memory'),
+    ('need_training_statistics', ['training_anomaly'], 'accuracy'),
     ('need_links', ['slow_link'], 'cluster'),
     ('need_stages', ['slow_stage'], 'cluster'),
     ('need_waits', ['uncaptured_ranks', 'waiting'], 'cluster'),
@@ -69,7 +73,7 @@ judged AS (
 
 SELECT
   rule::VARCHAR AS rule,  -- Its name; msprof-analyze's checks keep theirs.
-  area::VARCHAR AS area,  -- cluster, communication, schedule or computation; NULL for a rule of your own.
+  area::VARCHAR AS area,  -- cluster, communication, schedule, computation, memory or accuracy; NULL for a rule of your own.
   outcome::VARCHAR AS state,  -- fired, passed or lacked_data.
   coalesce(found, 0)::BIGINT AS findings,  -- Its rows in `findings`.
   gain_ns::BIGINT AS gain_ns,  -- Their gains together.

@@ -15,6 +15,7 @@ from tracelake.errors import UsageError
 from tracelake.exports.files import check_outside, replacing
 from tracelake.lake.pairs import PairSession, Side
 from tracelake.reports.comparison import PARTS, Comparison
+from tracelake.reports.dump_comparison import DumpComparison, are_dumps
 
 GATE_FAILED = 1
 _NUMBER = click.IntRange(0, 2**62)
@@ -94,27 +95,32 @@ def command(
     )
     parts = {part for part in _SWITCHED_PARTS if flags[part]} or set(_SWITCHED_PARTS)
     parts |= {"module"} if "operator" in parts and not flags["disable_module"] else set()
-    with PairSession(lake, *sides, settings) as pair:
-        comparison = Comparison.of(pair, parts)
+    if are_dumps(*sides) and flags["fail_above"] is not None:
+        raise UsageError("--fail-above judges step times, which msProbe and msMemScope do not record")
+    with PairSession(lake, *sides, {**options.choices.applied_to(new.settings).values, **settings}) as pair:
+        comparison = DumpComparison.of(pair) if are_dumps(*sides) else Comparison.of(pair, parts)
     _print(comparison, form, language)
     if output:
         click.echo(f"wrote {printable(str(_write(comparison, output, language)))}", err=True)
     for error in errors:
         click.echo(f"error: {printable(error)}", err=True)
-    if flags["fail_above"] is not None and 100 * (comparison.summary["change"] or 0) > flags["fail_above"]:
-        click.echo(
-            f"error: a step is {comparison.summary['change']:.1%} slower, above {flags['fail_above']:g}%", err=True
-        )
+    change = (comparison.summary["change"] or 0) if isinstance(comparison, Comparison) else 0
+    if flags["fail_above"] is not None and 100 * change > flags["fail_above"]:
+        click.echo(f"error: a step is {change:.1%} slower, above {flags['fail_above']:g}%", err=True)
         raise SystemExit(GATE_FAILED)
     if errors:
         raise SystemExit(PARTLY_READ)
 
 
-def _print(comparison: Comparison, form: str, language: str) -> None:
+def _print(comparison: Comparison | DumpComparison, form: str, language: str) -> None:
     if form == "table":
         print_sections(comparison.title(language), comparison.sections(language))
     elif form == "json":
         click.echo(to_json({name: rows.to_dicts() for name, rows in comparison.tables.items()}))
+    elif isinstance(comparison, DumpComparison):
+        parts = [rows.select(pl.lit(name).alias("section"), pl.all()) for name, rows in comparison.tables.items()]
+        rows = pl.concat(parts, how="diagonal_relaxed")
+        print_rows(rows.columns, rows.iter_rows(), form)
     else:
         # One file has one header, so the step and its causes take the columns of the other sections.
         names = {"cause": "name", "kind": "detail", "base_ns": "base", "new_ns": "new", "change_ns": "change"}
@@ -144,14 +150,18 @@ def _print(comparison: Comparison, form: str, language: str) -> None:
         print_rows(columns, rows.iter_rows(), form)
 
 
-def _write(comparison: Comparison, output: Path, language: str) -> Path:
+def _write(comparison: Comparison | DumpComparison, output: Path, language: str) -> Path:
     from tracelake.exports.xlsx import write_workbook
 
     if output.suffix.lower() in (".html", ".htm"):
-        from tracelake.reports.html import comparison_page
+        from tracelake.reports.html import comparison_page, dump_comparison_page
 
+        if isinstance(comparison, Comparison):
+            page = comparison_page(comparison, language)
+        else:
+            page = dump_comparison_page(comparison, language)
         with replacing(output) as aside:
-            aside.write_bytes(comparison_page(comparison, language).encode())
+            aside.write_bytes(page.encode())
         return output
     if output.suffix.lower() != ".xlsx":
         output /= f"performance_comparison_result_{datetime.now():%Y%m%d%H%M%S}.xlsx"

@@ -2,7 +2,10 @@
 
 from tracelake.dumps.dump import Format
 from tracelake.readers.kineto import KINETO
+from tracelake.readers.memscope import MEMSCOPE, MEMSCOPE_LOOSE
 from tracelake.readers.monitor import MONITOR
+from tracelake.readers.msprobe import MSPROBE
+from tracelake.readers.msprobe_monitor import MSPROBE_MONITOR
 from tracelake.readers.msprof import MSPROF, MSPROF_2020, MSPROF_HOST, MSPROF_LOOSE
 from tracelake.readers.operation_traces import OPERATION_TRACES
 from tracelake.readers.operator_profiles import OPERATOR_PROFILES
@@ -18,6 +21,10 @@ _IN_ORDER = (
     KINETO,
     OPERATION_TRACES,
     OPERATOR_PROFILES,
+    MSPROBE,
+    MSPROBE_MONITOR,
+    MEMSCOPE,
+    MEMSCOPE_LOOSE,
 )
 
 FORMATS: dict[str, Format] = {kind.name: kind for kind in _IN_ORDER}

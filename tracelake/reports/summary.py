@@ -11,6 +11,7 @@ from tracelake.messages import catalogue, duration, percent, render, size
 from tracelake.reports.advice import top_findings
 from tracelake.reports.explain import verdict
 from tracelake.reports.performance import launch_sections
+from tracelake.reports.remarks import DUMP_TABLES, accuracy_sections, memory_sections, next_for_dumps
 from tracelake.reports.section import Section as Section
 
 _SHOWN = 5
@@ -60,16 +61,23 @@ class Summary:
         launches = self.version.tables.get("operator_launches")
         return bool(launches and launches.rows)
 
+    @property
+    def dump_table(self) -> str | None:
+        """What msProbe or msMemScope filled, if the run is theirs and so has no profile."""
+        return next((name for name in DUMP_TABLES if (held := self.version.tables.get(name)) and held.rows), None)
+
     def title(self) -> str:
         if self.is_operator_profile:
             count = self.version.tables["operator_launches"].rows
             return self.say("launch_title", run=self.version.run, version=self.version.number, count=count)
         steps = self.rows("step_times", "SELECT greatest(count(DISTINCT step), 1) AS count FROM step_times")
+        if table := self.dump_table:
+            steps = self.rows(table, f"SELECT count(DISTINCT step) AS count FROM {table}")
         facts = {"ranks": self.version.tables["ranks"].rows, "steps": steps[0]["count"] if steps else 0}
         return self.say("summary_title", run=self.version.run, version=self.version.number, **facts)
 
     def sections(self) -> Iterator[Section]:
-        parts = _OPERATOR_SECTIONS if self.is_operator_profile else SECTIONS
+        parts = _OPERATOR_SECTIONS if self.is_operator_profile else _DUMP_SECTIONS if self.dump_table else SECTIONS
         return (section for part in parts for section in part(self))
 
 
@@ -178,7 +186,9 @@ SECTIONS: tuple[Callable[[Summary], Iterator[Section]], ...] = (
     _step_time,
     _links,
     _operators,
+    memory_sections,
     _problems,
     _next,
 )
+_DUMP_SECTIONS = (accuracy_sections, memory_sections, _problems, next_for_dumps)
 _OPERATOR_SECTIONS = (launch_sections, _problems, _next_for_launches)

@@ -57,6 +57,9 @@ class Job:
             # Raw data is many files, and no longer matters once it is exported.
             for below in folder.folders_like(_EXPORTED) or folder.folders.values():
                 stamps |= folder.store.walk(below.path)
+        # msProbe keeps a folder for each step in the job's own.
+        for step in (step for folder in self.loose for step in folder.folders_like(r"step\d+")):
+            stamps |= step.store.walk(step.path)
         return stamps
 
     def captures(

@@ -21,12 +21,14 @@ def comparison_page(comparison: Comparison, language: str = "en") -> str:
         connection.register("compare_causes", tables.pop("causes"))
         items = pl.concat(rows.with_columns(section=pl.lit(name)) for name, rows in tables.items())
         connection.register("compare_items", items)
-        command = f"tracelake compare {_words(comparison.base, 'base')} {_words(comparison.new, 'new')} --format json"
+        command = (
+            f"tracelake compare {side_words(comparison.base, 'base')} {side_words(comparison.new, 'new')} --format json"
+        )
         source = Source(lambda query: connection.sql(query).pl(), printed_by=command)
         return document(_overview(comparison, language), fill(sections("comparison"), source, language), language)
 
 
-def _words(side: Side, name: str) -> str:
+def side_words(side: Side, name: str) -> str:
     flags = [f"--{name}-rank {rank}" for rank in side.ranks or ()]
     flags += [] if side.step is None else [f"--{name}-step {side.step}"]
     return " ".join([f"{side.version.run}@{side.version.number}", *flags])

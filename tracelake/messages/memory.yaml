@@ -1,0 +1,78 @@
+memory_microseconds:
+  en: Its timestamps are microseconds, whatever the header says, and were read so.
+  zh: 时间戳实际为微秒（与表头不符），已按微秒读取。
+memory_ids_repeat:
+  en: Its IDs repeat or are missing, so events were put in order by their timestamps.
+  zh: ID 重复或缺失，事件已按时间戳排序。
+memory_several_processes:
+  en: Holds {count:,} processes. They are one rank here; the column `process` tells them apart.
+  zh: 包含 {count:,} 个进程。此处视为一个 rank，可用 `process` 列区分。
+memory_frees_unmatched:
+  en: "{count:,} free(s) have no allocation: tracing began late, or events are missing. Those blocks have no lifetime."
+  zh: "{count:,} 次释放没有对应的申请：采集开始较晚或事件缺失。这些内存块没有生命周期。"
+memory_used_disagrees:
+  en: >-
+    At {count:,} event(s), the use that {pool} reports does not follow from the events. Its peak is the one reported,
+    and may not match its blocks.
+  zh: 有 {count:,} 个事件处 {pool} 报告的使用量与事件不符。峰值取其报告值，可能与内存块之和不一致。
+memory_heading: {en: Memory, zh: 内存}
+memory_fullest:
+  en: Rank {rank} took most of its device, {peak_bytes:size}.
+  zh: rank {rank} 占用的设备内存最多，为 {peak_bytes:size}。
+memory_nearest:
+  en: "Rank {rank} came nearest its limit: {peak_bytes:size} of {capacity_bytes:size} ({share:percent})."
+  zh: rank {rank} 最接近上限：{peak_bytes:size} / {capacity_bytes:size}（{share:percent}）。
+memory_ran_out: {en: "Rank {rank} ran out of memory.", zh: "rank {rank} 内存耗尽。"}
+memory_peak:
+  en: "{pool} on rank {rank} peaks at {peak_bytes:size}, and ends with {end_bytes:size} in use."
+  zh: rank {rank} 的 {pool} 峰值为 {peak_bytes:size}，结束时仍在使用 {end_bytes:size}。
+memory_reserved:
+  en: It reserved {peak_reserved_bytes:size}, {fragmentation:percent} of which even the peak did not use.
+  zh: 共预留 {peak_reserved_bytes:size}，其中 {fragmentation:percent} 在峰值时也未使用。
+memory_holder:
+  en: "The largest part of that peak is from {holder}: {bytes:size}."
+  zh: 峰值中最大的部分来自 {holder}：{bytes:size}。
+memory_leak:
+  en: >-
+    {pool} leaks on rank {rank}: {blocks:,} block(s) of {bytes:size} in all, from step(s) {steps:ranges}, are never
+    released. Most come from {origin}.
+  zh: rank {rank} 的 {pool} 存在泄漏：迭代 {steps:ranges} 申请的 {blocks:,} 个内存块（共 {bytes:size}）一直未释放，主要来自 {origin}。
+memory_no_leak: {en: No block from a later step is kept past the next one., zh: 首个迭代之后申请的内存块均未保留到下一个迭代之后。}
+memory_too_few_steps:
+  en: Leaks cannot be told from what training keeps without three whole steps, or a sound run to compare with.
+  zh: 需要三个完整的迭代或一次可供比对的正常运行，才能区分泄漏与训练常驻内存。
+memory_idle:
+  en: "{blocks:,} block(s) of {bytes:size} in all were held without use; see idle_memory."
+  zh: "{blocks:,} 个内存块（共 {bytes:size}）被占用而未使用；见 idle_memory。"
+memory_peak_row: {en: peak, zh: 峰值}
+memory_reserved_row: {en: reserved, zh: 预留}
+memory_end_row: {en: at the end, zh: 结束时}
+memory_leaked_heading:
+  en: "Kept at the end beyond the base: {blocks:,} block(s), {bytes:,} bytes"
+  zh: 结束时比基线多保留：{blocks:,} 个内存块，{bytes:,} 字节
+memory_operators_heading: {en: Allocated by operator, zh: 各算子申请的内存}
+fix_memory_leak:
+  en: Find what still refers to these tensors, such as a list of losses that were not detached. `memory_leaks` has each block's stack.
+  zh: 请查找仍在引用这些张量的对象，例如保存了未 detach 的 loss 的列表。`memory_leaks` 列出了每个内存块的调用栈。
+need_memory_steps:
+  en: Capture three or more steps with profile_memory=True, or with msMemScope.
+  zh: 请用 profile_memory=True 或 msMemScope 采集至少三个迭代。
+figure_traced_memory: {en: Pools over time, zh: 各内存池随时间的变化}
+figure_traced_memory_note:
+  en: The six fullest ranks. Of each 300th of the capture, the peak and the last event are drawn.
+  zh: 占用最多的 6 个 rank。每 1/300 采集时长内只绘制峰值和最后一个事件。
+figure_pools: {en: Pools, zh: 内存池}
+figure_pools_note: {en: "HAL holds the other pools, so do not add them.", zh: HAL 包含其他内存池，请勿相加。}
+figure_memory_at_peak: {en: Live at the peak, zh: 峰值时存活的内存}
+figure_memory_leaks: {en: Leaked blocks, zh: 泄漏的内存块}
+figure_pool_changes: {en: Peak of each pool, zh: 各内存池的峰值}
+figure_leaked_blocks: {en: Kept at the end beyond the base, zh: 结束时比基线多保留的内存块}
+figure_operator_memory_changes: {en: Allocated by operator, zh: 各算子申请的内存}
+column_pool: {en: Pool, zh: 内存池}
+column_owner: {en: Owner, zh: 归属}
+column_operator: {en: Operator, zh: 算子}
+column_stack: {en: Stack, zh: 调用栈}
+column_peak_bytes: {en: Peak in use, zh: 使用峰值}
+column_peak_reserved_bytes: {en: Peak reserved, zh: 预留峰值}
+column_unused_share: {en: Never used, zh: 未使用}
+column_end_bytes: {en: At the end, zh: 结束时}

@@ -127,7 +127,7 @@ def _capture_bounds(starts: pl.Series, declared: tuple[int, int] | None) -> tupl
 
 
 def _classified(kernels: pl.DataFrame) -> pl.DataFrame:
-    core, name, op_type, blocks = pl.col("core"), pl.col("name"), pl.col("op_type"), pl.col("blocks")
+    core, name, op_type, blocks = pl.col("core").str.to_uppercase(), pl.col("name"), pl.col("op_type"), pl.col("blocks")
     # The recorded type decides. The name does only where there is none, or for a collective run by the AI CPU.
     is_communication = (
         core.is_in(_COMMUNICATION_CORES)

@@ -164,6 +164,7 @@ def _write_links(conversion: Conversion, links: pl.DataFrame) -> None:
     statistic = label.str.extract(r"-(top\d+|middle|bottom\d+|total)$")
     sampled = known(pl.col("name")) if "name" in links.columns else None
     links = links.with_columns(
+        transport=pl.col("transport").str.strip_chars().str.to_uppercase(),
         family=label.str.extract(r"^(?:hcom_)?([^-_]+)").str.to_lowercase(),
         statistic=statistic.fill_null("total"),
         name=pl.when(statistic.is_null()).then(label).otherwise(sampled),

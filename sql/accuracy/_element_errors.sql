@@ -13,11 +13,11 @@ WITH pairs AS (
 ),
 
 now AS (
-  FROM new.probe_values QUALIFY rank = min(rank) OVER (PARTITION BY values_key)
+  FROM new.probe_values SEMI JOIN (SELECT values_key, min(rank) AS rank FROM new.probe_values GROUP BY ALL) USING (values_key, rank)
 ),
 
 old AS (
-  FROM base.probe_values QUALIFY rank = min(rank) OVER (PARTITION BY values_key)
+  FROM base.probe_values SEMI JOIN (SELECT values_key, min(rank) AS rank FROM base.probe_values GROUP BY ALL) USING (values_key, rank)
 ),
 
 elements AS (

@@ -29,6 +29,8 @@ in_call AS (
       min(nullif(magnitude, 0)) FILTER (is_float AND is_given) OVER call, max(magnitude) FILTER (is_float) OVER call
     ) AS call_magnitude,
     max(norm_error) FILTER (is_given AND isfinite(norm_error)) OVER call AS input_norm_error,
+    max(norm_error) FILTER (role = 'output' AND isfinite(norm_error)) OVER call AS output_norm_error,
+    min(slot) FILTER (role = 'output') OVER call AS first_output,
     min(one_thousandth_share) FILTER (is_given) OVER call AS input_share,
     min(cosine) FILTER (is_given) OVER call AS input_cosine
   FROM (SELECT *, role != 'output' AND NOT is_placeholder AS is_given FROM sized)
@@ -68,7 +70,8 @@ judged AS (
       END
       WHEN isnan(norm_error) THEN 'pass'
       WHEN input_norm_error < 0.1 AND norm_error > 0.5 THEN 'error'
-      WHEN norm_error > if(input_norm_error = 0, 0.1, 10 * input_norm_error) THEN 'warning'
+      -- A call's first output is marked for its worst.
+      WHEN slot = first_output AND output_norm_error > if(input_norm_error = 0, 0.1, 10 * input_norm_error) THEN 'warning'
       ELSE 'pass'
     END AS result
   FROM in_call

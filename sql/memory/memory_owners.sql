@@ -1,11 +1,13 @@
 -- The most that each owner held at once. `PTA@model` includes `PTA@model@weight`, and peaks fall at different times: do not add rows.
 -- Scope: rank
 -- Needs: memory_events or memory_samples
-WITH labelled AS (
-  SELECT
-    rank, process, device, pool, bytes, allocated_at, released_at,
-    unnest(list_transform(string_split(owner, '@'), lambda label, depth: array_to_string(string_split(owner, '@')[:depth], '@'))) AS label
-  FROM memory_lifetimes WHERE owner IS NOT NULL
+WITH labels AS (
+  SELECT owner, unnest(list_transform(parts, lambda part, depth: array_to_string(parts[:depth], '@'))) AS label
+  FROM (SELECT owner, string_split(owner, '@') AS parts FROM memory_lifetimes GROUP BY owner)
+),
+
+labelled AS (
+  SELECT rank, process, device, pool, label, bytes, allocated_at, released_at FROM memory_lifetimes JOIN labels USING (owner)
 ),
 
 changes AS (

@@ -99,7 +99,7 @@ figure_training_norms_note:
 figure_first_divergence: {en: Where the runs part, zh: 首个偏差}
 figure_differing_tensors: {en: "Tensors that differ by more than rounding, in order", zh: 差异超出舍入范围的张量（按执行顺序）}
 column_slot: {en: Tensor, zh: 张量}
-column_code: {en: Code, zh: 代码}
+column_code: {en: Statement, zh: 语句}
 column_norm: {en: Norm, zh: 范数}
 column_base_norm: {en: Base norm, zh: 基线范数}
 column_scaled_error: {en: Scaled error, zh: 归一化误差}

@@ -17,7 +17,7 @@ memory_used_disagrees:
   zh: 有 {count:,} 个事件处 {pool} 报告的使用量与事件不符。峰值取其报告值，可能与内存块之和不一致。
 memory_heading: {en: Memory, zh: 内存}
 memory_fullest:
-  en: Rank {rank} took most of its device, {peak_bytes:size}.
+  en: The most taken from a device is {peak_bytes:size}, on rank {rank}.
   zh: rank {rank} 占用的设备内存最多，为 {peak_bytes:size}。
 memory_nearest:
   en: "Rank {rank} came nearest its limit: {peak_bytes:size} of {capacity_bytes:size} ({share:percent})."
@@ -75,4 +75,5 @@ column_stack: {en: Stack, zh: 调用栈}
 column_peak_bytes: {en: Peak in use, zh: 使用峰值}
 column_peak_reserved_bytes: {en: Peak reserved, zh: 预留峰值}
 column_unused_share: {en: Never used, zh: 未使用}
+column_held_bytes: {en: Size, zh: 大小}
 column_end_bytes: {en: At the end, zh: 结束时}

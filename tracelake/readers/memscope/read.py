@@ -82,8 +82,9 @@ def _check_columns(found: dict[str, str | None]) -> None:
 
 
 def _attribute(key: str, value: str = r"-?\d+") -> pl.Expr:
-    """From `{key:value}`, as a CSV has it, or from the database's JSON."""
-    return col("attributes").str.extract(rf'[{{,]\s*"?{key}"?\s*:\s*"?({value})')
+    """From `,key:value,key:value}`, to which a CSV's text and the database's JSON are both reduced."""
+    # A pattern that starts with plain text is searched for several times faster.
+    return col("listed").str.extract(rf",{key}: ?({value})")
 
 
 def _integer(text: pl.Expr) -> pl.Expr:
@@ -94,21 +95,26 @@ def _events(conversion: Conversion, cells: pl.DataFrame) -> pl.DataFrame:
     event, kind = col("event").str.to_uppercase(), col("type").str.to_uppercase()
     is_host = col("device").str.to_lowercase().is_in(["host", "cpu"]) | kind.str.starts_with("HOST")
     module = "CANN@" + _attribute("MID").replace(_MODULES)
-    rows = cells.with_columns(
-        _integer(col("event_id", "time_ns", "process", "thread")),
-        event=event,
-        type=kind,
-        name=col("name").str.strip_chars('"'),
-        device=pl.when(~is_host).then(identifier(_integer(col("device")))),
-        is_host=is_host.fill_null(False),
-        allocation_id=_integer(_attribute("allocation_id")),
-        address=pl.coalesce("address", _attribute("addr", r"\w+")).str.to_lowercase(),
-        # The older form gives a pool's frees a negative size.
-        bytes=_integer(_attribute("size")).abs(),
-        pool_allocated_bytes=_integer(_attribute("used")),
-        pool_reserved_bytes=_integer(_attribute("total")),
-        owner=pl.coalesce(_attribute("owner", r'[^,"}]+'), module),
-        attributes=pl.when(event.is_in(["SNAPSHOT", "OOM_DETAIL"])).then("attributes"),
+    listed = col("attributes").str.replace_many(['"', ", ", "{"], ["", ",", ","])
+    rows = (
+        cells.with_columns(listed=listed)
+        .with_columns(
+            _integer(col("event_id", "time_ns", "process", "thread")),
+            event=event,
+            type=kind,
+            name=col("name").str.strip_chars('"'),
+            device=pl.when(~is_host).then(identifier(_integer(col("device")))),
+            is_host=is_host.fill_null(False),
+            allocation_id=_integer(_attribute("allocation_id")),
+            address=pl.coalesce("address", _attribute("addr", r"\w+")).str.to_lowercase(),
+            # The older form gives a pool's frees a negative size.
+            bytes=_integer(_attribute("size")).abs(),
+            pool_allocated_bytes=_integer(_attribute("used")),
+            pool_reserved_bytes=_integer(_attribute("total")),
+            owner=pl.coalesce(_attribute("owner", "[^,}]+"), module),
+            attributes=pl.when(event.is_in(["SNAPSHOT", "OOM_DETAIL"])).then("attributes"),
+        )
+        .drop("listed")
     )
     conversion.count(
         "warning", "cells_not_numbers", rows["time_ns"].null_count() - cells["time_ns"].null_count(), "Timestamp"

@@ -65,7 +65,7 @@ def _calls(
         parent = parent if isinstance(parent, str) and not call.is_module else None
         exchange, channel = call.exchange(record, rank)
         module = (Call.named(parent) if parent else call).path
-        where = {"position": position, "name": name, "module": module, "parent": parent}
+        where: dict[str, Any] = {"position": position, "name": name, "module": module, "parent": parent}
         stack = stacks.get(name) or stacks.get(call.forward, {})
         rows.append({**vars(call), **where, **stack, "exchange": exchange, "channel": channel})
     return rows

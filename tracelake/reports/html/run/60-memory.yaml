@@ -80,12 +80,12 @@ figures:
     needs: [memory_at_peak]
     limit: 200
     sql: |
-      SELECT rank, pool, owner, operator, bytes, share FROM memory_at_peak WHERE NOT is_untraced
+      SELECT rank, pool, owner, operator, bytes AS held_bytes, share FROM memory_at_peak WHERE NOT is_untraced
       ORDER BY pool = 'HAL', bytes DESC, rank, pool, owner, operator, process, device
 
   - id: memory_leaks
     needs: [memory_leaks]
     limit: 200
     sql: |
-      SELECT rank, pool, step, bytes, operator, owner, stack FROM memory_leaks WHERE is_kept
+      SELECT rank, pool, step, bytes AS held_bytes, operator, owner, stack FROM memory_leaks WHERE is_kept
       ORDER BY bytes DESC, rank, allocated_ns, event_id

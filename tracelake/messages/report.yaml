@@ -17,8 +17,8 @@ page_left_out:
   en: This page holds the first {shown:,} of {count:,} rows. The SQL gives them all.
   zh: 本页只包含 {count:,} 行中的前 {shown:,} 行，运行 SQL 可得到全部。
 page_not_built:
-  en: This run was built before there was a table {table}. Run tracelake rebuild.
-  zh: 构建此运行时还没有表 {table}，请执行 tracelake rebuild。
+  en: This run was built before the tables for this existed. Run tracelake rebuild.
+  zh: 构建此运行时还没有所需的表，请执行 tracelake rebuild。
 page_failed: {en: "Could not be built: {error}", zh: "未能生成：{error}"}
 page_copy_sql: {en: Copy SQL, zh: 复制 SQL}
 page_copy_command: {en: Copy as a command, zh: 复制为命令}
@@ -41,12 +41,12 @@ page_launch_latency:
   zh: "{op_name} 耗时 {duration_ns:duration}，瓶颈在延迟。"
 page_index_title: {en: All runs, zh: 全部运行}
 page_index_headline:
-  en: Of {runs:,} run(s), something holds back {held_back:,}, and {regressions:,} became slower.
+  en: "{held_back:,} of {runs:,} run(s) have a bottleneck, and {regressions:,} became slower."
   zh: 共 {runs:,} 次运行，其中 {held_back:,} 次存在瓶颈，{regressions:,} 次比以往更慢。
 page_index_as_of: {en: "The newest version here is of {time} UTC.", zh: "本页最新的版本发布于 {time} UTC。"}
 page_index_runs: {en: Runs, zh: 运行}
 page_index_jobs: {en: Jobs, zh: 作业}
-page_index_held_back: {en: Held back, zh: 存在瓶颈}
+page_index_held_back: {en: With a bottleneck, zh: 存在瓶颈}
 page_index_regressions: {en: Slower than before, zh: 性能劣化}
 page_no_runs: {en: "The lake has no runs. Add one with tracelake run DUMPS.", zh: "数据湖中还没有运行，请用 tracelake run DUMPS 添加。"}
 
@@ -196,14 +196,15 @@ figure_runs_note: {en: The change is against the earlier runs of the same job or
 figure_trend: {en: Step time by run, zh: 各次运行的迭代耗时}
 figure_operator_trend: {en: The 6 costliest operators by run, zh: 各次运行中耗时最多的 6 类算子}
 
-# A column named after a figure titles the axis that its values share.
-column_step_time: {en: Time in a step, zh: 迭代耗时}
-column_drill_step: {en: Time in the step, zh: 迭代耗时}
-column_drill_operators: {en: Time in the step, zh: 迭代内耗时}
-column_collectives: {en: Time, zh: 耗时}
-column_memory_peaks: {en: Peak, zh: 峰值}
-column_time_changes: {en: Time in a step, zh: 迭代内耗时}
-column_memory_changes: {en: Memory, zh: 内存}
+# column_FIGURE_axis titles the axis that a figure's values share.
+column_step_time_axis: {en: Time in a step, zh: 迭代耗时}
+column_drill_step_axis: {en: Time in the step, zh: 迭代耗时}
+column_drill_operators_axis: {en: Time in the step, zh: 迭代内耗时}
+column_collectives_axis: {en: Time, zh: 耗时}
+column_memory_peaks_axis: {en: Peak, zh: 峰值}
+column_time_changes_axis: {en: Time in a step, zh: 迭代内耗时}
+column_memory_changes_axis: {en: Memory, zh: 内存}
+column_trend_axis: {en: Time in a step, zh: 迭代耗时}
 column_measure: {en: Show, zh: 指标}
 column_action: {en: What to do, zh: 建议}
 column_active_ns: {en: Busy time, zh: 忙碌时间}
@@ -379,6 +380,20 @@ value_aiv_scalar: {en: AIV scalar, zh: AIV 标量}
 value_appeared: {en: Appeared, zh: 新出现}
 value_vanished: {en: Vanished, zh: 已消失}
 value_not recorded: {en: Recorded in one run only, zh: 只有一方有记录}
+value_idle between kernels: {en: Idle between kernels, zh: 算子之间空闲}
+value_idle before the first kernel: {en: Idle before the first kernel, zh: 首个算子之前空闲}
+value_matmul: {en: Matmul, zh: 矩阵乘}
+value_attention, forward: {en: "Attention, forward", zh: attention 前向}
+value_attention, backward: {en: "Attention, backward", zh: attention 反向}
+value_convolution, forward: {en: "Convolution, forward", zh: 卷积前向}
+value_convolution, backward: {en: "Convolution, backward", zh: 卷积反向}
+value_fused matmul and communication: {en: Fused matmul and communication, zh: 通算融合}
+value_tensor move: {en: Tensor move, zh: 张量搬运}
+value_other cube: {en: Other cube, zh: 其他 Cube 算子}
+value_conversion: {en: Conversion, zh: 格式转换}
+value_all: {en: All, zh: 全部}
+value_allocated: {en: Allocated, zh: 已分配}
+value_reserved: {en: Reserved, zh: 已预留}
 value_categories: {en: Categories, zh: 算子类别}
 value_operators: {en: Framework operators, zh: 框架算子}
 value_top_operators: {en: Top-level operators, zh: 顶层算子}

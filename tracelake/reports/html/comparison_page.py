@@ -1,10 +1,12 @@
 """The page of a comparison."""
 
+from typing import Any
+
 import polars as pl
 
 from tracelake.duck import connect
 from tracelake.lake.pairs import Side
-from tracelake.messages import duration, percent, render
+from tracelake.messages import catalogue, duration, percent, render
 from tracelake.reports.comparison import Comparison
 from tracelake.reports.html.document import Fact, Overview, document
 from tracelake.reports.html.figures import fill
@@ -44,7 +46,7 @@ def _overview(comparison: Comparison, language: str) -> Overview:
         Fact(render("column_new_ns", {}, language), duration(summary["new_ns"]), comparison.new.version.run),
     ]
     causes = comparison.tables["causes"].sort("position").head(summary["verdict"] in ("slower", "faster"))
-    sentences = [render("page_main_cause", cause, language) for cause in causes.iter_rows(named=True)]
+    sentences = [_main_cause(cause, language) for cause in causes.iter_rows(named=True)]
     return Overview(
         comparison.title(language),
         _TONES.get(summary["verdict"], "good"),
@@ -53,3 +55,9 @@ def _overview(comparison: Comparison, language: str) -> Overview:
         [*sentences, render("compare_scope", summary, language)],
         facts,
     )
+
+
+def _main_cause(cause: dict[str, Any], language: str) -> str:
+    word = f"value_{cause['cause']}"
+    name = render(word, {}, language).lower() if word in catalogue() else cause["cause"]
+    return render("page_main_cause", cause | {"cause": name}, language)

@@ -4,8 +4,9 @@ import base64
 import gzip
 import hashlib
 import json
+import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
@@ -18,6 +19,7 @@ from tracelake.messages import catalogue, render
 from tracelake.reports.html.figures import Filled
 
 _STATIC = Path(__file__).parent / "static"
+_SENTENCE_END = re.compile(r"(?<=\.) |(?<=\N{IDEOGRAPHIC FULL STOP})")
 _SCRIPTS = ("text", "plot", "charts", "grids", "table", "cards", "page")
 # The messages that the scripts word things with.
 _SCRIPT_MESSAGES = ("column_", "value_", "control_")
@@ -34,6 +36,7 @@ class Fact:
 class Item:
     text: str
     badge: str = ""
+    remark: str = ""
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,7 @@ class Overview:
     # good, bad or unsure.
     tone: str
     label: str
+    # Its first sentence is set large.
     headline: str
     sentences: Sequence[str] = ()
     facts: Sequence[Fact] = ()
@@ -92,8 +96,9 @@ def document(
     }
     script = "\n".join((_STATIC / f"{name}.js").read_text("utf-8") for name in _SCRIPTS)
     library, library_digest = _library()
+    headline, *rest = _SENTENCE_END.split(overview.headline, maxsplit=1)
     return _template().render(
-        overview=overview,
+        overview=replace(overview, headline=headline, sentences=[*filter(None, rest), *overview.sentences]),
         sections=sections,
         shown={part.section.id for part in sections if part.shown},
         language=language,

@@ -57,7 +57,7 @@ def result_of(figure: Figure, source: Source, language: str) -> Result:
     for name in figure.needs if source.version else ():
         table = source.version.tables.get(name) if source.version else None
         if table is None:
-            return Result(figure, absence=render("page_not_built", {"table": name}, language))
+            return Result(figure, absence=render("page_not_built", {}, language))
         if table.error:
             return _failed(figure, f"{name}: {table.error}", language)
         if not table.rows:

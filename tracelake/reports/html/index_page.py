@@ -25,7 +25,7 @@ def index_page(lake: Lake, language: str = "en", links: Mapping[str, str] | None
         newest = session.versions[-1].published if session.versions else None
     overview = Overview(
         render("page_index_title", {}, language),
-        "bad" if counts["held_back"] or counts["regressions"] else "unsure",
+        "unsure",
         render("page_index_title", {}, language),
         render("page_index_headline", counts, language),
         [render("page_index_as_of", {"time": newest.replace("T", " ")[:16]}, language)] if newest else [],

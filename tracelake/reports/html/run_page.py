@@ -1,6 +1,5 @@
 """The report of one run."""
 
-import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
@@ -9,6 +8,7 @@ from tracelake.lake.lake import Lake
 from tracelake.lake.manifest import Version
 from tracelake.lake.query import Session
 from tracelake.messages import duration, percent, ranges
+from tracelake.reports.advice import translated
 from tracelake.reports.explain import Story
 from tracelake.reports.html.document import Fact, Item, Overview, Panel, document
 from tracelake.reports.html.figures import Filled, fill, result_of
@@ -16,9 +16,8 @@ from tracelake.reports.html.sections import sections
 from tracelake.reports.html.sources import Source
 from tracelake.reports.summary import Summary
 
-_SENTENCES_SHOWN = 4
+_SENTENCES_SHOWN = 3
 _ITEMS_SHOWN = 3
-_SENTENCE_END = re.compile(r"(?<=\.) |(?<=\N{IDEOGRAPHIC FULL STOP})")
 _TONES = {"healthy": "good", "cannot_tell": "unsure"}
 
 
@@ -55,13 +54,12 @@ def _overview(summary: Summary, source: Source, filled: Sequence[Filled]) -> Ove
     [health] = healths
     headline, verdict = summary.message(health), health["verdict"]
     story = [sentence for _, sentence in Story(summary).sentences() if not sentence.startswith(headline)]
-    first, *rest = _SENTENCE_END.split(headline, maxsplit=1)
     return Overview(
         summary.title(),
         _TONES.get(verdict, "bad"),
         summary.say(f"value_{verdict}"),
-        first,
-        [*filter(None, rest), *story][:_SENTENCES_SHOWN],
+        headline,
+        story[:_SENTENCES_SHOWN],
         list(_facts(summary, health)),
         panels,
         evidence=_evidence(summary, verdict),
@@ -103,8 +101,11 @@ def _facts(summary: Summary, health: dict[str, Any]) -> Iterator[Fact]:
 
 def _findings(summary: Summary) -> Iterator[Panel]:
     if "findings" in summary.version.tables:
-        rows = summary.rows("findings", f"FROM findings ORDER BY position LIMIT {_ITEMS_SHOWN}")
-        items = [Item(summary.message(row), duration(row["gain_ns"]) if row["gain_ns"] else "") for row in rows]
+        query = f"FROM findings ORDER BY position LIMIT {_ITEMS_SHOWN}"
+        rows = [translated(summary, row) for row in summary.rows("findings", query)]
+        items = [
+            Item(row["message"], duration(row["gain_ns"]) if row["gain_ns"] else "", row["action"]) for row in rows
+        ]
         nothing = "page_findings_failed" if summary.version.tables["findings"].error else "page_no_findings"
         yield Panel(summary.say("page_top_findings"), items or [Item(summary.say(nothing))], "findings")
 

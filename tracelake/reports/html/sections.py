@@ -1,4 +1,4 @@
-"""What a page shows, as declared in the YAML files of `run/`, `comparison/` and `index/`: a file for each section."""
+"""What a page shows, as declared in YAML: a folder for each kind of page, and in it a file for each section."""
 
 from functools import cache
 from pathlib import Path

@@ -34,11 +34,11 @@ figures:
         FROM drilled
       ),
       placed AS (
-        SELECT rank, step, place, depth, name, spans.start_ns - windows.start_ns AS time_ns,
-          least(duration_ns, end_ns - spans.start_ns) AS length_ns,
+        SELECT rank, step, place, depth, name, greatest(spans.start_ns - windows.start_ns, 0) AS time_ns,
+          least(spans.start_ns + duration_ns, end_ns) - greatest(spans.start_ns, windows.start_ns) AS length_ns,
           (end_ns - windows.start_ns) // greatest(grains, if(is_fine, 600, 60)) + 1 AS grain_ns, is_fine
         FROM spans JOIN windows USING (rank)
-        WHERE spans.start_ns >= windows.start_ns AND spans.start_ns < end_ns
+        WHERE spans.start_ns + duration_ns > windows.start_ns AND spans.start_ns < end_ns
       )
       SELECT rank, step, ['computing', 'communication', 'idle', 'host'][depth] AS lane,
         first(name ORDER BY length_ns DESC, name) AS name, count(*) AS calls, min(time_ns) AS start_ns,

@@ -3,7 +3,7 @@
 const MOST_BARS = 128;
 const allValues = (rows, figure) => figure.values.flatMap((column) => pluck(rows, column));
 const knownValues = (rows, figure) => figure.values.filter((column) => rows.some((row) => row[column] !== null));
-const valueTitle = (figure) => page.words[`column_${figure.id}`] ?? labelOf(figure.values[0]);
+const valueTitle = (figure) => page.words[`column_${figure.id}_axis`] ?? labelOf(figure.values[0]);
 
 // Of each run of neighbours, the row furthest from the medians, so that one odd rank among a thousand stays in sight.
 function leastUsual(rows, figure, size) {
@@ -39,7 +39,8 @@ function ranking(target, rows, figure) {
     text: figure.stacked ? [] : rows.map((row) => (row[column] === null ? "" : spell(column, row[column]))),
     textposition: "outside", cliponaxis: false, constraintext: "none", textfont: { size: 11 }, ...hovering(rows),
   }));
-  const names = rows.map((row) => (figure.y === "rank" ? rankTitle(row, rows, figure) : named(figure.y, row[figure.y])));
+  const nameOf = (row) => named(figure.y, row[figure.y]) + (row.detail ? ` · ${row.detail}` : "");
+  const names = rows.map((row) => (figure.y === "rank" ? rankTitle(row, rows, figure) : nameOf(row)));
   const rowHeight = figure.stacked ? 36 : 14 + 12 * figure.values.length;
   return plot(target, traces, {
     barmode: figure.stacked ? "stack" : "group", bargap: 0.3, height: 90 + rowHeight * rows.length,

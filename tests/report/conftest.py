@@ -4,8 +4,9 @@ import pytest
 from support import tracelake
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def chromium():
+    """Not for the whole session: Playwright keeps an event loop running, which other tests must not find."""
     path = shutil.which("chromium") or shutil.which("chromium-browser")
     if not path:
         pytest.skip("there is no chromium on PATH")

@@ -58,6 +58,8 @@ def test_leaks_growth_owners_and_headroom(tmp_path, marks):
         training(marks, leak).write(
             tmp_path / f"job/msmemscope_{device}_1_ascend/device_{device}/dump/memscope_dump_1.csv"
         )
+    # The second process touched the first's device before it moved to its own.
+    Trace().write(tmp_path / "job/msmemscope_5_1_ascend/device_4/dump/memscope_dump_1.csv")
     lake = tmp_path / "lake"
     said = " ".join(tracelake("run", tmp_path / "job", "--lake", lake, "--workers", 1).stdout.split())
     assert "PTA leaks on rank 1: 2 block(s) of 50 B" in said and "train.py(7)" in said and "Verdict" not in said

@@ -28,13 +28,11 @@ def _by_device(folder: Folder) -> dict[str, list[InputFile]]:
 
 def _find(folder: Folder) -> Iterator[Dump]:
     files = _by_device(folder)
-    devices = sorted((name for name in files if name.isdecimal()), key=int)
-    # The host's memory goes with the first device.
-    host = [file for name in files if name not in devices for file in files[name]]
-    job = folder.path.rpartition("/")[0]
-    for place, name in enumerate(devices or [""]):
-        own = (*files.get(name, ()), *(() if place else host))
-        yield Dump(MEMSCOPE.name, folder.path, job, own, process="memscope", device=int(name) if name else None)
+    # A process often touches device 0 before it moves to its own, where most of its events are.
+    sizes = {int(name): sum(file.stamp.size for file in files[name]) for name in files if name.isdecimal()}
+    device = max(sizes, key=lambda number: sizes[number], default=None)
+    own = tuple(file for of_device in files.values() for file in of_device)
+    yield Dump(MEMSCOPE.name, folder.path, folder.path.rpartition("/")[0], own, process="memscope", device=device)
 
 
 def _has_header(folder: Folder, file: InputFile) -> bool:

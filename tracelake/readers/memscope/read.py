@@ -88,7 +88,8 @@ def _attribute(key: str, value: str = r"-?\d+") -> pl.Expr:
 
 
 def _integer(text: pl.Expr) -> pl.Expr:
-    return text.cast(pl.Int64, strict=False)
+    # A program that saved the file again may have added ".0".
+    return text.str.strip_suffix(".0").cast(pl.Int64, strict=False)
 
 
 def _events(conversion: Conversion, cells: pl.DataFrame) -> pl.DataFrame:

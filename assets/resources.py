@@ -36,9 +36,11 @@ class LakeResource(dg.ConfigurableResource[None]):
         """Each field from the variable of its name, such as TRACELAKE_DUMPS_ROOT."""
         given = {name: os.environ.get(ENVIRONMENT_PREFIX + name.upper()) for name in cls.model_fields}
         numbers = {"workers": int, "keep": int, "settle_seconds": float, "keep_days": float, "drop_after": float}
-        # A webhook's URL is often its secret, and an EnvVar stays out of the UI.
         values: dict[str, Any] = {name: numbers.get(name, str)(text) for name, text in given.items() if text}
-        return cls(**values | ({"webhook": dg.EnvVar(f"{ENVIRONMENT_PREFIX}WEBHOOK")} if given["webhook"] else {}))
+        if "webhook" in values:
+            # Its URL is often its secret, and an EnvVar stays out of the UI.
+            values["webhook"] = dg.EnvVar(f"{ENVIRONMENT_PREFIX}WEBHOOK")
+        return cls(**values)
 
     def open(self) -> Lake:
         if root := self.root():

@@ -15,7 +15,7 @@ from tracelake.planning.cost_model import CostModel
 from tracelake.planning.costs import MIB, Block, Blocks, Profile, Strategy
 from tracelake.planning.search import best_split, search
 
-HEADER = "config,block_name,forward-compute,backward_compute,input_size,output_size,weights,activations,fwd_reserved,bwd_reserved"  # noqa: E501
+HEADER = "config,block_name,forward-compute,backward_compute,input_size,output_size,weights,activations,fwd_reserved,bwd_reserved"
 ROWS = [
     "toy_1b_tp1_sp0_ep1_mbs1_algo0,embedding,0,0,0,10,0,0,0,0",
     "toy_1b_tp1_sp0_ep1_mbs1_algo0,transformer_block,1000.0,2000.0,10,10,100,50,5,7",

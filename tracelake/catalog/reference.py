@@ -14,9 +14,10 @@ def reference(catalog: Catalog) -> str:
 
 def _lines(catalog: Catalog) -> Iterator[str]:
     subjects = {"ingested": list(catalog.schemas)}
-    for model in sorted(catalog.models.values(), key=lambda model: (model.subject, model.name)):
-        if not model.is_private:
-            subjects.setdefault(model.subject, []).append(model.name)
+    for subject, name in sorted(
+        (model.subject, model.name) for model in catalog.models.values() if not model.is_private
+    ):
+        subjects.setdefault(subject, []).append(name)
     yield "# Tables\n"
     yield "Generated from `schemas/` and `sql/` by `make docs`. `tracelake describe TABLE` prints the same."
     yield "Every stored table also has `run`. Times are nanoseconds, shares run from 0 to 1, and unknown is NULL.\n"

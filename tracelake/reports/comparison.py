@@ -8,7 +8,7 @@ import polars as pl
 
 from tracelake.errors import UsageError
 from tracelake.lake.pairs import PairSession, Side
-from tracelake.messages import duration, percent, ranges, render, size
+from tracelake.messages import catalogue, duration, percent, ranges, render, size
 from tracelake.reports.summary import Section
 
 # The parts of a comparison, each with its sections of `compare_items`. The terminal shows the first of each.
@@ -73,7 +73,9 @@ class Comparison:
             is_induced = cause["induced_ns"] * cause["change_ns"] > 0 and cause["cause"] != "waiting"
             own = f"{duration(cause['base_ns'])} -> {duration(cause['new_ns'])}"
             remark = render("compare_induced", cause, language) if is_induced else ""
-            rows.append([str(cause["cause"])[:_NAME_WIDTH], _signed(cause["change_ns"], "ns"), own, remark])
+            rows.append(
+                [_translated(cause["cause"], language)[:_NAME_WIDTH], _signed(cause["change_ns"], "ns"), own, remark]
+            )
         if not (rest := causes.filter(~is_shown)).is_empty():
             rows.append([render("compare_others", {}, language), _signed(int(rest["change_ns"].sum()), "ns"), "", ""])
         return Section(render("compare_causes", {}, language), rows=rows, figures=[False, True, False, False])
@@ -95,7 +97,7 @@ def _items(section: str, items: pl.DataFrame, language: str) -> Section:
     rows = []
     for item in comparable.head(_ITEMS_SHOWN).iter_rows(named=True):
         spell = duration if item["unit"] == "ns" else size
-        name = " ".join(filter(None, [item["name"], item["detail"] and f"({item['detail']})"]))
+        name = " ".join(filter(None, [_translated(item["name"], language), item["detail"] and f"({item['detail']})"]))
         if item["presence"] == "both":
             change = "" if item["ratio"] is None else "+" * (item["ratio"] > 1) + percent(item["ratio"] - 1)
             remark = [f"{spell(item['base'])} -> {spell(item['new'])}", change]
@@ -109,6 +111,12 @@ def _items(section: str, items: pl.DataFrame, language: str) -> Section:
             ]
         )
     return Section(heading, rows=rows, figures=[False, True, False, True])
+
+
+def _translated(name: str | None, language: str) -> str:
+    """Causes and categories are tracelake's own words."""
+    key = f"value_{name}"
+    return render(key, {}, language) if language != "en" and key in catalogue() else name or "?"
 
 
 def _signed(amount: int, unit: str) -> str:

@@ -37,6 +37,8 @@ summed AS (
       / nullif(sum(calls * usual_ns) FILTER (holders > 1 AND nature <> 'expert'), 0) AS pace,
     sum(total_ns) FILTER (holders > 1 AND nature = 'dense')
       / nullif(sum(calls * usual_ns) FILTER (holders > 1 AND nature = 'dense'), 0) AS dense_pace,
+    sum(total_ns) FILTER (holders > 1 AND nature = 'attention')
+      / nullif(sum(calls * usual_ns) FILTER (holders > 1 AND nature = 'attention'), 0) AS attention_pace,
     sum(total_ns) FILTER (nature = 'expert') AS expert_ns,
     sum(total_ns) FILTER (has_shapes AND job_ns > 0 AND nature = 'dense')
       / sum(calls * job_ns) FILTER (has_shapes AND job_ns > 0 AND nature = 'dense') AS job_pace
@@ -49,6 +51,7 @@ paced AS (
   SELECT
     cells.*, has_shapes, shared_share, job_pace,
     dense_pace / quantile_disc(dense_pace, 0.25) OVER peers - 1 AS dense_excess,
+    attention_pace / nullif(quantile_disc(attention_pace, 0.25) OVER peers, 0) - 1 AS attention_excess,
     expert_ns / nullif(quantile_disc(expert_ns, 0.25) OVER peers, 0) - 1 AS expert_excess,
     CASE
       WHEN shared_share >= 0.02 THEN summed.pace
@@ -99,6 +102,7 @@ SELECT
     scatter, getvariable('slow_kernel_share') * if(shared_share BETWEEN 0.02 AND 0.5, sqrt(0.5 / shared_share), 1)
   )::DOUBLE AS margin,
   dense_excess::DOUBLE AS dense_excess,
+  attention_excess::DOUBLE AS attention_excess,
   expert_excess::DOUBLE AS expert_excess,
   job_pace::DOUBLE AS job_ratio,  -- Against all stages, at equal shapes.
   if(has_shapes, 1 - coalesce(shared_share, 0), NULL)::DOUBLE AS unlike_share  -- Time in shapes that most peers do not have.

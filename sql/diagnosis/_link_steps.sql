@@ -1,5 +1,5 @@
 -- Each link's time in each step against that of like links, and who answers for a slow one.
--- Needs: communication_matrix
+-- Needs: communication_matrix or reported_transfers
 --
 -- Bandwidth depends on the size of the packets, so links are alike if they share a transport and about a packet size.
 -- A slow link is charged to the end where more slow links meet; failing that, to the end that has fewer sound links,
@@ -17,12 +17,23 @@ WITH packets AS (
   GROUP BY ALL
 ),
 
+-- Without a matrix, the summary of operators still has each rank's traffic, though not where it went.
+traffic AS (
+  SELECT step, group_id, src_rank, dst_rank, transport, bytes, transit_ns FROM communication_matrix
+  UNION ALL
+  SELECT step, group_id, rank, NULL, transport, sum(bytes)::BIGINT, sum(transit_ns)::BIGINT
+  FROM reported_transfers
+  JOIN (SELECT rank, group_key, min(group_id) AS group_id FROM rank_groups GROUP BY ALL) USING (rank, group_key)
+  WHERE NOT EXISTS (FROM communication_matrix)
+  GROUP BY step, group_id, rank, transport
+),
+
 links AS (
   SELECT
     matrix.*, step_ns, is_judged, transit_ns / bytes AS pace,
     -- Past 32 MB the size no longer matters. Where it is not recorded, a step's traffic counts as 16 packets.
     least(floor(coalesce(log_size, log2(bytes) - 4)), 25) AS size_class
-  FROM communication_matrix AS matrix
+  FROM traffic AS matrix
   LEFT JOIN packets USING (src_rank, group_id)
   JOIN _peer_steps AS cells ON cells.rank = src_rank AND cells.step IS NOT DISTINCT FROM matrix.step
   -- A link that carries a few bytes shows its latency, not its bandwidth.
@@ -120,11 +131,13 @@ charged AS (
 weighed AS (
   SELECT
     *,
-    count(DISTINCT suspect) OVER (PARTITION BY transport, step)
-      > greatest(2, 0.5 * count(DISTINCT src_rank) OVER (PARTITION BY transport, step)) AS is_widespread,
+    count(DISTINCT suspect) OVER alike > greatest(2, 0.5 * count(DISTINCT src_rank) OVER alike)
+      -- A ring over two hosts has only two links between them.
+      OR (count(DISTINCT suspect) OVER alike > 1 AND bool_and(is_slow) OVER alike) AS is_widespread,
     sum(excess_ns) FILTER (is_slow AND is_judged) OVER (PARTITION BY suspect)
       > 0.01 * (SELECT sum(step_ns) / count(DISTINCT rank) FROM _peer_steps WHERE is_judged) AS matters
   FROM charged
+  WINDOW alike AS (PARTITION BY transport, step)
 )
 
 SELECT

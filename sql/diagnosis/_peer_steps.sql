@@ -3,7 +3,8 @@
 --
 -- Peers are the ranks of one stage. Where a job has sends but its stages are not known, they are the ranks that run
 -- the same types of operator. A first or last step is cut if it lacks kernels that the rank's other steps have, or
--- has both fewer kernels and less time than its peers'.
+-- has both fewer kernels and less time than its peers'. Where nothing records when the host began the first step,
+-- only aligned clocks show that a rank's first kernel came late.
 WITH kernel_counts AS (
   SELECT
     rank, step,
@@ -21,7 +22,8 @@ own_idle AS (
 
 joined AS (
   SELECT
-    times.*, stage, kernels, coalesce(fused_ns, 0) AS fused_ns, unheld_ns, barrier_ns, format,
+    times.*, stage, kernels, coalesce(fused_ns, 0) AS fused_ns, unheld_ns, barrier_ns, format, clock_rank,
+    times.start_ns - offset_ns AS aligned_ns,
     step_ns - coalesce(preparing_ns, 0) AS span_ns,
     if(stage IS NULL AND EXISTS (FROM _op_lanes WHERE is_p2p), mode(signature) OVER own, 0) AS work,
     times.step IS NOT DISTINCT FROM min(times.step) OVER own AS is_first,
@@ -30,6 +32,7 @@ joined AS (
   FROM (FROM step_times QUALIFY step IS NOT NULL OR count(step) OVER (PARTITION BY rank) = 0) AS times
   JOIN layout USING (rank)
   JOIN ranks USING (rank)
+  LEFT JOIN (SELECT DISTINCT rank, clock_rank, offset_ns FROM _matched_ops) USING (rank)
   LEFT JOIN kernel_counts AS counts ON counts.rank = times.rank AND counts.step IS NOT DISTINCT FROM times.step
   LEFT JOIN own_idle ON own_idle.rank = times.rank AND own_idle.step IS NOT DISTINCT FROM times.step
   WHERE step_ns > 0
@@ -74,6 +77,11 @@ SELECT
   -- Also the gaps under communication that nothing waited for.
   if(source = 'kernels', unheld_ns - if(is_ragged AND is_first, coalesce(preparing_ns, 0), 0), NULL)::BIGINT AS unheld_ns,
   coalesce(barrier_ns, 0)::BIGINT AS barrier_ns,  -- Idle while the host itself waited for other ranks.
+  if(
+    is_first AND preparing_ns IS NULL AND NOT is_ragged AND format IS DISTINCT FROM 'operation-trace',
+    greatest(0, aligned_ns - quantile_disc(aligned_ns, 0.5) OVER (PARTITION BY peer_group, step, clock_rank)),
+    0
+  )::BIGINT AS late_ns,  -- A stall, or a profiler that started later.
   -- An operation trace leaves some synchronisations out, so its gaps may be waits.
   (format = 'operation-trace')::BOOLEAN AS has_hidden_waits,
   source

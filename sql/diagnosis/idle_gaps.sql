@@ -5,6 +5,7 @@
 -- A call is behind a gap if it lasts through half of it. Calls nest and threads run side by side, so the one that says
 -- most wins: a known kind of stall, then the innermost. Failing a call of about the gap's length, it is the known stall
 -- that fills most of it, or the synchronisation that emptied the queue; and only then an enclosing function.
+-- A gap of 1 ms or more is not blamed on a part of it: each known stall in it, and each stretch between, has a row.
 WITH gaps AS (
   SELECT
     rank, step, start_ns, duration_ns, state, start_ns + duration_ns AS end_ns,
@@ -38,7 +39,9 @@ candidates AS (
   SELECT
     gap, name,
     to_ns - from_ns AS call_ns,
-    least(to_ns, end_ns) - greatest(from_ns, start_ns) AS overlap_ns,
+    greatest(from_ns, start_ns) AS since_ns,
+    least(to_ns, end_ns) AS until_ns,
+    until_ns - since_ns AS overlap_ns,
     2 * overlap_ns >= duration_ns AS is_covering,
     CASE
       WHEN kind = 'gc' OR regexp_matches(name, '(?i)^(python )?gc$|gc\.collect|garbage') THEN 'garbage_collection'
@@ -53,10 +56,14 @@ candidates AS (
       WHEN NOT is_covering THEN 8
       WHEN cause = 'other' THEN if(call_ns <= 4 * duration_ns, 7, 9)
       ELSE list_position(['garbage_collection', 'compiling', 'waiting', 'data_loading', 'launching', 'synchronising'], cause)
-    END AS precedence
+    END AS precedence,
+    is_covering OR CASE
+      WHEN cause = 'synchronising' AND from_ns <= start_ns THEN duration_ns < greatest(1_000_000, 2 * call_ns)
+      ELSE duration_ns < 1_000_000 AND cause <> 'other' AND 5 * overlap_ns >= duration_ns
+    END AS is_whole
   FROM touched
   JOIN gaps USING (gap)
-  WHERE is_covering OR (cause <> 'other' AND 5 * overlap_ns >= duration_ns) OR (cause = 'synchronising' AND from_ns <= start_ns)
+  WHERE is_whole OR (duration_ns >= 1_000_000 AND cause NOT IN ('other', 'launching') AND 20 * overlap_ns >= duration_ns)
 ),
 
 behind AS (
@@ -64,18 +71,46 @@ behind AS (
     gap,
     min({'precedence': precedence, 'part': if(is_covering, 0, -overlap_ns), 'call_ns': call_ns, 'name': name, 'cause': cause}) AS best
   FROM candidates
+  WHERE is_whole
   GROUP BY gap
+),
+
+stalls AS (
+  SELECT
+    gap, name, cause, call_ns, until_ns,
+    max(until_ns) OVER (
+      PARTITION BY gap ORDER BY since_ns, until_ns DESC, name ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
+    ) AS taken_ns,
+    greatest(since_ns, taken_ns) AS begin_ns
+  FROM candidates
+  LEFT JOIN behind USING (gap)
+  WHERE NOT is_whole AND coalesce(best.precedence, 9) > 7
+  QUALIFY until_ns > begin_ns
+),
+
+pieces AS (
+  SELECT gap, begin_ns, until_ns, cause, name, call_ns FROM stalls
+  UNION ALL
+  SELECT gap, coalesce(taken_ns, start_ns), coalesce(begin_ns, end_ns), best.cause, best.name, best.call_ns
+  FROM (
+    SELECT gap, taken_ns, begin_ns FROM stalls
+    UNION ALL
+    SELECT gap, max(until_ns), NULL FROM gaps LEFT JOIN stalls USING (gap) GROUP BY gap
+  )
+  JOIN gaps USING (gap)
+  LEFT JOIN behind USING (gap)
 )
 
 SELECT
   rank,
   step,
-  start_ns,
-  duration_ns,
+  begin_ns::BIGINT AS start_ns,
+  (until_ns - begin_ns)::BIGINT AS duration_ns,
   (state = 'preparing')::BOOLEAN AS is_before_step,  -- It lies before the step's first kernel.
-  best.cause::VARCHAR AS cause,  -- data_loading, garbage_collection, compiling, launching, synchronising, waiting (at a barrier on the host) or other.
-  best.name::VARCHAR AS host_call,  -- The call behind it; NULL where no recorded call of 60 µs or more explains it.
-  best.call_ns::BIGINT AS host_call_ns  -- How long that call lasted.
-FROM gaps
-LEFT JOIN behind USING (gap)
-ORDER BY rank, start_ns
+  cause::VARCHAR AS cause,  -- data_loading, garbage_collection, compiling, launching, synchronising, waiting (at a barrier on the host) or other.
+  name::VARCHAR AS host_call,  -- The call behind it; NULL where no recorded call of 60 µs or more explains it.
+  call_ns::BIGINT AS host_call_ns  -- How long that call lasted.
+FROM pieces
+JOIN gaps USING (gap)
+WHERE until_ns > begin_ns
+ORDER BY rank, begin_ns

@@ -3,20 +3,23 @@
 -- Needs: _peer_steps
 --
 -- A stage whose every rank is slower than other stages at equal shapes has slow devices if their clock dropped, or if
--- it is one host and not the last stage. Otherwise it is reported as a stage.
+-- it is not the last stage and is one rank, or one host with no sound rank. Otherwise it is reported as a stage.
 -- A host stalls if its device idles more than the peers' do, and the rank's own time is longer for it: a rank with
 -- faster kernels idles more without holding anyone up. Stages may idle differently, so a whole stage stalls only if
--- it idles far more than the others.
+-- it idles far more than the others. A late first kernel counts only on a host that is seen to stall about as long.
 WITH cells AS (
   SELECT
-    cells.*, ratio, margin, dense_excess, expert_excess, job_ratio, unlike_share, mhz, host,
+    cells.*, ratio, margin, dense_excess, attention_excess, expert_excess, job_ratio, unlike_share, mhz, host,
     count(*) OVER peers - 1 AS peers,
     coalesce(peers = 0 OR min(host) OVER peers = max(host) OVER peers, false) AS is_one_host,
     -quantile_disc(-mhz, 0.25) OVER job AS normal_mhz,
     coalesce(
       min(job_ratio) OVER peers > 1 + greatest(margin, 0.05) AND (
         max(mhz) OVER peers < 0.97 * normal_mhz
-        OR (stage < max(stage) OVER () AND is_one_host)
+        OR (
+          stage < max(stage) OVER () AND is_one_host
+          AND (peers = 0 OR min(job_ratio) OVER (PARTITION BY host, cells.step) > 1 + margin)
+        )
       ),
       false
     ) AS is_stage_slow,
@@ -46,8 +49,16 @@ flagged AS (
   SELECT
     *,
     bool_and(kernel_ratio > 1 + margin / 2) FILTER (is_judged) OVER own AS is_steady,
+    -- Attention grows with the square of a sequence's length, and the rest with the length or, if packed, not at all.
+    -- Only several steps tell packed sequences from slow attention kernels.
+    coalesce(
+      attention_excess > 1.5 * dense_excess + 0.015 AND (mhz < 0.97 * normal_mhz) IS NOT true
+      AND (count_if(is_judged) OVER own = 1 OR (unlike_share IS NULL AND dense_excess > 0.25 * attention_excess)),
+      false
+    ) AS has_longer_inputs,
     coalesce(
       kernel_ratio > 1 + margin
+      AND (is_stage_slow OR NOT has_longer_inputs)
       -- More tokens for its experts also lengthen the kernels between theirs.
       AND (is_stage_slow OR coalesce(expert_excess, 0) < 2.5 * (kernel_ratio - 1))
       -- What comes and goes must stand well out of the scatter, the more so where inputs vary, and not lie in attention alone.
@@ -82,7 +93,8 @@ judged AS (
       sum(stall_ns) FILTER (is_judged AND has_stall) OVER own > 0.01 * sum(step_ns) OVER own
       OR bool_or(stall_ns > 0.15 * step_ns) FILTER (is_judged AND has_stall) OVER own,
       false
-    ) AS is_slow_host
+    ) AS is_slow_host,
+    if(late_ns BETWEEN 0.005 * step_ns AND 1.5 * max(stall_ns) OVER own, late_ns, 0) AS own_late_ns
   FROM flagged
   WINDOW own AS (PARTITION BY rank)
 )
@@ -107,7 +119,8 @@ SELECT
     is_slow_device AND (has_slow_kernels OR is_steady), greatest(slower_ns, 0), 0
   )::BIGINT AS slow_kernels_ns,  -- Extra time in kernels, if the rank is at fault for that; else 0.
   if(
-    is_slow_host AND stall_ns > 0.005 * step_ns, coalesce(unheld_ns - normal_unheld_ns, stall_ns), 0
-  )::BIGINT AS stalled_ns  -- Extra idle time, if the rank is at fault for that; else 0.
+    is_slow_host, own_late_ns + if(stall_ns > 0.005 * step_ns, coalesce(unheld_ns - normal_unheld_ns, stall_ns), 0), 0
+  )::BIGINT AS stalled_ns,  -- Extra idle time, if the rank is at fault for that; else 0.
+  if(is_slow_host, own_late_ns, 0)::BIGINT AS stalled_at_start_ns  -- The part of that before its capture shows anything.
 FROM judged
 ORDER BY rank, step

@@ -16,7 +16,9 @@ WITH facts AS (
     (SELECT sum(computing_ns) FROM rank_steps) AS computing_ns,
     (SELECT sum(transfer_ns) FROM collective_members) AS transfer_ns,
     EXISTS (FROM collective_members) AS communicates,
-    EXISTS (FROM communication_matrix) AS has_links,
+    EXISTS (FROM communication_matrix) OR EXISTS (FROM _link_steps) AS has_links,
+    (SELECT max({'ns': late_ns, 'rank': rank}) FROM _peer_steps) AS latest,
+    (SELECT count(DISTINCT step) FROM rank_steps) AS steps,
     (SELECT world_size IS NULL FROM parallel_sizes) AND EXISTS (FROM groups WHERE size IS NULL AND calls > 0) AS is_size_unknown,
     (SELECT captured_ns FROM replay_fidelity) AS captured_ns,
     (SELECT is_trusted FROM replay_fidelity) AS is_trusted,
@@ -54,6 +56,9 @@ judged AS (
       WHEN NOT communicates THEN 'verdict_no_communication'
       WHEN is_trusted IS false THEN 'verdict_poor_replay'
       WHEN is_size_unknown AND transfer_ns > computing_ns THEN 'verdict_size_unknown'
+      WHEN latest.ns > 4 * getvariable('verdict_share') * captured_ns AND steps < 2 THEN 'verdict_late_start'
+      WHEN latest.ns > getvariable('verdict_share') * captured_ns THEN 'verdict_healthy_after_late_start'
+      WHEN is_size_unknown AND NOT has_links THEN 'verdict_healthy_size_unknown'
       WHEN missing > 0 OR is_size_unknown THEN 'verdict_healthy_as_captured'
       WHEN NOT has_links THEN 'verdict_healthy_without_links'
       ELSE 'verdict_healthy'
@@ -75,7 +80,7 @@ SELECT
   message_key,
   json_object(
     'ranks', culprits, 'stages', stages, 'missing', missing, 'captured', captured, 'unmeasured', captured - measured,
-    'share', round(weight, 4)
+    'share', round(weight, 4), 'late_rank', latest.rank, 'late', latest.ns
   ) AS message_args,
   render(message_key, message_args) AS message,
   lost_ns::BIGINT AS lost_ns,  -- What the verdict's cause costs: all ranks at fault together, the stage, and so on.

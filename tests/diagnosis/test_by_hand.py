@@ -6,36 +6,7 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from support import build
-
-MS = 1_000_000
-
-
-def kernel(rank, step, name, start, end, group=None):
-    times = {"start_ns": round(start * MS), "duration_ns": round((end - start) * MS)}
-    facts = {"name": name, "op_type": name.partition("__")[0], "group_key": group, "is_communication": bool(group)}
-    return {"rank": rank, "step": step, "input_shapes": None if group else "8,8", **times, **facts}
-
-
-def job(kernels, groups):
-    """The tables of a job whose groups have these members."""
-    kernels = [{**row, "kernel_id": n} for n, row in enumerate(sorted(kernels, key=lambda row: row["start_ns"]))]
-    declared = [
-        {"rank": rank, "group_key": key, "members": members} for key, members in groups.items() for rank in members
-    ]
-    ranks = [{"rank": rank} for rank in {row["rank"] for row in kernels}]
-    return {"kernels": kernels, "ranks": ranks, "declared_groups": declared}
-
-
-def lockstep(work, name="MatMul"):
-    """In each step, each rank computes for so many ms; all then reduce for 1 ms."""
-    kernels, now = [], 0
-    for step, times in enumerate(work):
-        end = now + max(times) + 1
-        for rank, time in enumerate(times):
-            kernels.append(kernel(rank, step, name, now, now + time))
-            kernels.append(kernel(rank, step, f"hcom_allReduce__007_{step}_1", now + time, end, "7"))
-        now = end
-    return job(kernels, {"7": list(range(len(work[0])))})
+from tiny_jobs import MS, job, kernel, lockstep, pipeline
 
 
 def test_in_a_group_of_two_the_slower_is_named_and_costed():
@@ -108,29 +79,6 @@ def test_calls_are_matched_whatever_the_numbers_clocks_and_edges(chance, shift, 
     calls = {(row["rank"], row["op_id"] + row["rank"] * cut): row["collective_id"] for row in matched}
     assert all(calls[0, n] == calls[1, n] for n in range(cut, 14 - cut))
     assert len(set(calls.values())) == 14
-
-
-def pipeline(work, turns=6, hours_apart=0):
-    """Forward passes through one rank a stage. Sends name no peer, and no collective ties the stages' clocks."""
-    kernels, free = [], [0] * len(work)
-    for turn in range(turns):
-        for rank, time in enumerate(work):
-            done = free[rank] + time + 0.3 * (turn * turn % 5)
-            kernels.append((rank, "MatMul", free[rank], done, None))
-            free[rank] = done
-            if rank + 1 < len(work):
-                end = max(done, free[rank + 1]) + 1
-                kernels += [
-                    (rank, "hcom_send__009", done, end, "9"),
-                    (rank + 1, "hcom_receive__009", free[rank + 1], end, "9"),
-                ]
-                free[rank] = free[rank + 1] = end
-    skew = hours_apart * 3_600_000
-    rows = [
-        kernel(rank, 0, name, start + rank * skew, end + rank * skew, group)
-        for rank, name, start, end, group in kernels
-    ]
-    return {**job(rows, {}), "declared_groups": []}
 
 
 def test_a_pipeline_that_names_no_peers_is_paired_by_time():

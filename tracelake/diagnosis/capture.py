@@ -67,10 +67,15 @@ WITH counted AS (
   WINDOW peers AS (PARTITION BY peer_group, cells.step)
 )
 SELECT
-  timeline.* REPLACE (if(has_hidden_waits, 0, idle_ns) AS idle_ns, if(is_aligned, pass, 0) AS pass),
+  timeline.* REPLACE (
+    if(has_hidden_waits, 0, idle_ns) + coalesce(late_ns, 0) AS idle_ns, time_ns - coalesce(late_ns, 0) AS time_ns,
+    if(is_aligned, pass, 0) AS pass
+  ),
   dense_rank() OVER (ORDER BY timeline.rank, timeline.step, if(is_aligned, pass, 0)) - 1 AS stretch
 FROM _timeline AS timeline
-LEFT JOIN counted ON counted.rank = timeline.rank AND counted.step IS NOT DISTINCT FROM timeline.step"""
+LEFT JOIN counted ON counted.rank = timeline.rank AND counted.step IS NOT DISTINCT FROM timeline.step
+LEFT JOIN (SELECT rank, 1 AS point, max(stalled_at_start_ns) AS late_ns FROM rank_steps GROUP BY rank) AS late
+  ON (late.rank, late.point) = (timeline.rank, timeline.point)"""
 
 # What all ranks spent between two captured steps is no part of the capture.
 _GRAPH = """
@@ -142,7 +147,12 @@ SELECT
   rank, coalesce(stage, -1) AS stage, work_ns::DOUBLE AS computing, rest_ns::DOUBLE AS idle,
   greatest(healed, 0) AS healed, greatest(unstalled, 0) AS unstalled,
   coalesce(if(is_judged, avg(own_ns * stretch) OVER peers / nullif(own_ns * stretch, 0), 1), 1) AS even,
-  coalesce(avg(work_ns * stretch) OVER peers / nullif(work_ns * stretch, 0) * job_ns / nullif(group_ns, 0), 1) AS ideal,
+  coalesce(
+    -- Peers that were cut at different places did different parts of the step, so their mean is nobody's ideal.
+    if(is_ragged, greatest(healed, 0) * (SELECT avg(computing_ns) FROM stage_loads) / nullif(loads.computing_ns, 0),
+      avg(work_ns * stretch) OVER peers / nullif(work_ns * stretch, 0) * job_ns / nullif(group_ns, 0)),
+    greatest(healed, 0)
+  ) AS ideal,
   coalesce(normal_ns / nullif(loads.computing_ns, 0), 1) AS lightened,
   coalesce((SELECT avg(computing_ns) FROM stage_loads) / nullif(loads.computing_ns, 0), 1) AS balanced
 FROM mended LEFT JOIN stage_loads AS loads USING (stage)

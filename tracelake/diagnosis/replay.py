@@ -40,9 +40,10 @@ class Graph:
 
 
 def replay(graph: Graph, computing: Array, idle: Array, transfers: Array) -> Array:
-    """When each rank ends in each scenario; NaN for a rank caught in a circle of waits, which only a false match makes.
+    """When each rank ends in each scenario.
 
     Each argument has a column for each scenario: factors for each stretch of work, and each call's transfer time.
+    Buffered sends that cross look like a circle of waits. The wait in it that really ended first is let go.
     """
     at, lasts = graph.firsts, graph.lasts
     clock = np.repeat(graph.time[at, None], transfers.shape[1], axis=1)
@@ -51,7 +52,10 @@ def replay(graph: Graph, computing: Array, idle: Array, transfers: Array) -> Arr
     awaited = np.bincount(graph.arrives_at[graph.arrives_at >= 0], minlength=graph.calls + 1)
     needs = np.maximum(graph.waits_for, graph.queues_behind)
     running = np.arange(len(at))
-    while len(ranks := running[awaited[needs[at[running]]] == 0]):
+    while len(running):
+        ranks = running[awaited[needs[at[running]]] == 0]
+        if not len(ranks):
+            ranks = running[[graph.time[at[running]].argmin()]]
         points = at[ranks]
         stretch = graph.stretch[points]
         own = graph.computing[points, None] * computing[stretch] + graph.idle[points, None] * idle[stretch]
@@ -65,5 +69,4 @@ def replay(graph: Graph, computing: Array, idle: Array, transfers: Array) -> Arr
             np.subtract.at(awaited, calls, 1)
         at[ranks] += 1
         running = running[at[running] <= lasts[running]]
-    clock[running] = np.nan
     return clock

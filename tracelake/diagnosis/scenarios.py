@@ -47,14 +47,14 @@ def replay_suspects(connection: duckdb.DuckDBPyConnection) -> pa.Table:
     scenarios = list(_scenarios(capture, connection.execute(_CULPRITS).fetchall(), heavy))
     ends, excess = _play(capture, scenarios)
     recorded = graph.time[graph.lasts]
-    error = np.nan_to_num(np.abs(ends[:, 0] - recorded).max() / max(recorded.max(), 1), nan=1)
-    lengths = np.nan_to_num(ends.max(axis=0))
+    error = np.abs(ends[:, 0] - recorded).max() / max(recorded.max(), 1)
+    lengths = ends.max(axis=0)
     lost = lengths[0] - lengths
 
     if (calls["unwaited"] < calls["transfer"]).any():
         # A call with a member out of sight keeps its recorded wait, though that member may only have been held up by
         # the suspect. So a suspect that matters without those waits is credited with them, up to its own excess.
-        unwaited = np.nan_to_num(_play(capture, scenarios, calls["unwaited"])[0].max(axis=0))
+        unwaited = _play(capture, scenarios, calls["unwaited"])[0].max(axis=0)
         matters = unwaited[0] - unwaited > 0.25 * np.minimum(excess, lengths[0] - unwaited)
         lost = np.where(matters, np.maximum(lost, np.minimum(excess, lengths[0] - unwaited)), lost)
 

@@ -112,6 +112,21 @@ verdict_size_unknown:
     The {captured} ranks captured are alike, but communication takes longer than computing, and nothing says how many
     ranks the job has. This capture cannot tell transfers from waiting for others; Level1 can.
   zh: 已采集的 {captured} 个 rank 表现一致，但通信耗时超过计算，且无法得知任务共有多少 rank。本次采集无法区分传输与等待其他 rank，需要 Level1。
+verdict_late_start:
+  en: >-
+    This capture cannot tell whether a host stalls. Rank {late_rank} began {late:duration} after its peers, and nothing
+    records why: its host stalled, or its profiler started later. Capture several steps, with CPU activity.
+  zh: 本次采集无法判断 host 是否停顿。rank {late_rank} 比同类 rank 晚 {late:duration} 开始，且没有记录说明原因：可能是 host 停顿，也可能是较晚开始采集。请开启 CPU 采集并采集多个迭代。
+verdict_healthy_after_late_start:
+  en: >-
+    No rank is slow once under way. Rank {late_rank} began {late:duration} after its peers, and nothing records why: its
+    host stalled once, or its profiler started later.
+  zh: 开始运行后没有慢 rank。rank {late_rank} 比同类 rank 晚 {late:duration} 开始，且没有记录说明原因：可能是 host 停顿了一次，也可能是较晚开始采集。
+verdict_healthy_size_unknown:
+  en: >-
+    None of the {captured} ranks captured is slow. Nothing says how many ranks the job has: if it has more, their
+    communication may include waiting for those. Links were not checked.
+  zh: 已采集的 {captured} 个 rank 都不慢。无法得知任务共有多少 rank：若还有其他 rank，通信耗时中可能含有对它们的等待。未检查链路。
 verdict_healthy_as_captured:
   en: None of the {captured} ranks captured is slow, and nothing shows them waiting for a rank that was not captured.
   zh: 已采集的 {captured} 个 rank 都不慢，也没有迹象表明它们在等待未采集的 rank。

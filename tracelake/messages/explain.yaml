@@ -96,5 +96,5 @@ explain_against_step: {en: in a normal step, zh: 正常迭代}
 explain_against_peers: {en: on its peers, zh: "同类 rank "}
 explain_no_call: {en: no recorded call, zh: 未记录的调用}
 explain_longest_gap:
-  en: Its longest idle gap lasted {duration_ns:duration}, behind {name}.
-  zh: 最长的空闲间隙为 {duration_ns:duration}，起因是 {name}。
+  en: Its longest idle time with one cause lasted {duration_ns:duration}, behind {name}.
+  zh: 同一原因造成的最长空闲为 {duration_ns:duration}，起因是 {name}。

@@ -35,6 +35,11 @@ def test_formats_keep_numbers_exact_and_text_inert(sample_lake):
     assert "\x1b" not in sql(sample_lake, query).stdout
 
 
+def test_json_keeps_columns_of_one_name(sample_lake):
+    printed = sql(sample_lake, "SELECT 1 AS a, 2 AS a, 3 AS a_1", "--format", "json").stdout
+    assert json.loads(printed) == [{"a": 1, "a_2": 2, "a_1": 3}]
+
+
 def test_python_gets_a_polars_frame(sample_lake):
     frame = library.open(sample_lake).sql("SELECT run, rank FROM slow_ranks")
     assert isinstance(frame, pl.DataFrame)

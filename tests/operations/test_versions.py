@@ -73,7 +73,8 @@ def test_a_changed_reader_converts_its_dumps_again(job, built, monkeypatch):
 def test_models_are_rebuilt_from_the_lake_alone_and_only_when_stale(job, built, tmp_path):
     shutil.rmtree(job)
     models = tmp_path / "models"
-    models.mkdir()
+    (models / ".ipynb_checkpoints").mkdir(parents=True)
+    (models / ".ipynb_checkpoints/mine-checkpoint.sql").write_text("SELECT 1")
 
     def rebuild(**files):
         for name, text in files.items():
@@ -170,6 +171,10 @@ def test_verify_finds_damage_and_a_run_mends_it(job, built, expected):
     assert answers(built, "job") == expected
     tracelake("gc", "--keep", 1, "--lake", built)
     tracelake("verify", "--lake", built)
+    assert work(run(job, built)) == (2, 0, 4)
+
+    (built / "runs/job/versions/000002.json").write_text("")
+    assert "left alone" in as_json("gc", "--lake", built, status=3)[0]["state"]
 
 
 @pytest.mark.parametrize("keep_links", [True, False])

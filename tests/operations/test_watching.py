@@ -7,11 +7,12 @@ import msgspec
 import pytest
 from support import rows, small_job, tracelake
 
+from tracelake.build.runs import find_dumps, name_captures
 from tracelake.lake.lake import Lake
 from tracelake.simulation import Fault
 from tracelake.upkeep import watch
 from tracelake.upkeep.jobs import Root, mark_seen
-from tracelake.upkeep.watch import Cursor, look
+from tracelake.upkeep.watch import Cursor, look, runs_of
 
 OPENED = []
 sys.addaudithook(lambda event, arguments: OPENED and event == "open" and OPENED.append(str(arguments[0])))
@@ -37,11 +38,52 @@ def test_jobs_are_found_at_any_depth_and_hosts_are_joined(root):
     drop(root, "b", 2, 3)
     for host, ranks in [("node0", (0, 1)), ("node1", (2, 3))]:
         drop(root, f"team/wide/{host}", *ranks)
+    drop(root, "team/wide/old/try", 0)
     drop(root, "team/2026 x", 0)
     drop(root, "team/y", 0)
     (root / "team" / "loop").symlink_to(root)
     found = {job.name: len(job.rank_folders) for job in Root(root).walk()}
-    assert found == {"a": 2, "a-retry": 1, "b": 2, "team-wide": 4, "team-2026-x": 1, "team-y": 1}
+    assert found == {
+        "a": 2,
+        "a-retry": 1,
+        "b": 2,
+        "team-wide": 4,
+        "team-wide-old-try": 1,
+        "team-2026-x": 1,
+        "team-y": 1,
+    }
+
+
+def test_jobs_that_reduce_to_one_name_stay_apart(root, lake):
+    for job in ("a/b", "a-b", "a b"):
+        drop(root, job, 0)
+    opened = Lake(lake, create=True)
+
+    def named(name=None):
+        return {capture.location: run for run, capture in name_captures(opened, find_dumps(root, lake), name)}
+
+    first = named()
+    assert len(set(first.values())) == len(set(named("x").values())) == 3
+    assert named() == first
+    assert {job.location: runs_of(job, opened, set(opened.names()))[0] for job in Root(root).walk()} == first
+
+
+def test_what_cannot_be_read_hides_no_other_job(root, lake, monkeypatch):
+    for job in ("", "team/a", "team/b", "team/locked"):
+        drop(root, job, 0)
+    (root / "team/b/worker0/ASCEND_PROFILER_OUTPUT/locked").mkdir()
+    opened, cursor, scandir = Lake(lake, create=True), Cursor(), os.scandir
+    for damaged in ("queue/x", "runs/team-a/source.json"):
+        opened.store.create(damaged, b"")
+
+    def refusing(path):
+        if str(path).endswith("locked"):
+            raise PermissionError(13, "Permission denied")
+        return scandir(path)
+
+    monkeypatch.setattr(os, "scandir", refusing)
+    assert look(Root(root), opened, cursor, 1, 0) == []
+    assert sorted(due.run for due in look(Root(root), opened, cursor, 1, 1)) == ["root", "team-a", "team-b"]
 
 
 def test_a_job_is_due_once_when_it_has_settled_and_no_file_is_opened(root, lake):
@@ -73,6 +115,8 @@ def test_looks_that_run_out_of_time_still_reach_every_job(root, lake, monkeypatc
     names = [f"team{team}/job{job}" for team in range(3) for job in range(8)]
     for name in names:
         drop(root, name, 0)
+    names.insert(0, "early.zip")
+    (root / names[0]).touch()
     # Each part of a look has time for three folders.
     monkeypatch.setattr(watch, "_timer", lambda: iter([True] * 3 + [False] * 100).__next__)
     monkeypatch.setattr(watch, "_WATCHED_JOBS", 5)

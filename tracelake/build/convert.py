@@ -38,6 +38,8 @@ class Task:
     earlier: tuple[Receipt, ...] = ()
     # Of a dump that grows: its rows in the run's last version, by table.
     carried: tuple[tuple[str, Piece], ...] = ()
+    # This rank's whole pieces in the run's last version. One that comes out the same is not stored twice.
+    held: tuple[tuple[str, Piece], ...] = ()
     # Set when converting it has killed a worker: then only that is recorded.
     failure: str | None = None
 
@@ -77,13 +79,13 @@ def convert(task: Task) -> Converted:
         if receipt is None:
             conversion = _read(task, fetch, scratch)
             is_steady = not conversion.is_unsteady
-            # What may not recur gets a key of its own, so that the good result differs from it.
-            key, tables = key if is_steady else fingerprint(key, "unsteady"), conversion.finish()
+            tables = conversion.finish()
+            # What may not recur gets a key of its own, so that the good result and other failures differ from it.
+            key = key if is_steady else fingerprint(key, "unsteady", conversion.errors())
             part = msgspec.structs.replace(task.part, key=key, errors=tuple(conversion.errors()[:_ERRORS_KEPT]))
             pieces = {table: _piece(task, part, table, *written) for table, written in tables.items()}
             receipt = Receipt(part, pieces, {table: schemas()[table].fingerprint for table in pieces})
     if is_steady:
-        store.remove([task.receipt_path])
         store.create(task.receipt_path, msgspec.json.encode(receipt))
     return Converted(receipt, was_reused)
 
@@ -126,9 +128,11 @@ def _rows(task: Task, piece: Piece, scratch: Path) -> Iterator["pl.DataFrame"]:
 
 
 def _piece(task: Task, part: Part, table: str, spool: "Spool", repeats: int) -> Piece:
+    key = fingerprint(part.key, schemas()[table].fingerprint)
+    if same := next((piece for name, piece in task.held if (name, piece.key) == (table, key)), None):
+        return same
     files = tuple(task.lake.keep(task.run, table, path, rows) for path, rows in spool.files)
-    failed = {"grain": repeats} if repeats else {}
-    return Piece(fingerprint(part.key, schemas()[table].fingerprint), files, part.rank, failed)
+    return Piece(key, files, part.rank, {"grain": repeats} if repeats else {})
 
 
 def _content(fetch: Callable[[str], Path], path: str) -> str | None:

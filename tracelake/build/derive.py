@@ -38,6 +38,8 @@ class Derivation:
     workers: Workers
     progress: Progress
     built: set[str] = field(default_factory=set)
+    # Models that failed last time, and those made from them. Their keys do not tell that their rows may change.
+    _tainted: set[str] = field(default_factory=set, init=False)
 
     def run(self, notes: Sequence[Note]) -> None:
         models = self.catalog.stored()
@@ -70,7 +72,7 @@ class Derivation:
     def _plan(self, models: list[Model], tables: dict[str, Table]) -> "Job | None":
         """Adds to `tables` each model that can be reused, and gives the job that builds the others."""
         keys: dict[str, str] = {}
-        stale, tainted = [], set[str]()
+        stale, tainted = [], self._tainted - {model.name for model in models}
         for model in models:
             # A table that is yet to be built stands for what it will be if all goes well.
             inputs = {
@@ -89,6 +91,7 @@ class Derivation:
                 tables[model.name] = Table(held.columns, (piece,))
             else:
                 stale.append(model)
+        self._tainted |= tainted
         if not stale:
             return None
         from tracelake.build.runner import Job

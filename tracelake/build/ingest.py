@@ -50,13 +50,23 @@ def ingest(
             return receipt if receipt and _is_usable(receipt, sizes) else None
         return None
 
+    held: dict[int | None, list[tuple[str, Piece]]] = defaultdict(list)
+    for name, table in previous.tables.items() if previous else ():
+        for piece in table.pieces:
+            held[piece.rank].append((name, piece))
+
     receipts, tasks = [], []
     for dump in capture.dumps:
         task = Task.of(lake, run, capture.store, dump, capture.relative(dump.path), FORMATS[dump.reader])
         of_rank, name = names[str(dump.rank)], posixpath.basename(task.receipt_path)
         if name in of_rank and (receipt := usable(name)):
             receipts.append(receipt)
-        elif dump.options.get("grows") and previous:
+            continue
+        if name in of_rank:
+            # Not by the worker: removing the last receipt takes the folder away from under the other workers.
+            lake.store.remove([task.receipt_path])
+        task = replace(task, held=tuple(entry for entry in held[dump.rank] if is_whole(entry[1], sizes)))
+        if dump.options.get("grows") and previous:
             tasks.append(replace(task, carried=_carried(previous, task.part, sizes)))
         else:
             tasks.append(replace(task, earlier=tuple(filter(None, map(usable, of_rank[:_EARLIER_RECEIPTS])))))

@@ -32,6 +32,19 @@ def default_name(location: str, top: str) -> str:
     return name if RUN_NAME.fullmatch(name) and name.lower() not in _RESERVED else f"run-{name}".rstrip("-")
 
 
+def distinct_name(lake: Lake, name: str, location: str, top: str) -> str:
+    """Jobs under one folder may reduce to one name, as `a/b`, `a-b` and `a-b.zip` do. All but the first get a mark."""
+
+    def is_a_neighbours(source: Source | None) -> bool:
+        folder = f"{source.location}/" if source else ""
+        return folder.startswith(f"{storable(top)}/") and not folder.startswith(f"{storable(location)}/")
+
+    marked = f"{name}-{fingerprint(ascii(location.removeprefix(top)))[:6]}"
+    # The claim is asked first, since it is far smaller than a manifest.
+    is_taken = is_a_neighbours(lake.record(source_path(name), Source)) and is_a_neighbours(lake.source(name))
+    return marked if is_taken or lake.store.stamp(source_path(marked)) else name
+
+
 def check_name(name: str) -> str:
     if not RUN_NAME.fullmatch(name) or name.lower() in _RESERVED:
         raise UsageError(

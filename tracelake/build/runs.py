@@ -7,7 +7,7 @@ from itertools import groupby
 
 from tracelake.build.derive import Derivation
 from tracelake.build.ingest import Progress, ingest, is_whole
-from tracelake.build.naming import check_name, claim_names, default_name
+from tracelake.build.naming import check_name, claim_names, default_name, distinct_name
 from tracelake.build.settings import Choices, setting_values
 from tracelake.build.workers import Workers
 from tracelake.catalog.graph import load_catalog
@@ -122,10 +122,14 @@ def name_captures(
 ) -> Iterator[tuple[str, Capture]]:
     """Each capture with its run, whose name is claimed in the lake. Default names are paths from `root`."""
     jobs = [list(captures) for _, captures in groupby(find_captures(found, FORMATS), lambda capture: capture.job)]
+    top = root or found.store.address(found.top)
     for captures in jobs:
-        base = default_name(captures[0].location, root or found.store.address(found.top))
+        location = captures[0].location
+        base = default_name(location, top)
         if name is not None:
             base = check_name(name if len(jobs) == 1 else f"{name}-{base}")
+        if name is None or len(jobs) > 1:
+            base = check_name(distinct_name(lake, base, location, top))
         yield from zip(claim_names(lake, base, captures, is_asked_for=name is not None), captures, strict=True)
 
 

@@ -41,7 +41,10 @@ def read_models(folder: str) -> dict[str, str]:
     if not Path(folder).is_dir():
         raise UsageError(f"{folder}: there is no such folder of models")
     models: dict[str, str] = {}
-    for path in sorted(Path(folder).rglob("[!.]*.[sS][qQ][lL]")):
+    for path in sorted(Path(folder).rglob("*.[sS][qQ][lL]")):
+        # Editors keep old copies in hidden folders, such as .ipynb_checkpoints.
+        if any(part.startswith(".") for part in path.relative_to(folder).parts):
+            continue
         name = path.stem.lower()
         if not MODEL_NAME.fullmatch(name):
             raise ModelError(f"{path}: a model's name may hold only letters, digits and '_', and starts with no digit")

@@ -8,7 +8,7 @@ from tracelake.cli.building import BuildOptions, build_options, finish
 from tracelake.cli.options import format_option, lake_option
 from tracelake.cli.output import printable
 from tracelake.dumps.captures import Capture
-from tracelake.errors import LakeError, UsageError
+from tracelake.errors import TracelakeError, UsageError
 from tracelake.lake.lake import Lake
 from tracelake.upkeep.jobs import Root, mark_seen
 
@@ -52,7 +52,7 @@ def command(
             try:
                 stamp = job.stamp()
                 captures = job.captures(lake, is_selected)
-            except (UsageError, LakeError, OSError) as error:
+            except (TracelakeError, OSError) as error:
                 failures.append(f"{job.name}: {error}")
                 continue
             for run, capture in captures:
@@ -61,7 +61,7 @@ def command(
                     outcomes.append(builder.run(run, capture))
                     mark_seen(lake, run, stamp)
                     failures += [f"{run}: {error}" for error in outcomes[-1].errors[:1]]
-                except (UsageError, LakeError) as error:
+                except (TracelakeError, OSError) as error:
                     failures.append(f"{run}: {error}")
     failures += jobs.unreadable
     if not outcomes and not failures:

@@ -1,6 +1,6 @@
 import click
 
-from tracelake.cli.options import format_option, lake_option, retention_options
+from tracelake.cli.options import PARTLY_READ, format_option, lake_option, retention_options
 from tracelake.cli.output import print_records
 from tracelake.errors import UsageError, suggest
 from tracelake.lake.lake import Lake
@@ -34,3 +34,5 @@ def command(
     rows = [(r.run, r.state, list(r.versions), r.files, r.bytes) for r in results if r.files or r.state != "kept"]
     print_records([dict(zip(columns, row, strict=True)) for row in rows], form, columns=columns)
     click.echo(f"{'would free' if dry_run else 'freed'} {size(sum(result.bytes for result in results))}", err=True)
+    if any(result.state not in ("kept", "dropped", "busy") for result in results):
+        raise SystemExit(PARTLY_READ)

@@ -8,7 +8,7 @@ import sys
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
-from itertools import islice
+from itertools import count, islice
 from typing import Any
 
 Row = Sequence[Any]
@@ -60,9 +60,14 @@ def _print_table(columns: Sequence[str], rows: Iterable[Row]) -> None:
 
 
 def _print_json(columns: Sequence[str], rows: Iterable[Row]) -> None:
+    # A join may give two columns one name, and an object would keep only the last.
+    keys: list[str] = []
+    for name in columns:
+        others = (f"{name}_{number}" for number in count(1))
+        keys.append(next(key for key in others if key not in (*columns, *keys)) if name in keys else name)
     sys.stdout.write("[")
     for index, row in enumerate(rows):
-        sys.stdout.write((",\n" if index else "") + to_json(dict(zip(columns, row, strict=True))))
+        sys.stdout.write((",\n" if index else "") + to_json(dict(zip(keys, row, strict=True))))
     sys.stdout.write("]\n")
 
 

@@ -2,7 +2,7 @@ import click
 
 from tracelake.cli.building import BuildOptions, build_options, finish
 from tracelake.cli.options import format_option, lake_option
-from tracelake.errors import LakeError
+from tracelake.errors import LakeError, ModelError
 from tracelake.lake.lake import Lake
 
 
@@ -19,8 +19,8 @@ def command(runs: tuple[str, ...], options: BuildOptions, location: str, form: s
         for run in runs or lake.runs():
             try:
                 outcomes.append(builder.rebuild(run))
-            except LakeError as error:
-                failures.append(str(error))
+            except (LakeError, ModelError) as error:
+                failures.append(f"{run}: {error}")
     # What could not be read was reported when it was; only what fails now counts here.
     unbuilt = [
         f"{outcome.version.run}: {name} could not be built: {table.error}"

@@ -1,14 +1,14 @@
 """The job folders under a root, found from names alone and one at a time, since there may be thousands."""
 
 import os
-import posixpath
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
 
-from tracelake.build.naming import claim_names, default_name
+from tracelake.build.naming import claim_names, default_name, distinct_name
 from tracelake.dumps.archive_store import is_archive
 from tracelake.dumps.captures import Capture, find_captures
 from tracelake.dumps.discovery import DEPTH_LIMIT, LAKE_MARKER, discover
@@ -39,8 +39,11 @@ class Job:
 
     @property
     def name(self) -> str:
-        """Of the run of its first capture."""
+        """Of the run of its first capture, unless another job under the root has taken that."""
         return self.root.name_of(self.path)
+
+    def name_in(self, lake: Lake) -> str:
+        return distinct_name(lake, self.name, self.location, self.root.store.root)
 
     def stamp(self) -> str:
         """Changes whenever the name, size or time of a file of it does."""
@@ -53,13 +56,14 @@ class Job:
     def _stamps(self) -> dict[str, Stamp]:
         files = [file for folder in (*self.rank_folders, *self.loose) for file in folder.files.values()]
         stamps = {file.path: file.stamp for file in ([self.archive] if self.archive else files)}
-        for folder in self.rank_folders:
-            # Raw data is many files, and no longer matters once it is exported.
-            for below in folder.folders_like(_EXPORTED) or folder.folders.values():
-                stamps |= folder.store.walk(below.path)
+        # Raw data is many files, and no longer matters once it is exported.
+        below = [child for rank in self.rank_folders for child in rank.folders_like(_EXPORTED) or rank.folders.values()]
         # msProbe keeps a folder for each step in the job's own.
-        for step in (step for folder in self.loose for step in folder.folders_like(r"step\d+")):
-            stamps |= step.store.walk(step.path)
+        below += [step for folder in self.loose for step in folder.folders_like(r"step\d+")]
+        for folder in below:
+            # Running the job meets the same error, and reports it.
+            with suppress(OSError):
+                stamps |= folder.store.walk(folder.path)
         return stamps
 
     def captures(
@@ -80,7 +84,8 @@ class Job:
         for index, (location, of_job) in enumerate(jobs):
             captures = list(of_job)
             if any(map(is_wanted, captures)):
-                base = default_name(location, self.root.store.root) if index else self.name
+                top = self.root.store.root
+                base = distinct_name(lake, default_name(location, top), location, top) if index else self.name_in(lake)
                 names = claim_names(lake, base, captures, is_asked_for=False)
                 named += [(name, capture) for name, capture in zip(names, captures, strict=True) if is_wanted(capture)]
         return named
@@ -104,59 +109,63 @@ class Root:
         """The job whose folder this is, if it still is one."""
         if is_archive(path) and (stamp := self.store.stamp(path)):
             return Job(self, path, archive=InputFile(path, stamp))
-        folder = Folder(self.store, path)
-        return next((job for job in self._walk(folder, lambda below: True, set()) if job.path == path), None)
+        return next(self._walk(Folder(self.store, path), lambda below: False, set(), is_alone=True), None)
 
-    def _walk(self, folder: Folder, skip: Callable[[str], bool], seen: set[str]) -> Iterator[Job]:
+    def _walk(
+        self, folder: Folder, skip: Callable[[str], bool], seen: set[str], *, is_alone: bool = False
+    ) -> Iterator[Job]:
+        """The jobs below the folder, unless it is wanted alone, and then its own."""
         real = os.path.realpath(self.store.address(folder.path))
         if real in seen or folder.path.count("/") > DEPTH_LIMIT:
             return
         seen.add(real)
         try:
-            # The root's folders are never the hosts of one job.
-            if folder.path and (hosts := _hosts_of_one_job(folder)):
-                yield Job(self, folder.path, tuple(rank for ranks in hosts for rank in ranks))
-                return
             if LAKE_MARKER in folder.files:
                 return
+            # The root's folders are never the hosts of one job.
+            hosts = _hosts_of_one_job(folder) if folder.path else {}
             is_loose = _holds(folder, in_job_folder=True)
-            is_asked = folder.parent is None and bool(folder.path)
-            below = [child for child in folder.folders.values() if is_asked or not skip(child.path)]
         except OSError as error:
             self.unreadable.append(f"{self.store.address(folder.path)}: {error.strerror or error}")
             return
-        ranks = []
-        for child in below:
-            if _is_rank_folder(child):
-                ranks.append(child)
-            elif not is_asked and not skip(child.path):
+        has_ranks = False
+        # In one order of names, since a sweep goes on from the path that it reached.
+        for name in sorted([*(folder.folders.keys() - hosts.keys()), *filter(is_archive, folder.files)]):
+            entry = folder.folders.get(name) or folder.files[name]
+            if skip(entry.path):
+                continue
+            if isinstance(entry, InputFile):
+                yield from () if is_alone else [Job(self, entry.path, archive=entry)]
+            elif _is_rank_folder(entry):
+                has_ranks = True
+            elif not is_alone:
+                yield from self._walk(entry, skip, seen)
                 # A fresh view, so that what was listed under one job is not kept while thousands more are walked.
-                yield from self._walk(Folder(self.store, child.path, folder), skip, seen)
-                folder.folders[posixpath.basename(child.path)] = Folder(self.store, child.path, folder)
-        if ranks:
-            ranks = [child for child in folder.folders.values() if child in ranks or _is_rank_folder(child)]
-        for file in folder.files.values():
-            if is_archive(file.name) and not skip(file.path):
-                yield Job(self, file.path, archive=file)
+                folder.folders[name] = Folder(self.store, entry.path, folder)
+        ranks = [rank for of_host in hosts.values() for rank in of_host]
+        ranks += filter(_is_rank_folder, folder.folders.values()) if has_ranks else ()
         if ranks or is_loose:
             yield Job(self, folder.path, tuple(ranks), (folder,) * is_loose)
 
 
-def _hosts_of_one_job(folder: Folder) -> list[list[Folder]]:
-    """The rank folders of each subfolder, if there are several and their names show different ranks."""
-    hosts, taken = [], set[int]()
-    for host in folder.folders.values():
+def _hosts_of_one_job(folder: Folder) -> dict[str, list[Folder]]:
+    """The rank folders of each subfolder, by its name, if several have some and all hold different ranks."""
+    hosts, taken = {}, set[int]()
+    for name, host in folder.folders.items():
         if _is_rank_folder(host):
-            return []
-        children = [child for child in host.folders.values() if _is_rank_folder(child)]
-        ranks = {
-            int(found[1]) for child in children for name in child.files if (found := _RANK_IN_NAME.fullmatch(name))
-        }
+            return {}
+        try:
+            children = [child for child in host.folders.values() if _is_rank_folder(child)]
+        except OSError:
+            # The walk meets the same error, and reports it.
+            continue
+        ranks = {int(found[1]) for child in children for found in map(_RANK_IN_NAME.fullmatch, child.files) if found}
         if children and (not ranks or ranks & taken):
-            return []
-        hosts += [children] * bool(children)
+            return {}
+        if children:
+            hosts[name] = children
         taken |= ranks
-    return hosts if len(hosts) > 1 else []
+    return hosts if len(hosts) > 1 else {}
 
 
 def _is_rank_folder(folder: Folder) -> bool:

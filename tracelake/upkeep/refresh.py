@@ -7,6 +7,8 @@ from tracelake.lake.manifest import Source
 from tracelake.readers.formats import FORMATS
 from tracelake.storage import storable
 from tracelake.upkeep.jobs import Job, Root, mark_seen
+from tracelake.upkeep.reconcile import enqueue
+from tracelake.upkeep.watch import runs_of
 
 
 def refresh(builder: Builder, run: str, root: Root | None, path: str | None = None) -> Outcome:
@@ -15,11 +17,17 @@ def refresh(builder: Builder, run: str, root: Root | None, path: str | None = No
     if root and (job := _job(root, run, source, path)):
         # Taken first, so that a change during the run shows as one afterwards.
         stamp = job.stamp()
-        if capture := dict(job.captures(builder.lake)).get(run):
+        captures = dict(job.captures(builder.lake))
+        watched = runs_of(job, builder.lake, set(builder.lake.names()))
+        if run == watched[0] and path is not None:
+            # An archive may hold several jobs, which names alone do not show to the sensor.
+            for other in captures.keys() - watched:
+                enqueue(builder.lake, other, path)
+        if capture := captures.get(run):
             outcome = builder.run(run, capture)
             mark_seen(builder.lake, run, stamp)
             return outcome
-        if path is not None:
+        if path is not None and run in watched:
             # This capture is gone from the folder, and need not be asked for again.
             mark_seen(builder.lake, run, stamp)
     if source and (capture := _capture(builder, source)):

@@ -2,11 +2,13 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count, takewhile
 
 import msgspec
 
+from tracelake.errors import LakeError
 from tracelake.lake.lake import Lake
 from tracelake.storage import storable
 from tracelake.upkeep.jobs import Job, Root, seen_stamps
@@ -89,23 +91,25 @@ def _settled(root: Root, lake: Lake, cursor: Cursor, settle_seconds: float, now:
 
 def _take_queued(lake: Lake, count: int) -> list[Due]:
     paths = [f"{QUEUE}/{name}" for name in lake.store.names(QUEUE) if not name.startswith(".")][: max(count, 0)]
-    queued = [due for path in paths if (due := lake.record(path, Due))]
-    # One that is lost from here on is still stale at the next reconciling.
+    queued: list[Due] = []
+    for path in paths:
+        with suppress(LakeError):
+            queued += filter(None, [lake.record(path, Due)])
+    # One that is damaged, or lost from here on, is still stale at the next reconciling.
     lake.store.remove(paths)
     return queued
 
 
 def runs_of(job: Job, lake: Lake, names: set[str]) -> list[str]:
     """Its first run, and those that running it has claimed for further captures."""
-    further = takewhile(names.__contains__, (f"{job.name}-{number}" for number in count(2)))
-    return [
-        job.name,
-        *(
-            run
-            for run in further
-            if (source := lake.source(run)) and f"{source.location}/".startswith(f"{job.location}/")
-        ),
-    ]
+    runs = [job.name]
+    # A damaged record must not stop the watch of all other jobs. Running this one shows the cause.
+    with suppress(LakeError):
+        runs = [first := job.name_in(lake)]
+        for run in takewhile(names.__contains__, (f"{first}-{number}" for number in count(2))):
+            if (source := lake.source(run)) and f"{source.location}/".startswith(f"{job.location}/"):
+                runs.append(run)
+    return runs
 
 
 def _sweep(root: Root, after: str, skip: Callable[[str], bool], check: Callable[[Job], None]) -> str:

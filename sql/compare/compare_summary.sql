@@ -2,7 +2,7 @@
 -- Scope: pair
 --
 -- Welch's test at 95% on the steps' times, with a floor of 1% for what differs between any two runs. A side with
--- one step is taken to scatter as the other does.
+-- one step is taken to scatter as the other does. A change of over 3% that fails the test is left open.
 WITH steps AS (
   SELECT side, step, avg(step_ns) AS step_ns FROM _side_steps GROUP BY ALL
 ),
@@ -40,7 +40,7 @@ SELECT
   noise_ns::BIGINT AS noise_ns,  -- A smaller change may be chance; NULL with one step on each side.
   CASE
     WHEN noise_ns IS NULL THEN 'cannot_tell'
-    WHEN abs(new_ns - base_ns) <= noise_ns THEN 'noise'
+    WHEN abs(new_ns - base_ns) <= noise_ns THEN if(abs(new_ns - base_ns) > 0.03 * base_ns, 'cannot_tell', 'noise')
     WHEN new_ns > base_ns THEN 'slower'
     ELSE 'faster'
   END::VARCHAR AS verdict,  -- slower, faster, noise or cannot_tell.

@@ -2,10 +2,13 @@ import csv
 import json
 from dataclasses import replace
 
+import duckdb
 import openpyxl
+import polars as pl
 import pytest
 from support import copy, listing, rows, run, tracelake
 
+from tracelake.catalog.graph import load_catalog
 from tracelake.simulation import Fault, Job, simulate
 
 JOB = Job(tp=1, pp=2, dp=2, steps=4, layers=1, microbatches=2, dump_format="db", counters=False, marks=False)
@@ -165,6 +168,17 @@ def test_a_type_slowed_on_one_rank_is_the_first_cause_and_fails_the_gate(simulat
 def test_the_same_job_again_is_noise(simulated):
     screen = tracelake("compare", "base", "again", "--lake", simulated, "--fail-above", 2).stdout
     assert "No real change" in screen.partition("Causes")[0]
+
+
+@pytest.mark.parametrize(("new", "verdict"), [((97, 105), "noise"), ((102, 114), "cannot_tell")])
+def test_a_large_change_within_the_scatter_is_not_called_no_change(new, verdict):
+    steps = [
+        {"side": side, "rank": 0, "step": step, "step_ns": ms * 1_000_000, "weight": 0.5}
+        for side, times in {"base": (100, 100), "new": new}.items()
+        for step, ms in enumerate(times)
+    ]
+    database = duckdb.connect().register("_side_steps", pl.DataFrame(steps))
+    assert database.sql(load_catalog().models["compare_summary"].query)["verdict"].fetchall() == [(verdict,)]
 
 
 def test_two_steps_of_one_run(simulated):

@@ -9,9 +9,9 @@ compare_noise:
   zh: 没有实质变化：每个迭代从 {base_ns:duration} 变为 {new_ns:duration}，在 {noise_ns:duration} 的噪声范围内。
 compare_cannot_tell:
   en: >-
-    A step took {base_ns:duration} and takes {new_ns:duration}, which differ by {change:percent}. With one step on each
-    side, that cannot be told from noise.
-  zh: 每个迭代从 {base_ns:duration} 变为 {new_ns:duration}，相差 {change:percent}。两侧各只有一个迭代，无法与噪声区分。
+    A step took {base_ns:duration} and takes {new_ns:duration}, which differ by {change:percent}. The steps are too few
+    or too unlike, so that cannot be told from noise.
+  zh: 每个迭代从 {base_ns:duration} 变为 {new_ns:duration}，相差 {change:percent}。迭代太少或波动太大，无法与噪声区分。
 compare_title:
   en: "{new} against {base}"
   zh: "{new} 对比 {base}"

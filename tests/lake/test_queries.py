@@ -70,6 +70,7 @@ def test_a_mistyped_name_gets_a_suggestion(sample_lake, query, suggestion):
         "FROM enable_logging(storage = 'file', storage_path = '{lake}/logs')",
         "SELECT '湖' FROM query /* */ ('FROM enable_' || 'logging()')",
         "",
+        "SELECT '\udcff'",
     ],
 )
 def test_a_query_never_changes_the_lake(sample_lake, query):

@@ -106,7 +106,7 @@ def test_models_are_rebuilt_from_the_lake_alone_and_only_when_stale(job, built, 
     assert is_stale(Lake(built), version, plain, setting_values(plain, version.settings))
 
 
-def test_faulty_models_are_named_and_cost_nothing_stored(built, tmp_path):
+def test_faulty_models_are_named_and_cost_nothing_stored(job, built, tmp_path):
     models = tmp_path / "models"
     models.mkdir()
     for text, cause in [
@@ -131,6 +131,12 @@ def test_faulty_models_are_named_and_cost_nothing_stored(built, tmp_path):
         "The table mine could not be bu",
     ]
     assert "mine has no rows for job" in tracelake("sql", "FROM mine", "--lake", built).stderr
+
+    (models / "twice.sql").write_text("SELECT 1::INT AS a, 2::INT AS a UNION ALL SELECT 2.5, 3")
+    (models / "run_health.sql").write_text("SELECT run FROM ranks LIMIT 1")
+    assert "your own run_health" in tracelake("run", job, "--lake", built, status=3).stderr
+    assert rows(built, "SELECT sum(a), sum(a_1) FROM twice") == [(3.5, 5)]
+    assert as_json("runs", "--lake", built)[0]["verdict"] is None
 
 
 def test_gc_keeps_what_kept_versions_need(job, built, tmp_path, expected):

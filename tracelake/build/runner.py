@@ -79,7 +79,8 @@ class _Runner:
         # A union goes on without a member that failed, since `problems` names that member.
         if failed := next((name for name in model.reads if name in self.tables and self.tables[name].error), None):
             return Table(columns, (Piece(key, error=f"{NEEDS_FAILED} {failed}"),))
-        is_typed = bool(model.columns) and all(column.type for column in model.columns)
+        # A user's select list may repeat a name, or be only the first of a union.
+        is_typed = not model.is_users and bool(model.columns) and all(column.type for column in model.columns)
         has_input = all(any(map(self._has_rows, tables)) for tables in model.needs)
         if is_typed and not has_input:
             return Table(columns, (Piece(key),))
@@ -163,7 +164,7 @@ class _Runner:
 def _described(model: Model, cursor: duckdb.DuckDBPyConnection, query: str) -> list[tuple[str, str]]:
     """The columns of a model that leaves some types, or their names, to DuckDB."""
     found = cursor.execute(f"DESCRIBE SELECT * FROM ({query}\n)").fetchall()
-    declared = {column.name: column.type for column in model.columns}
+    declared = {column.name: column.type for column in model.columns if not model.is_users}
     exact = {"HUGEINT": "BIGINT", '"NULL"': "VARCHAR"}
     return [(name.lower(), declared.get(name.lower()) or exact.get(kind, kind)) for name, kind, *_ in found]
 

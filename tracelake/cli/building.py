@@ -17,9 +17,10 @@ from tracelake.build.ingest import Progress
 from tracelake.build.runs import Builder, Outcome
 from tracelake.build.settings import Choices
 from tracelake.build.workers import Workers, tune_process
+from tracelake.catalog.graph import load_catalog
 from tracelake.cli.options import PARTLY_READ
 from tracelake.cli.output import aligned, print_records, printable, to_json
-from tracelake.errors import MissingRowsWarning, UsageError
+from tracelake.errors import MissingRowsWarning, QueryError, UsageError
 from tracelake.lake.lake import Lake
 from tracelake.lake.manifest import Version
 
@@ -100,7 +101,14 @@ def print_summary(lake: Lake, version: Version, location: str, language: str) ->
     with Session(lake, {version.run: version.number}) as session, warnings.catch_warnings():
         warnings.simplefilter("ignore", MissingRowsWarning)
         summary = Summary(session, version, language, lake_flag(location, os.environ.get("TRACELAKE_LAKE") or "lake"))
-        print_sections(summary.title(), summary.sections())
+        try:
+            print_sections(summary.title(), summary.sections())
+        except (LookupError, TypeError, QueryError) as error:
+            replaced = ", ".join(sorted(version.settings.models.keys() & load_catalog().models.keys()))
+            if not replaced:
+                raise
+            note = f"the summary stops here, since your own {replaced} lacks something that it reads: {error}"
+            click.echo(f"warning: {printable(note, keep_lines=True)}", err=True)
 
 
 def print_sections(title: str, sections: Iterable["Section"]) -> None:

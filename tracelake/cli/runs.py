@@ -14,7 +14,7 @@ _COLUMNS = ("run", "version", "published", "ranks", "verdict", "problems", "sour
 def command(location: str, form: str) -> None:
     """List the runs in the lake, oldest first."""
     with Session(Lake(location)) as session:
-        verdicts = dict(map(tuple, session.rows("SELECT run, verdict FROM run_health")[1]))
+        verdicts = {health["run"]: health.get("verdict") for health in session.records("FROM run_health")}
         rows = [
             (
                 v.run,

@@ -16,6 +16,7 @@ from tracelake.lake.lake import Lake
 from tracelake.lake.manifest import Version
 from tracelake.lake.pruning import runs_asked_for
 from tracelake.lake.relations import select_from
+from tracelake.storage import storable
 
 if TYPE_CHECKING:
     import polars as pl
@@ -162,6 +163,8 @@ class Session:
 def _versions(
     lake: Lake, at: Mapping[str, int | None] | None, connection: duckdb.DuckDBPyConnection, query: str | None
 ) -> list[Version]:
+    if query and query != storable(query):
+        raise QueryError("the query is not valid UTF-8")
     if at:
         return [lake.version(run, number) for run, number in at.items()]
     if query and (narrowed := runs_asked_for(connection, query)):

@@ -15,6 +15,7 @@ from tracelake.lake.query import Session
 _NO_FAULT = (None, "healthy", "cannot_tell")
 _TIMEOUT_SECONDS = 10
 _LISTED = 10
+_SLOW_COLUMNS = ("rank", "cause", "lost_ns", "evidence")
 
 
 @dataclass(frozen=True)
@@ -34,9 +35,9 @@ class Alert:
         with Session(lake, {version.run: version.number}) as session, warnings.catch_warnings():
             warnings.simplefilter("ignore", MissingRowsWarning)
             health = next(iter(session.records("FROM run_health")), {})
-            slow = session.records(
-                f"SELECT rank, cause, lost_ns, evidence FROM slow_ranks ORDER BY 3 DESC LIMIT {_LISTED}"
-            )
+            # A user's own model may lack any of these columns.
+            slow = [{name: row.get(name) for name in _SLOW_COLUMNS} for row in session.records("FROM slow_ranks")]
+        slow = sorted(slow, key=lambda row: -(row["lost_ns"] or 0))[:_LISTED]
         audits = [
             {"table": name, "audit": audit, "rows": rows}
             for name, table in version.tables.items()

@@ -21,7 +21,7 @@ def changed_rows(lake: Lake, old: Version, new: Version, table: str, order: Sequ
     if not held:
         raise UsageError(f"neither version has a table {table}.{suggest(table, new.tables)}")
     columns = {name: kind for one in held for name, kind in one.columns.items()}
-    names = ", ".join(identifier(name) for name in columns if name != "run")
+    names = ", ".join(identifier(name) for name in columns if name != "run") or "run"
     # Files that both versions share cannot differ, so one changed rank of a thousand costs one rank.
     shared = set(_files(old, table)) & set(_files(new, table))
 

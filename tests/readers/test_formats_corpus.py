@@ -114,6 +114,9 @@ def test_job_of_2020(corpus):
         193_781_150,
     )
     assert tables["preprocessing_events"].height == 966
+    # 2,817 tasks, at 199 an iteration, end in the 15th. Later steps would seem to idle.
+    assert tables["kernels"]["step"].max() == 15
+    assert tables["iteration_reductions"].height == 322 * 11
 
 
 @pytest.mark.parametrize("removed", [(), ("*/msprof_*.json",)])

@@ -50,6 +50,9 @@ raw_records_damaged:
 raw_unpaired:
   en: "{count:,} {what} record(s) have a start without an end, or an end without a start, and were left out."
   zh: "{count:,} 条 {what} 记录只有开始或只有结束，已略去。"
+raw_log_short:
+  en: "The task log is missing or cut short, so {count:,} {what}(s) of the training trace are not counted as kernels. Step times cover only the log; `iterations` covers the whole trace."
+  zh: "任务日志缺失或不完整，训练轨迹中的 {count:,} 条 {what} 记录未计为 kernel。步骤耗时只覆盖日志范围；`iterations` 覆盖整个轨迹。"
 raw_unnamed:
   en: "{count:,} {what} match no host record, so they have no name."
   zh: "{count:,} 个 {what} 没有对应的 Host 记录，因此没有名称。"

@@ -119,4 +119,4 @@ MSPROF_HOST = replace(MSPROF, name="msprof_host", recognises=lambda folder: Fals
 MSPROF_LOOSE = replace(
     MSPROF, name="msprof_files", recognises=_has_loose_files, find=_loose_files, is_in_job_folder=True
 )
-MSPROF_2020 = Format("msprof_2020", 1, _recognises_2020, _find_2020, "tracelake.readers.raw.job_2020:read")
+MSPROF_2020 = Format("msprof_2020", 2, _recognises_2020, _find_2020, "tracelake.readers.raw.job_2020:read")

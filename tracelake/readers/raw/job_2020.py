@@ -22,8 +22,9 @@ _DATA_TYPES |= {"31": "INT32", "40": "FLOAT"}
 def read(conversion: Conversion) -> None:
     conversion.facts |= {"format": "msprof-2020", "chip": "Ascend910"}
     streams, spool = Streams(conversion), conversion.spool()
-    spool_kernels(conversion, spool, _read_training_trace(conversion, streams))
+    collectives = _read_training_trace(conversion, streams)
     tasks = _CLOCK.spans(hwts_tasks(conversion, streams, r"hwts\.log\.data\..*"))
+    spool_kernels(conversion, spool, _within_log(conversion, collectives, tasks))
     tasks = tasks.with_columns(key=_task_key()).join(_named_tasks(streams), on="key", how="left")
     spool_kernels(conversion, spool, tasks.drop_nulls("name").with_columns(core=pl.lit("AI_CORE")))
     write_kernels(conversion, spool, lambda kernels: with_steps(conversion, kernels))
@@ -32,6 +33,17 @@ def read(conversion: Conversion) -> None:
     conversion.count("warning", "raw_unnamed", unnamed.height, "device task(s)")
     _read_preprocessing(conversion, streams)
     streams.report_unread()
+
+
+def _within_log(conversion: Conversion, collectives: pl.DataFrame, tasks: pl.DataFrame) -> pl.DataFrame:
+    """After the task log's end, steps of collectives alone would show their computing as idle time."""
+    start = pl.col("start_ns")
+    last = tasks.select((start + pl.col("duration_ns")).max()).item()
+    # An iteration may end in a collective, so a log that reaches the last one is whole.
+    is_logged = (start <= last) | (pl.col("iteration_start_ns").max() <= last) if tasks.height else pl.lit(False)
+    covered = collectives.filter(is_logged)
+    conversion.count("warning", "raw_log_short", collectives.height - covered.height, "collective")
+    return covered
 
 
 def _task_key() -> pl.Expr:
@@ -79,7 +91,8 @@ def _read_training_trace(conversion: Conversion, streams: Streams) -> pl.DataFra
     collectives = _CLOCK.spans(paired(conversion, edges, ["iteration", "pair"], "collective"))
     write_iterations(conversion, iterations.drop_nulls("end_ns"), collectives)
     names = _fields(streams.lines(r"Framework\..*\.point\..*"), r"^(?<tag>\d{1,9}) (?<name>\S+)", "tag").unique("tag")
-    named = collectives.join(names, on="tag", how="left")
+    starts = iterations.select("iteration", iteration_start_ns="start_ns")
+    named = collectives.join(names, on="tag", how="left").join(starts, on="iteration", how="left")
     return named.with_columns(core=pl.lit("COMMUNICATION"), op_type=collective_type(pl.col("name")))
 
 

@@ -49,6 +49,13 @@ def test_the_planted_fault_is_found_and_metrics_are_the_vendor_s(corpus, lake, c
 def test_one_run_alone_names_its_first_nan(lake):
     assert rows(lake, "SELECT run, rank, step, name, module FROM nan_origin") == [("run-nan", *SOFTMAX)]
     assert rows(lake, "SELECT source FROM nan_origin")[0][0].endswith("model.py:23")
+    assert SOFTMAX[2] in tracelake("explain", "run-nan", "--lake", lake).stdout
+
+
+def test_a_cluster_analysis_of_it_is_refused(lake, tmp_path):
+    result = tracelake("export", "golden", "--to", "msprof-analyze", "-o", tmp_path, "--lake", lake, status=2)
+    assert "accuracy dump" in result.stderr
+    assert not list(tmp_path.iterdir())
 
 
 def test_checksums(corpus, lake):

@@ -89,9 +89,10 @@ class DumpComparison:
             for block in self._first("leaked_blocks")
         ]
         yield Section(self.leak_sentence(language), rows=rows, figures=[False, False, True, False])
+        changes = self.tables["memory_operator_changes"].filter(pl.col("change_bytes") != 0)
         rows = [
             [f"rank {row['rank']}", row["pool"], row["operator"] or "-", *_change(row["base_bytes"], row["new_bytes"])]
-            for row in self._first("memory_operator_changes")
+            for row in changes.head(_SHOWN).to_dicts()
         ]
         if rows:
             heading = render("memory_operators_heading", {}, language)

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from tracelake.errors import UsageError
 from tracelake.messages import ranges
+from tracelake.reports.performance import launch_sections
+from tracelake.reports.remarks import accuracy_sections, memory_sections
 
 if TYPE_CHECKING:
     from tracelake.reports.summary import Summary
@@ -57,6 +59,8 @@ class Story:
 
     def sentences(self) -> list[tuple[str, str]]:
         """Each sentence with its topic."""
+        if self.summary.is_operator_profile or self.summary.dump_table:
+            return list(self._without_a_profile())
         self._check()
         if self.rank is None and self.step is None:
             parts = {
@@ -66,6 +70,7 @@ class Story:
                 "steps": self._slow_steps("true"),
                 "other_causes": self._other_causes(),
                 "method": self._method(),
+                "unread": self._errors(),
             }
         else:
             rank = self._rank_behind_step() if self.rank is None else self.rank
@@ -95,6 +100,21 @@ class Story:
             if self.step not in steps:
                 subject = run if self.rank is None else f"rank {self.rank} of {run}"
                 raise UsageError(f"{subject} has no step {self.step}; it has {ranges(steps) or 'no step marks'}")
+
+    def _without_a_profile(self) -> Iterator[tuple[str, str]]:
+        """Operator profiles, accuracy dumps and memory dumps have stories of their own, and no slow rank."""
+        if self.rank is not None or self.step is not None:
+            raise UsageError(f"{self.summary.version.run} is no profile of a job, so --rank and --step do not apply")
+        for section in launch_sections(self.summary):
+            yield from (("operator", line) for line in section.lines and [section.heading, *section.lines])
+        for topic, part in (("accuracy", accuracy_sections), ("memory", memory_sections)):
+            yield from ((topic, line) for section in part(self.summary) for line in section.lines)
+        yield from (("unread", line) for line in self._errors())
+
+    def _errors(self) -> Iterator[str]:
+        query = "FROM problems WHERE severity = 'error' ORDER BY rank, path, message LIMIT 3"
+        for row in self.summary.rows("problems", query):
+            yield ": ".join(filter(None, [row["path"], self.summary.message(row)]))
 
     def _verdict(self) -> Iterator[str]:
         yield from list(verdict(self.summary)) or [self.summary.say("summary_verdict_unknown")]

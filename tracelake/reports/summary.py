@@ -13,6 +13,7 @@ from tracelake.reports.explain import verdict
 from tracelake.reports.performance import launch_sections
 from tracelake.reports.remarks import DUMP_TABLES, accuracy_sections, memory_sections, next_for_dumps
 from tracelake.reports.section import Section as Section
+from tracelake.reports.section import shortened
 
 _SHOWN = 5
 _BAR_WIDTH = 24
@@ -128,7 +129,7 @@ def _operators(summary: Summary) -> Iterator[Section]:
     top = summary.rows("operator_ranking", f"FROM operator_ranking ORDER BY position LIMIT {_SHOWN}")
     rows = [
         [
-            str(row["op_type"])[:60],
+            shortened(str(row["op_type"]), 60),
             duration(row["total_ns"]),
             percent(row["share"] or 0),
             summary.say("summary_calls", **row),

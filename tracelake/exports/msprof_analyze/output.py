@@ -21,7 +21,9 @@ from tracelake.exports.msprof_analyze.copies import write_copies
 from tracelake.exports.msprof_analyze.recipes import RECIPES, Recipe
 from tracelake.exports.msprof_analyze.tables import open_tables, store_table
 from tracelake.lake.lake import Lake
+from tracelake.lake.manifest import Version
 from tracelake.lake.pairs import Side, SidesSession
+from tracelake.reports.remarks import DUMP_TABLES
 
 FOLDER = "cluster_analysis_output"
 DATABASE = "cluster_analysis.db"
@@ -69,6 +71,8 @@ def write_output(lake: Lake, request: Request, path: Path) -> Written:
     folder = path / FOLDER
     versions = [side.version for side in (request.side, request.baseline) if side]
     check_outside(folder, *(f"{version.location}/{part.path}" for version in versions for part in version.parts))
+    for version in versions:
+        _check_is_profile(version)
     written = Written()
     stored: dict[str, pl.DataFrame] = {}
     settings = {**request.settings, "rank_id": request.rank_id, "parallel_types": request.parallel_types}
@@ -97,6 +101,14 @@ def write_output(lake: Lake, request: Request, path: Path) -> Written:
     if written.tables or (stored and (folder / DATABASE).exists()):
         _write_database(stored, folder / DATABASE, request, written)
     return written
+
+
+def _check_is_profile(version: Version) -> None:
+    if any((table := version.tables.get(name)) and table.rows for name in (*DUMP_TABLES, "operator_launches")):
+        raise UsageError(
+            f"{version.run} is an operator profile, an accuracy dump or a memory dump, which no cluster analysis "
+            f"applies to. Use `tracelake report {version.run}`"
+        )
 
 
 def _lacking(session: SidesSession) -> dict[str, str]:

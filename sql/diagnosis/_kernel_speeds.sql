@@ -8,7 +8,7 @@
 WITH work AS (
   SELECT
     ops.*, peer_group, kernel_nature(op_type) AS nature, hash(op_type, input_shapes, input_types) AS kernel,
-    input_shapes IS NOT NULL AS has_shapes
+    input_shapes IS NOT NULL AS has_shapes, regexp_matches(op_type, '(?i)grad|backward|bwd') AS is_backward
   FROM operator_steps AS ops
   JOIN _peer_steps AS cells ON cells.rank = ops.rank AND cells.step IS NOT DISTINCT FROM ops.step
 ),
@@ -37,8 +37,10 @@ summed AS (
       / nullif(sum(calls * usual_ns) FILTER (holders > 1 AND nature <> 'expert'), 0) AS pace,
     sum(total_ns) FILTER (holders > 1 AND nature = 'dense')
       / nullif(sum(calls * usual_ns) FILTER (holders > 1 AND nature = 'dense'), 0) AS dense_pace,
-    sum(total_ns) FILTER (holders > 1 AND nature = 'attention')
-      / nullif(sum(calls * usual_ns) FILTER (holders > 1 AND nature = 'attention'), 0) AS attention_pace,
+    sum(total_ns) FILTER (holders > 1 AND nature = 'attention' AND NOT is_backward)
+      / nullif(sum(calls * usual_ns) FILTER (holders > 1 AND nature = 'attention' AND NOT is_backward), 0) AS forward_pace,
+    sum(total_ns) FILTER (holders > 1 AND nature = 'attention' AND is_backward)
+      / nullif(sum(calls * usual_ns) FILTER (holders > 1 AND nature = 'attention' AND is_backward), 0) AS backward_pace,
     sum(total_ns) FILTER (nature = 'expert') AS expert_ns,
     sum(total_ns) FILTER (has_shapes AND job_ns > 0 AND nature = 'dense')
       / sum(calls * job_ns) FILTER (has_shapes AND job_ns > 0 AND nature = 'dense') AS job_pace
@@ -51,7 +53,11 @@ paced AS (
   SELECT
     cells.*, has_shapes, shared_share, job_pace,
     dense_pace / quantile_disc(dense_pace, 0.25) OVER peers - 1 AS dense_excess,
-    attention_pace / nullif(quantile_disc(attention_pace, 0.25) OVER peers, 0) - 1 AS attention_excess,
+    -- Longer sequences show in both passes.
+    least(
+      forward_pace / nullif(quantile_disc(forward_pace, 0.25) OVER peers, 0),
+      backward_pace / nullif(quantile_disc(backward_pace, 0.25) OVER peers, 0)
+    ) - 1 AS attention_excess,
     expert_ns / nullif(quantile_disc(expert_ns, 0.25) OVER peers, 0) - 1 AS expert_excess,
     CASE
       WHEN shared_share >= 0.02 THEN summed.pace

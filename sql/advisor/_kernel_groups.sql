@@ -13,21 +13,23 @@ WITH keyed AS NOT MATERIALIZED (
   FROM kernels
 ),
 
+in_time AS (
+  SELECT *, running_max_in(rank, start_ns + duration_ns) AS reach_ns
+  FROM (
+    SELECT rank, kind, start_ns, duration_ns, if(core = 'AI_VECTOR_CORE' AND output_shapes <> '', hash(output_shapes), NULL) AS shape
+    FROM keyed
+    ORDER BY rank, kernel_id
+  )
+),
+
 placed AS (
   SELECT
     rank, kind, duration_ns,
-    least(start_ns + duration_ns, lead(start_ns) OVER in_time)
-      - greatest(start_ns, max(start_ns + duration_ns) OVER (in_time ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)) AS alone_ns,
-    lag(shape) OVER in_time = shape AND lead(shape) OVER in_time = shape AS is_chained,
-    lag(kind) OVER in_time AS earlier,
-    lead(kind) OVER in_time AS later
-  FROM (
-    SELECT
-      rank, kernel_id, kind, start_ns, duration_ns,
-      if(core = 'AI_VECTOR_CORE' AND output_shapes <> '', hash(output_shapes), NULL) AS shape
-    FROM keyed
-  )
-  WINDOW in_time AS (PARTITION BY rank ORDER BY kernel_id)
+    least(start_ns + duration_ns, next_in(rank, start_ns)) - greatest(start_ns, previous_in(rank, reach_ns)) AS alone_ns,
+    previous_in(rank, shape) = shape AND next_in(rank, shape) = shape AS is_chained,
+    lag(kind) OVER () AS earlier,
+    lead(kind) OVER () AS later
+  FROM in_time
 ),
 
 timed AS (

@@ -5,26 +5,17 @@
 -- The points are the edges of steps, the start of each communication operator, and the end of each one that the rank
 -- waited for. It waited if it computed nothing meanwhile, or if it had run out of work and that end set it going.
 WITH computed AS (
-  SELECT
-    rank,
-    start_ns,
-    start_ns + duration_ns AS end_ns,
-    max(end_ns) OVER (in_time ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS before_ns,
-    lead(start_ns) OVER in_time AS next_ns,
-    kernel_id
-  FROM kernels
-  WHERE NOT is_communication
-  WINDOW in_time AS (PARTITION BY rank ORDER BY kernel_id)
+  SELECT rank, start_ns, running_max_in(rank, start_ns + duration_ns) AS reach_ns, next_in(rank, start_ns) AS next_ns
+  FROM (FROM kernels WHERE NOT is_communication ORDER BY rank, kernel_id)
 ),
 
+-- The sum runs on through all ranks, so each rank takes off what it stood at before its first kernel.
 progress AS (
-  SELECT
-    rank, start_ns, next_ns,
-    greatest(end_ns, before_ns) AS reach_ns,
-    sum(reach_ns - greatest(start_ns, before_ns))
-      OVER (PARTITION BY rank ORDER BY kernel_id ROWS UNBOUNDED PRECEDING)::BIGINT AS done_ns
-  FROM computed
-  QUALIFY next_ns IS DISTINCT FROM start_ns
+  SELECT rank, start_ns, next_ns, reach_ns, sum_ns + running_max_in(rank, added_ns - sum_ns) AS done_ns
+  FROM (
+    SELECT *, sum(added_ns) OVER (ROWS UNBOUNDED PRECEDING)::BIGINT AS sum_ns
+    FROM (SELECT *, reach_ns - greatest(start_ns, previous_in(rank, reach_ns)) AS added_ns FROM computed)
+  )
 ),
 
 operators AS (
@@ -60,7 +51,8 @@ probed AS (
     -- At one instant: ends, step edges, starts, then the ends of operators that took no time.
     CASE WHEN op_id IS NULL THEN 1 WHEN NOT is_end THEN 2 WHEN duration_ns > 0 THEN 0 ELSE 3 END AS turn
   FROM points
-  ASOF LEFT JOIN progress ON progress.rank = points.rank AND progress.start_ns <= probe_ns
+  ASOF LEFT JOIN (FROM progress WHERE next_ns IS DISTINCT FROM start_ns) AS progress
+    ON progress.rank = points.rank AND progress.start_ns <= probe_ns
 ),
 
 kept AS (

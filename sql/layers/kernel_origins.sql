@@ -5,33 +5,36 @@
 --
 -- A backward operator runs outside every layer. It belongs to the layer of the last forward operator with its
 -- sequence number.
-WITH operators AS (
+WITH operators AS MATERIALIZED (
   SELECT
     rank, thread, name, start_ns, start_ns + duration_ns AS end_ns, sequence_number,
+    (hash(rank, thread) >> 2)::BIGINT AS lane,
     coalesce(forward_thread > 0, false) OR starts_with(name, 'autograd::engine') AS is_backward,
     contains(name, '::') AND NOT contains(name, 'autograd::') AS is_operator
   FROM framework_calls
   WHERE kind = 'operator' AND (is_operator OR is_backward OR sequence_number >= 0)
 ),
 
--- Operators and backward functions that no other of their sort encloses.
-outermost AS MATERIALIZED (
+-- Operators that no other encloses.
+outermost AS (
+  SELECT lane, name, start_ns, end_ns
   FROM (
-    SELECT *, false AS is_function FROM operators WHERE is_operator
-    UNION ALL
-    -- The engine's wrapper has no sequence number; the function just inside it has.
-    SELECT
-      * REPLACE (coalesce(
-        sequence_number, if(lead(start_ns) OVER in_thread < end_ns, lead(sequence_number) OVER in_thread, NULL)
-      ) AS sequence_number),
-      true
-    FROM operators
-    WHERE is_backward
-    WINDOW in_thread AS (PARTITION BY rank, thread ORDER BY start_ns, end_ns DESC)
+    SELECT *, running_max_in(lane, end_ns) AS reach_ns
+    FROM (FROM operators WHERE is_operator ORDER BY lane, start_ns, end_ns DESC)
   )
-  QUALIFY start_ns >= coalesce(max(end_ns) OVER (
-    PARTITION BY rank, thread, is_function ORDER BY start_ns, end_ns DESC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
-  ), start_ns)
+  QUALIFY start_ns >= coalesce(previous_in(lane, reach_ns), start_ns)
+),
+
+-- Likewise backward functions. The engine's wrapper has no sequence number; the function just inside it has.
+functions AS (
+  SELECT
+    rank, lane, start_ns, end_ns,
+    coalesce(sequence_number, if(next_in(lane, start_ns) < end_ns, lead(sequence_number) OVER (), NULL)) AS number
+  FROM (
+    SELECT *, running_max_in(lane, end_ns) AS reach_ns
+    FROM (FROM operators WHERE is_backward ORDER BY lane, start_ns, end_ns DESC)
+  )
+  QUALIFY start_ns >= coalesce(previous_in(lane, reach_ns), start_ns)
 ),
 
 -- From each instant on, this is the innermost layer.
@@ -53,24 +56,34 @@ forward AS (
 ),
 
 backward AS (
-  SELECT functions.rank, thread, functions.start_ns, end_ns, call_id
-  FROM (FROM outermost WHERE is_function) AS functions
-  ASOF LEFT JOIN forward ON forward.rank = functions.rank
-    AND forward.sequence_number = functions.sequence_number AND forward.start_ns < functions.start_ns
+  SELECT lane, functions.start_ns, end_ns, call_id
+  FROM functions
+  ASOF LEFT JOIN forward ON forward.rank = functions.rank AND sequence_number = number AND forward.start_ns < functions.start_ns
+),
+
+launches AS NOT MATERIALIZED (
+  SELECT rank, kernel_id, launched_by, launch_thread, launch_ns, (hash(rank, launch_thread) >> 2)::BIGINT AS lane
+  FROM kernels
+  WHERE launch_ns IS NOT NULL
+),
+
+in_layers AS (
+  SELECT launches.rank, kernel_id, call_id
+  FROM (FROM launches SEMI JOIN layers USING (rank)) AS launches
+  ASOF JOIN layers ON layers.rank = launches.rank AND layers.thread = launch_thread AND time_ns <= launch_ns
 ),
 
 placed AS (
   SELECT
-    kernels.rank, kernel_id,
-    if(launch_ns <= operator.end_ns, operator.name, launched_by) AS operator,
-    if(launch_ns <= operator.end_ns, operator.start_ns, launch_ns) AS operator_ns,
+    rank, kernel_id,
+    if(launch_ns <= outermost.end_ns, outermost.name, launched_by) AS operator,
+    if(launch_ns <= outermost.end_ns, outermost.start_ns, launch_ns) AS operator_ns,
     coalesce(launch_ns <= backward.end_ns, false) AS is_backward,
-    coalesce(layers.call_id, if(launch_ns <= backward.end_ns, backward.call_id, NULL)) AS call_id
-  FROM (SELECT rank, kernel_id, launched_by, launch_thread, launch_ns FROM kernels WHERE launch_ns IS NOT NULL) AS kernels
-  ASOF LEFT JOIN (FROM outermost WHERE NOT is_function) AS operator
-    ON operator.rank = kernels.rank AND operator.thread = launch_thread AND operator.start_ns <= launch_ns
-  ASOF LEFT JOIN backward ON backward.rank = kernels.rank AND backward.thread = launch_thread AND backward.start_ns <= launch_ns
-  ASOF LEFT JOIN layers ON layers.rank = kernels.rank AND layers.thread = launch_thread AND time_ns <= launch_ns
+    coalesce(in_layers.call_id, if(launch_ns <= backward.end_ns, backward.call_id, NULL)) AS call_id
+  FROM launches
+  ASOF LEFT JOIN backward ON backward.lane = launches.lane AND backward.start_ns <= launch_ns
+  ASOF LEFT JOIN outermost ON outermost.lane = launches.lane AND outermost.start_ns <= launch_ns
+  LEFT JOIN in_layers USING (rank, kernel_id)
 )
 
 SELECT

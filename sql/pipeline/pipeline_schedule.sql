@@ -18,25 +18,20 @@ transfers AS MATERIALIZED (
   WHERE regexp_matches(kind, '(?i)send|recv|receive') AND kernel_id IS NOT NULL
 ),
 
--- Kernels are numbered in order of time, so a transfer's stretch is a range of numbers.
-stretches AS (
-  SELECT rank, op_id AS stretch, unnest(range(kernel_id, next_id)) AS kernel_id
-  FROM (
-    SELECT *, lead(kernel_id, 1, last_id + 1) OVER (PARTITION BY rank ORDER BY kernel_id) AS next_id
-    FROM transfers
-    JOIN (SELECT rank, max(kernel_id) AS last_id FROM kernels GROUP BY rank) USING (rank)
-  )
-),
-
+-- Kernels are numbered in order of time, and a stretch goes by the number of the transfer before it.
 computed AS MATERIALIZED (
-  SELECT
-    rank, step, coalesce(stretch, -1) AS stretch, start_ns, duration_ns,
-    is_backward OR regexp_matches(coalesce(op_type, name), 'Grad|[Bb]ackward|Backprop|bwd|[dw]grad') AS is_gradient
-  FROM kernels
-  SEMI JOIN transfers USING (rank)
-  LEFT JOIN stretches USING (rank, kernel_id)
-  LEFT JOIN (SELECT rank, kernel_id, is_backward FROM kernel_origins WHERE is_backward) USING (rank, kernel_id)
-  WHERE NOT is_communication
+  SELECT rank, step, start_ns, duration_ns, is_gradient, running_max_in(rank, if(is_transfer, kernel_id, -1)) AS stretch
+  FROM (
+    SELECT
+      rank, kernel_id, step, start_ns, duration_ns, is_communication, is_transfer,
+      is_backward OR regexp_matches(coalesce(op_type, name), 'Grad|[Bb]ackward|Backprop|bwd|[dw]grad') AS is_gradient
+    FROM kernels
+    SEMI JOIN transfers USING (rank)
+    LEFT JOIN (SELECT rank, kernel_id, true AS is_transfer FROM transfers) USING (rank, kernel_id)
+    LEFT JOIN (SELECT rank, kernel_id, is_backward FROM kernel_origins WHERE is_backward) USING (rank, kernel_id)
+    ORDER BY rank, kernel_id
+  )
+  QUALIFY NOT is_communication
 ),
 
 gradients AS (

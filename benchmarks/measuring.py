@@ -14,6 +14,8 @@ import psutil
 PEER = "msprof-analyze==26.2.0"
 WORK = Path(os.environ.get("TRACELAKE_BENCH_DIR", ".bench")).resolve()
 TRACELAKE = [sys.executable, "-m", "tracelake"]
+# An installed program has its bytecode, as the peer does; a checkout must be allowed to write it.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,8 @@
 """Where work runs: in this process, in a pool of local ones, or on a Dask cluster."""
 
+import atexit
 import ctypes
+import gc
 import multiprocessing
 import os
 import platform
@@ -32,6 +34,9 @@ def core_count() -> int:
 def tune_process() -> None:
     """For tracelake's own processes. Returning memory after each query costs a fifth of a run in page faults."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # The collector need not look through imported modules again and again, nor through anything at exit.
+    gc.freeze()
+    atexit.register(gc.freeze)
     if platform.libc_ver()[0] == "glibc":
         for parameter, value in _ALLOCATOR.items():
             ctypes.CDLL(None).mallopt(parameter, value)

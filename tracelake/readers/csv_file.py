@@ -33,6 +33,7 @@ def without_unit(key: str) -> str:
     return _UNIT.sub("", key)
 
 
+@lru_cache(4096)
 def unit_of(key: str) -> str | None:
     found = _UNIT.search(key)
     return found[1].lower() if found else None

@@ -123,8 +123,10 @@ class Database:
             return ids
         # The oldest files keep enums among the strings.
         names = self._names(kind, "name") if kind != "s" and kind in self.tables else self.strings
+        if ids.null_count() == len(ids):
+            return ids.cast(pl.String)
         known = names["id"].to_numpy()
-        wanted = ids.fill_null(-1).to_numpy()
+        wanted = (ids.fill_null(-1) if ids.has_nulls() else ids).to_numpy()
         places = known.searchsorted(wanted).clip(max=len(known) - 1)
         places[known[places] != wanted] = len(known) - 1
         return names["text"].gather(places).alias(ids.name)

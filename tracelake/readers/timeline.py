@@ -214,11 +214,11 @@ class Timeline:
 
     def _flows(self, category: str) -> pl.DataFrame:
         """Where each flow begins on the host (thread, host_ns) and ends on the device (stream, start_ns)."""
-        flows = self._kept["flows"].gather(lambda rows: rows.filter(cat=category).with_columns(pl.col("id").hash()))
+        flows = self._kept["flows"].gather(lambda rows: rows.filter(cat=category))
         begins, ends = flows.filter(ph="s"), flows.filter(ph="f")
         if begins["id"].n_unique() < begins.height:
             # The id is a start time, so kernels that start together share it. Their flows are written in pairs.
-            nth = pl.col("id") ^ pl.int_range(pl.len(), dtype=pl.UInt64).over("id")
+            nth = pl.col("id") ^ (pl.col("id").rank("ordinal") - pl.col("id").rank("min")).cast(pl.UInt64)
             begins, ends = begins.with_columns(nth), ends.with_columns(nth)
         hardware = [pid for pid, track in self._tracks.items() if track == "hardware"]
         ends = ends.select("id", "start_ns", stream="tid", is_hardware=pl.col("pid").is_in(hardware))

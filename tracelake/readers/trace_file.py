@@ -32,7 +32,7 @@ _WRAPPER = re.compile(rb'"traceEvents"\s*:\s*\[')
 
 # Flows are the bulk of a trace, and only those from an operator or a mark to the device say anything new.
 _EVENTS = """
-SELECT ph, name, cat, {pid} AS pid, {tid} AS tid, ts, dur, id, args
+SELECT ph, name, cat, {pid} AS pid, {tid} AS tid, ts, dur, hash(id) AS id, args
 FROM read_json($path, {options}, hive_partitioning = false, compression = 'uncompressed', columns = {{
   ph: 'VARCHAR', name: 'VARCHAR', cat: 'VARCHAR', pid: '{number}', tid: '{number}',
   ts: 'VARCHAR', dur: 'DOUBLE', id: 'VARCHAR', args: 'JSON'}})
@@ -49,7 +49,7 @@ _FROM_LINES = _EVENTS.format(
 
 @dataclass
 class Trace:
-    """Events have ph, name, cat, pid, tid, start_ns, duration_ns, id, and args as JSON text."""
+    """Events have ph, name, cat, pid, tid, start_ns, duration_ns, a hash of id, and args as JSON text."""
 
     events: Spool
     processes: dict[int, str] = field(default_factory=dict)

@@ -50,6 +50,8 @@ def compare(form: str, repeats: int) -> None:
     )
 
     more = "advisor all" if form == "text" else "six recipes"
+    # The peer's recipes, each of which answers one question, read databases only.
+    asking = f"a recipe of the peer: {median(others[0]) / question:.1f} times as long" if form == "db" else ""
     print(f"\n{form}: {megabytes(job):,.0f} MB of dumps, median of {repeats}")
     for work, seconds, remark in [
         ("tracelake run", first, f"{memory.total_mb:,.0f} MB of memory in all"),
@@ -57,7 +59,7 @@ def compare(form: str, repeats: int) -> None:
         (f"peer: that and {more}", whole, f"{whole / first:.1f} times as long"),
         ("rerun, nothing changed", again, f"{again / first:.0%} of the first run"),
         ("rerun, one rank changed", changed.seconds, f"{read} rank(s) read"),
-        ("tracelake sql", question, f"the peer: {median(others[0]) / question:.1f} times as long"),
+        ("tracelake sql", question, asking),
     ]:
         print(f"  {work:28}{seconds:6.2f} s   {remark}")
     print(f"  the lake has {size:.1f} MB, {size / megabytes(job):.1%} of the dumps")

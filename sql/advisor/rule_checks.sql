@@ -8,6 +8,8 @@ WITH kernel_facts AS MATERIALIZED (
   GROUP BY rank
 ),
 
+monitored AS (SELECT rank FROM ranks WHERE format LIKE 'monitor%'),
+
 -- The ranks that have each kind of input.
 inputs(need, rank) AS (
   SELECT unnest([
@@ -17,7 +19,8 @@ inputs(need, rank) AS (
   ]), rank
   FROM kernel_facts LEFT JOIN chips USING (rank)
   UNION SELECT unnest(seen), rank FROM _recorded_inputs
-  UNION SELECT 'need_steps', rank FROM _rank_budgets
+  UNION SELECT 'need_steps', rank FROM _rank_budgets ANTI JOIN monitored USING (rank)
+  UNION SELECT 'need_gaps', rank FROM kernel_facts ANTI JOIN monitored USING (rank)
   UNION SELECT DISTINCT 'capture_frequency', rank FROM frequencies
   UNION SELECT DISTINCT 'need_waits', rank FROM collective_members WHERE wait_ns IS NOT NULL
   UNION SELECT DISTINCT 'need_peers', rank FROM rank_steps WHERE peers > 0 AND computing_ns > 0
@@ -41,7 +44,7 @@ rules(need, names, area) AS (
     ('need_framework', ['dataloader', 'syncbn', 'affinity_api'], 'schedule'),
     ('need_gc', ['gc'], 'schedule'),
     ('capture_host_calls', ['op_dispatch', 'synchronize_stream', 'memory_ops'], 'schedule'),
-    ('capture_device', ['conjectured_gc'], 'schedule'),
+    ('need_gaps', ['conjectured_gc'], 'schedule'),
     ('need_environment', ['environment_variables'], 'schedule'),
     ('capture_device', ['format_conversion'], 'computation'),
     ('need_level1', ['aicpu'], 'computation'),

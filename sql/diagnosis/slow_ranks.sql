@@ -8,6 +8,7 @@ WITH own AS (
     rank,
     max(peers) AS peers,
     count(*) AS step_count,
+    rank IN (SELECT rank FROM step_times WHERE source = 'kernels') AS has_kernels,
     sum(slow_kernels_ns) AS slow_kernels_ns,
     sum(stalled_ns) AS stalled_ns,
     list(step ORDER BY step) FILTER (slow_kernels_ns > 0) AS slow_steps,
@@ -83,7 +84,7 @@ SELECT
   CASE detail
     WHEN 'clock' THEN 'slow_clock'
     WHEN 'some_kernels' THEN 'slow_some_kernels'
-    WHEN 'kernels' THEN 'slower_kernels'
+    WHEN 'kernels' THEN if(has_kernels, 'slower_kernels', 'slower_in_summary')
     WHEN 'data_loading' THEN 'stall_data_loading'
     WHEN 'garbage_collection' THEN 'stall_garbage_collection'
     WHEN 'compiling' THEN 'stall_compiling'

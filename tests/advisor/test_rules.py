@@ -134,6 +134,7 @@ CASES = [
         calls("framework_calls", *["SyncBatchNorm"] * 19),
     ),
     ("host_bound", idle("other", 5), 5, idle("data_loading", 30)),
+    ("host_bound", idle("other", 5), 5, idle("other", 5) | {"ranks": [{"rank": 0, "format": "monitor-db"}]}),
     ("environment_variables", variable("ASCEND_LAUNCH_BLOCKING", "1"), None, variable("ASCEND_LAUNCH_BLOCKING", "0")),
     ("environment_variables", variable("ACLNN_CACHE_LIMIT", "9999"), None, variable("ACLNN_CACHE_LIMIT", "10000")),
     ("affinity_api", aten("pow mean add rsqrt mul"), None, aten("pow mean add rsqrt mm mul")),

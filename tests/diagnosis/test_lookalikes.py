@@ -27,6 +27,18 @@ def test_one_late_start_is_neither_healthy_nor_a_fault():
     assert "Rank 1 began 5.00 ms after its peers" in health["message"]
 
 
+def test_a_rank_with_only_a_summary_is_not_said_to_run_the_same_kernels():
+    steps = [
+        {"rank": rank, "step": step, "computing_ns": work * MS, "free_ns": 0}
+        | dict.fromkeys(("communication_ns", "exposed_communication_ns"), (14 - work) * MS)
+        for step in range(3)
+        for rank, work in enumerate([10, 13, 10])
+    ]
+    ranks = [{"rank": rank, "format": "torch-text"} for rank in range(3)]
+    [row] = build("slow_ranks", reported_steps=steps, ranks=ranks)
+    assert row["evidence"].startswith("Rank 1 computes 30% longer than its peers, in 3 of 3 step(s). Only its summary")
+
+
 def test_a_job_of_unknown_size_is_not_said_to_wait_for_nobody():
     [health] = build("run_health", **lockstep([[10, 10]] * 2) | {"declared_groups": []})
     assert (health["verdict"], health["message_key"]) == ("healthy", "verdict_healthy_size_unknown")

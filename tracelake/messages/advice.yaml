@@ -85,7 +85,8 @@ need_links: {en: Profile a distributed job at Level1., zh: 请以 Level1 采集�
 need_stages: {en: "If the job has a pipeline, capture a rank of each stage.", zh: 若作业使用流水线并行，请为每个 stage 至少采集一个 rank。}
 need_waits: {en: "Capture all members of a group, or profile at Level1.", zh: 请采集通信域的全部成员，或以 Level1 采集。}
 need_tasks: {en: "Profile a distributed job at Level1, and keep trace_view.json or the database.", zh: 请以 Level1 采集分布式作业，并保留 trace_view.json 或数据库。}
-need_steps: {en: Keep the kernels or step_trace_time.csv., zh: 请保留 kernel 数据或 step_trace_time.csv。}
+need_steps: {en: "Use the profiler, not a monitor, and keep the kernels or step_trace_time.csv.", zh: 请使用 profiler 而非 monitor 采集，并保留 kernel 数据或 step_trace_time.csv。}
+need_gaps: {en: "Use the profiler, not a monitor, and keep the kernels.", zh: 请使用 profiler 而非 monitor 采集，并保留 kernel 数据。}
 need_framework: {en: "Profile with ProfilerActivity.CPU, and keep trace_view.json or the database.", zh: 请开启 ProfilerActivity.CPU，并保留 trace_view.json 或数据库。}
 need_gc: {en: Profile with gc_detect_threshold=1., zh: 请以 gc_detect_threshold=1 采集。}
 need_environment: {en: "Keep profiler_metadata.json, in which torch_npu records the environment.", zh: 请保留 profiler_metadata.json，torch_npu 在其中记录环境变量。}

@@ -1,6 +1,11 @@
 slower_kernels:
   en: Rank {rank} takes {excess:percent} longer than its peers over the same kernels, in {held} of {steps} step(s).
   zh: rank {rank} 执行相同算子比同类 rank 慢 {excess:percent}（{steps} 个迭代中有 {held} 个）。
+slower_in_summary:
+  en: >-
+    Rank {rank} computes {excess:percent} longer than its peers, in {held} of {steps} step(s). Only its summary was
+    kept, which cannot tell slower kernels from more work.
+  zh: rank {rank} 的计算时间比同类 rank 长 {excess:percent}（{steps} 个迭代中有 {held} 个）。它只保留了汇总数据，无法区分算子变慢还是工作量更大。
 slow_some_kernels:
   en: >-
     Rank {rank} takes {excess:percent} longer than its peers over the same kernels, in {held} of {steps} step(s).

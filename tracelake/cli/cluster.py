@@ -8,7 +8,7 @@ import click
 
 from tracelake.build.runs import find_dumps
 from tracelake.cli.building import BuildOptions, build_options
-from tracelake.cli.options import PARTLY_READ, lake_option
+from tracelake.cli.options import PARTLY_READ, WholeNumber, lake_option
 from tracelake.cli.output import printable, to_json
 from tracelake.cli.subjects import run_newest
 from tracelake.errors import TracelakeError, UsageError
@@ -19,8 +19,6 @@ from tracelake.lake.lake import Lake
 from tracelake.lake.pairs import Side
 from tracelake.messages import ranges, render
 
-_NUMBER = click.IntRange(0, 2**62)
-
 
 @click.command("cluster", context_settings={"help_option_names": ["-h", "-H", "--help"]})
 @click.option("-d", "--profiling_path", "dumps", required=True, metavar="DIR", help="The folder of dumps.")
@@ -28,9 +26,9 @@ _NUMBER = click.IntRange(0, 2**62)
 @click.option("-o", "--output_path", "output", default=".", metavar="DIR", help="[default: the current folder]")
 @click.option("--export_type", type=click.Choice(["db", "text", "notebook"]), default="db", help="Form of a recipe.")
 @click.option("--rank_list", default="all", metavar="0,1", help="Only these ranks.")
-@click.option("--step_id", type=click.IntRange(-1, 2**62), default=-1, metavar="N", help="Only this step.")
-@click.option("--top_num", type=click.IntRange(1, 2**31), metavar="N", help="Rows of a top list.")
-@click.option("--rank_id", type=_NUMBER, metavar="N", help="communication_bottleneck: the rank to explain.")
+@click.option("--step_id", type=WholeNumber(-1), default=-1, help="Only this step.")
+@click.option("--top_num", type=WholeNumber(1, 2**31), help="Rows of a top list.")
+@click.option("--rank_id", type=WholeNumber(), help="communication_bottleneck: the rank to explain.")
 @click.option("--parallel_types", default=PARALLEL_TYPES, help="computational_op_masking: sets of groups.")
 @click.option("--exclude_op_name", is_flag=True, help="compute_op_sum: leave out the table by name.")
 @click.option("--bp", "--baseline_profiling_path", "baseline", metavar="DIR", help="The dumps to compare with.")

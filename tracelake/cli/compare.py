@@ -8,7 +8,7 @@ import click
 import polars as pl
 
 from tracelake.cli.building import BuildOptions, build_options, print_sections
-from tracelake.cli.options import PARTLY_READ, format_option, lake_option, language_option
+from tracelake.cli.options import PARTLY_READ, WholeNumber, format_option, lake_option, language_option
 from tracelake.cli.output import print_rows, printable, to_json
 from tracelake.cli.subjects import versions_of
 from tracelake.errors import UsageError
@@ -18,7 +18,6 @@ from tracelake.reports.comparison import PARTS, Comparison
 from tracelake.reports.dump_comparison import DumpComparison, are_dumps
 
 GATE_FAILED = 1
-_NUMBER = click.IntRange(0, 2**62)
 _SWITCHED_PARTS = [part for part in PARTS if part != "module"]
 
 
@@ -32,14 +31,10 @@ def _peer_switches(command: Any) -> Any:
 
 @click.command("compare", context_settings={"help_option_names": ["-h", "-H", "--help"]})
 @click.argument("subjects", metavar="BASE NEW", nargs=-1)
-@click.option(
-    "--base-rank", type=_NUMBER, multiple=True, metavar="N", help="Only this rank of the base. May be repeated."
-)
-@click.option("--new-rank", type=_NUMBER, multiple=True, metavar="N", help="Only this rank of the new run.")
-@click.option("--base-step", "--base_step", type=_NUMBER, metavar="N", help="Only this step of the base.")
-@click.option(
-    "--new-step", "--comparison_step", "new_step", type=_NUMBER, metavar="N", help="Only this step of the new run."
-)
+@click.option("--base-rank", type=WholeNumber(), multiple=True, help="Only this rank of the base. May be repeated.")
+@click.option("--new-rank", type=WholeNumber(), multiple=True, help="Only this rank of the new run.")
+@click.option("--base-step", "--base_step", type=WholeNumber(), help="Only this step of the base.")
+@click.option("--new-step", "--comparison_step", "new_step", type=WholeNumber(), help="Only this step of the new run.")
 @click.option("--fail-above", type=float, metavar="PERCENT", help="Exit with 1 if a step is slower by more than this.")
 @click.option(
     "-o",

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from tracelake.cli.options import lake_option, rank_list, run_and_version
+from tracelake.cli.options import WholeNumber, lake_option, rank_list, run_and_version
 from tracelake.cli.output import printable
 from tracelake.errors import UsageError
 from tracelake.exports import TARGETS, exporter
@@ -16,7 +16,7 @@ from tracelake.lake.lake import Lake
 @click.option("-o", "--output", type=click.Path(path_type=Path), required=True, help="Where to write.")
 @click.option("--base", metavar="RUN", help="With --to xlsx: write the comparison of RUN against this run.")
 @click.option("--ranks", metavar="0,4-7", multiple=True, help="With --to perfetto: only these ranks.")
-@click.option("--step", type=click.IntRange(0, 2**62), metavar="N", help="With --to perfetto: only this step.")
+@click.option("--step", type=WholeNumber(), help="With --to perfetto: only this step.")
 @click.argument("more_ranks", nargs=-1, metavar="")
 @lake_option
 def command(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from typing import Any
 
 import click
 
@@ -9,6 +10,19 @@ from tracelake.errors import UsageError
 
 # The exit status for "done, but some input could not be read".
 PARTLY_READ = 3
+
+
+class WholeNumber(click.ParamType):  # type: ignore[type-arg]  # Not generic in click 8.2.
+    """An `IntRange` whose bounds only guard against overflow, and so are left out of the help."""
+
+    name = "n"
+
+    def __init__(self, least: int = 0, most: int = 2**62) -> None:
+        self._range = click.IntRange(least, most)
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        return int(self._range.convert(value, param, ctx))
+
 
 lake_option = click.option(
     "--lake",

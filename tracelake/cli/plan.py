@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 import tracelake
-from tracelake.cli.options import format_option, lake_option
+from tracelake.cli.options import WholeNumber, format_option, lake_option
 from tracelake.cli.output import print_records, printable
 from tracelake.errors import UsageError
 from tracelake.planning.calibration import calibrate
@@ -22,7 +22,7 @@ from tracelake.planning.search import search, settings_of
 from tracelake.planning.shape import Shape
 from tracelake.planning.tinker import BLOCKS_FILE, read_tinker
 
-_COUNT = click.IntRange(1, 1 << 30)
+_COUNT = WholeNumber(1, 1 << 30)
 _PINNED = ("tp", "pp", "dp", "ep", "mbs")
 _TABLE_ROWS = 10
 _TABLE_OMITS = ("stage_ns", "stage_bytes", "flags", "diff")
@@ -34,17 +34,17 @@ def _flag(name: str) -> str:
 
 def _size_options(function: Callable[..., None]) -> Callable[..., None]:
     for field in reversed(fields(Shape)):
-        function = click.option(_flag(field.name), type=_COUNT, metavar="N", help="The model's shape.")(function)
+        function = click.option(_flag(field.name), type=_COUNT, help="The model's shape.")(function)
     for name in reversed(_PINNED):
-        function = click.option(_flag(name), type=_COUNT, metavar="N", help=f"Try only this {name}.")(function)
+        function = click.option(_flag(name), type=_COUNT, help=f"Try only this {name}.")(function)
     return function
 
 
 @click.command("plan")
 @click.argument("source")
-@click.option("--nodes", type=_COUNT, metavar="N", required=True, help="Hosts to plan for.")
-@click.option("--devices-per-node", type=_COUNT, metavar="N", required=True, help="NPUs in each.")
-@click.option("--global-batch", type=_COUNT, metavar="N", required=True, help="Sequences in a step.")
+@click.option("--nodes", type=_COUNT, required=True, help="Hosts to plan for.")
+@click.option("--devices-per-node", type=_COUNT, required=True, help="NPUs in each.")
+@click.option("--global-batch", type=_COUNT, required=True, help="Sequences in a step.")
 @click.option("--memory-limit", type=_COUNT, metavar="MIB", required=True, help="Per device; 57000 suits 64 GB.")
 @click.option(
     "--cost-model",
@@ -59,7 +59,7 @@ def _size_options(function: Callable[..., None]) -> Callable[..., None]:
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="A launch script: gives the model's shape, and gets a diff to the best strategy.",
 )
-@click.option("--top", type=_COUNT, metavar="N", help=f"Rows to print. [default: {_TABLE_ROWS} in a table, else all]")
+@click.option("--top", type=_COUNT, help=f"Rows to print. [default: {_TABLE_ROWS} in a table, else all]")
 @click.option("--split", metavar="N,N...", help="Try only these layers per stage.")
 @click.option("--recompute/--no-recompute", default=None, help="Try only with, or without, full recomputation.")
 @click.option("--dist-opt/--no-dist-opt", default=None, help="The same for the distributed optimizer.")

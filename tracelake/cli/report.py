@@ -4,7 +4,7 @@ from urllib.parse import quote
 
 import click
 
-from tracelake.cli.options import lake_option, language_option, rank_list, run_and_version
+from tracelake.cli.options import WholeNumber, lake_option, language_option, rank_list, run_and_version
 from tracelake.cli.output import printable
 from tracelake.errors import UsageError
 from tracelake.exports.files import check_outside, replacing
@@ -19,9 +19,7 @@ from tracelake.reports.html.kept import kept_reports
     "-o", "--output", type=click.Path(path_type=Path), help="The file to write. [default: RUN.html, or index.html]"
 )
 @click.option("--ranks", metavar="0,4-7", help="Ranks that the drill-down must hold.")
-@click.option(
-    "--step", "steps", type=click.IntRange(0, 2**62), multiple=True, metavar="N", help="A step that it must hold."
-)
+@click.option("--step", "steps", type=WholeNumber(), multiple=True, help="A step that it must hold.")
 @lake_option
 @language_option
 def command(

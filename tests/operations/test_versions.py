@@ -116,6 +116,8 @@ def test_faulty_models_are_named_and_cost_nothing_stored(job, built, tmp_path):
         ("COPY ranks TO 'x.csv'", "exactly one SELECT"),
         ("SELECT * FROM mine", "circle"),
         ("-- Scope: rank\nSELECT * FROM run_health", "cannot read"),
+        ("-- Scope: rank\nSELECT count(*) AS calls FROM kernels", "must select rank"),
+        ("FROM kernels WHERE duration_ns > getvariable('long_ns')", "no setting long_ns"),
     ]:
         (models / "mine.sql").write_text(text)
         assert cause in tracelake("rebuild", "--models", models, "--lake", built, status=2).stderr

@@ -8,7 +8,7 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from tracelake.catalog.models import Model, python_model, sql_model
-from tracelake.catalog.parsing import Selected, parse_all
+from tracelake.catalog.parsing import Parsed, Selected, parse_all
 from tracelake.catalog.schemas import Schema, schemas, vocabulary
 from tracelake.declarations import load_yaml, package_folder
 from tracelake.errors import ModelError, suggest
@@ -95,6 +95,7 @@ def _load(user_models: tuple[tuple[str, str], ...]) -> Catalog:
         texts.items(), parse_all({f"{n}.sql": t for n, t in texts.items()}).values(), strict=True
     ):
         model = sql_model(name, text, parsed, is_users=name in users)
+        _check_settings(name, parsed, settings)
         used = tuple(_macros_behind(parsed.functions, macros))
         words = {*parsed.strings, *re.findall(r"'(\w+)'", " ".join(used))}
         sentences = {key: catalogue()[key]["en"] for key in words & catalogue().keys()}
@@ -108,6 +109,14 @@ def _load(user_models: tuple[tuple[str, str], ...]) -> Catalog:
         RUN_PROBLEMS, "Faults of the search and the build.", "", columns=problem_columns, subject="problems"
     )
     return _linked(models, settings)
+
+
+def _check_settings(model: str, parsed: Parsed, settings: Mapping[str, Setting]) -> None:
+    """DuckDB gives NULL for a variable that was never set, so a comparison with it would drop every row."""
+    # The query's text has its comments too, and `strings` does not.
+    named = set(re.findall(r"(?i)getvariable\s*\(\s*'(\w+)'", parsed.query)).intersection(parsed.strings)
+    if unknown := sorted(named - settings.keys()):
+        raise ModelError(f"{model}.sql: there is no setting {unknown[0]}.{suggest(unknown[0], settings)}")
 
 
 def _macros_behind(functions: Iterable[str], macros: Mapping[str, str]) -> list[str]:
@@ -132,6 +141,8 @@ def _linked(models: dict[str, Model], settings: Mapping[str, Setting]) -> Catalo
     for model in (models[name] for name in order if name in models):
         for table in catalog.inputs(model):
             _check_input(model, table, models)
+        if model.scope == "rank" and model.columns and "rank" not in (column.name for column in model.columns):
+            raise ModelError(f"{model.name}.sql: a rank model must select rank, since it sees only some ranks at once")
         ordered[model.name] = _with_inherited_columns(model, catalog)
     return catalog
 

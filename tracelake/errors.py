@@ -37,6 +37,10 @@ class MissingRowsWarning(UserWarning):
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:
-    """A sentence to append to an error, naming the choices nearest to a mistyped word; empty if none is near."""
-    near = get_close_matches(word.lower(), sorted(choices), n=3)
+    """A sentence to append to an error, naming the choices nearest to a mistyped word; empty if none is near.
+
+    Private names, which start with `_`, are offered only for a word that does too.
+    """
+    offered = sorted(choice for choice in choices if word.startswith("_") or not choice.startswith("_"))
+    near = get_close_matches(word.lower(), offered, n=3)
     return f" Did you mean {' or '.join(near)}?" if near else ""

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from tracelake.cli.output import printable
-from tracelake.errors import TracelakeError
+from tracelake.errors import TracelakeError, suggest
 
 # In the order of `--help`, which lists them from here so that it need not import them.
 _GROUPS = {
@@ -64,6 +64,13 @@ class _Commands(click.Group):
         command: click.Command = import_module(f"{__name__}.{cmd_name}").command
         return command
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in COMMANDS and not ctx.resilient_parsing and (near := suggest(args[0], COMMANDS)):
+            ctx.fail(f"No such command {args[0]!r}.{near}")
+        return super().resolve_command(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             with warnings.catch_warnings():
@@ -72,8 +79,16 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise
         except (TracelakeError, OSError) as error:
-            click.echo(f"error: {printable(str(error), keep_lines=True)}", err=True)
+            click.echo(f"error: {printable(_worded(error), keep_lines=True)}", err=True)
             ctx.exit(2)
+
+
+def _worded(error: Exception) -> str:
+    if not isinstance(error, OSError) or not error.filename or not error.strerror:
+        return str(error)
+    # `mkdir` says "File exists" of a file that stands where a folder is needed.
+    is_in_the_way = isinstance(error, FileExistsError) and not error.filename2
+    return f"{error.filename2 or error.filename}: {'Not a directory' if is_in_the_way else error.strerror}"
 
 
 def _show_warning(message: Warning | str, *_: object, **__: object) -> None:

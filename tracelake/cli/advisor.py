@@ -9,7 +9,7 @@ from tracelake.cli.options import PARTLY_READ, format_option, lake_option, langu
 from tracelake.cli.output import print_records, printable, to_json
 from tracelake.cli.subjects import versions_of
 from tracelake.errors import LakeError, UsageError
-from tracelake.exports.files import check_outside
+from tracelake.exports.files import check_outside, check_outside_dumps
 from tracelake.lake.lake import Lake
 from tracelake.lake.manifest import Version
 from tracelake.lake.pairs import PairSession, Side
@@ -57,6 +57,8 @@ def command(words: tuple[str, ...], options: BuildOptions, location: str, form: 
     if output:
         check_outside(output, *(subject for subject in subjects if Path(subject).is_dir()))
     lake, versions, errors = versions_of(subjects, location, options, are_paths=bool(flags["path"]))
+    if output:
+        check_outside_dumps(output, *versions)
     version = _advised(lake, versions[0], options, is_pinned="@" in subjects[0])
     with Session(lake, {version.run: version.number}) as session:
         summary = Summary(session, version, language)

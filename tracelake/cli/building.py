@@ -2,9 +2,7 @@
 
 import functools
 import os
-import shutil
 import sys
-import textwrap
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -19,7 +17,7 @@ from tracelake.build.settings import Choices
 from tracelake.build.workers import Workers, tune_process
 from tracelake.catalog.graph import load_catalog
 from tracelake.cli.options import PARTLY_READ
-from tracelake.cli.output import aligned, print_records, printable, to_json
+from tracelake.cli.output import aligned, print_records, printable, to_json, wrapped
 from tracelake.errors import MissingRowsWarning, QueryError, UsageError
 from tracelake.lake.lake import Lake
 from tracelake.lake.manifest import Version
@@ -54,7 +52,7 @@ def build_options(command: Callable[..., None]) -> Callable[..., None]:
     )
     @click.option("--soc", metavar="CHIP", help="The chip, such as 910B3, for its peaks. Short for --set soc=CHIP.")
     @functools.wraps(command)
-    def wrapped(
+    def with_options(
         workers: int | None, dask: str | None, models: str | None, values: Sequence[str], soc: str | None, **others: Any
     ) -> None:
         if odd := [value for value in values if "=" not in value]:
@@ -64,7 +62,7 @@ def build_options(command: Callable[..., None]) -> Callable[..., None]:
             chosen["soc"] = soc
         command(options=BuildOptions(workers, dask, Choices(chosen, models)), **others)
 
-    return wrapped
+    return with_options
 
 
 def finish(outcomes: Sequence[Outcome], failures: Sequence[str], form: str) -> None:
@@ -112,13 +110,11 @@ def print_summary(lake: Lake, version: Version, location: str, language: str) ->
 
 
 def print_sections(title: str, sections: Iterable["Section"]) -> None:
-    width = min(shutil.get_terminal_size((110, 40)).columns, 120)
-    wrapper = textwrap.TextWrapper(width, "  ", "    ", break_long_words=False, break_on_hyphens=False)
     click.secho(printable(title), bold=True)
     for section in sections:
         click.secho(f"\n{printable(section.heading)}", bold=True)
         for line in section.lines:
-            click.echo(wrapper.fill(printable(line)))
+            click.echo(wrapped(line, indent="  "))
         for line in aligned([list(map(printable, row)) for row in section.rows], section.figures):
             click.echo(f"  {line}")
 

@@ -12,7 +12,7 @@ from tracelake.cli.options import PARTLY_READ, WholeNumber, format_option, lake_
 from tracelake.cli.output import print_rows, printable, to_json
 from tracelake.cli.subjects import versions_of
 from tracelake.errors import UsageError
-from tracelake.exports.files import check_outside, replacing
+from tracelake.exports.files import check_outside, check_outside_dumps, replacing
 from tracelake.lake.pairs import PairSession, Side
 from tracelake.reports.comparison import PARTS, Comparison
 from tracelake.reports.dump_comparison import DumpComparison, are_dumps
@@ -84,6 +84,8 @@ def command(
     if output:
         check_outside(output, *(subject for subject in given if Path(subject).is_dir() and (paths or "/" in subject)))
     lake, (base, new), errors = versions_of(given, location, options, are_paths=bool(paths))
+    if output:
+        check_outside_dumps(output, base, new)
     sides = (
         Side(base, flags["base_rank"] or None, flags["base_step"]),
         Side(new, flags["new_rank"] or None, flags["new_step"]),

@@ -6,7 +6,7 @@ from tracelake.cli.options import WholeNumber, lake_option, rank_list, run_and_v
 from tracelake.cli.output import printable
 from tracelake.errors import UsageError
 from tracelake.exports import TARGETS, exporter
-from tracelake.exports.files import check_outside
+from tracelake.exports.files import check_outside_dumps
 from tracelake.lake.lake import Lake
 
 
@@ -45,6 +45,6 @@ def command(
         return
     lake = Lake(location)
     version = lake.version(*run_and_version(run))
-    check_outside(output, *(f"{version.location}/{part.path}" for part in version.parts))
+    check_outside_dumps(output, version)
     for file in exporter(target)(lake, version, output, **chosen):
         click.echo(printable(str(file)))

@@ -2,7 +2,6 @@ import click
 
 from tracelake.cli.options import PARTLY_READ, format_option, lake_option, retention_options
 from tracelake.cli.output import print_records
-from tracelake.errors import UsageError, suggest
 from tracelake.lake.lake import Lake
 from tracelake.messages import size
 from tracelake.upkeep.collect import Retention, collect
@@ -26,7 +25,7 @@ def command(
     """Remove old versions, and the files that no kept version needs. A run that is being written is left alone."""
     lake = Lake(location)
     if unknown := [run for run in runs if run not in lake.names()]:
-        raise UsageError(f"the lake has no run {unknown[0]}.{suggest(unknown[0], lake.names())}")
+        raise lake.no_such_run(unknown[0])
     results = [
         collect(lake, run, Retention(keep, keep_days, drop_after), dry_run=dry_run) for run in runs or lake.names()
     ]

@@ -1,6 +1,7 @@
 import click
 
 from tracelake.catalog.lineage import Lineage, Source
+from tracelake.catalog.schemas import schemas
 from tracelake.cli.options import format_option, lake_option
 from tracelake.cli.output import print_records
 from tracelake.cli.tables import catalogs, newest_versions
@@ -15,6 +16,8 @@ def command(subject: str, location: str, form: str) -> None:
     """Show which columns each column of a model is computed from, and the ingested ones behind those."""
     table, _, column = subject.lower().partition(".")
     known = {name: catalog for catalog in catalogs(newest_versions(location, quietly=True)) for name in catalog.models}
+    if table in schemas():
+        raise UsageError(f"{table} is read from the dumps, and made from no table. See `tracelake describe {table}`")
     if table not in known:
         raise UsageError(f"there is no model {table}.{suggest(table, known)}")
     lineage = Lineage(known[table])

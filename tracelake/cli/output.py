@@ -4,7 +4,9 @@ import csv
 import json
 import math
 import re
+import shutil
 import sys
+import textwrap
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
@@ -30,6 +32,13 @@ def print_records(records: Sequence[Mapping[str, Any]], form: str, *, columns: S
 def printable(text: str, *, keep_lines: bool = False) -> str:
     """Spell out control characters, so that text from a dump cannot steer the terminal."""
     return _CONTROL.sub(lambda found: "\n" if keep_lines and found[0] == "\n" else ascii(found[0])[1:-1], text)
+
+
+def wrapped(text: str, *, indent: str = "") -> str:
+    """A sentence made printable, and broken to the terminal's width with a hanging indent."""
+    width = min(shutil.get_terminal_size((110, 40)).columns, 120)
+    wrapper = textwrap.TextWrapper(width, indent, f"{indent}  ", break_long_words=False, break_on_hyphens=False)
+    return wrapper.fill(printable(text))
 
 
 def to_json(value: Any) -> str:

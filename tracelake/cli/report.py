@@ -7,7 +7,7 @@ import click
 from tracelake.cli.options import WholeNumber, lake_option, language_option, rank_list, run_and_version
 from tracelake.cli.output import printable
 from tracelake.errors import UsageError
-from tracelake.exports.files import check_outside, replacing
+from tracelake.exports.files import check_outside_dumps, replacing
 from tracelake.lake.lake import Lake
 from tracelake.reports.html import index_page, run_page
 from tracelake.reports.html.kept import kept_reports
@@ -33,8 +33,7 @@ def command(
     output = (output or Path()).expanduser()
     if output.is_dir():
         output /= f"{version.run if version else 'index'}.html"
-    for read in [version] if version else lake.newest_versions():
-        check_outside(output, *(f"{read.location}/{part.path}" for part in read.parts))
+    check_outside_dumps(output, *([version] if version else lake.newest_versions()))
     if version:
         page = run_page(lake, version, language, ranks=rank_list(ranks) if ranks else (), steps=steps)
     else:

@@ -4,7 +4,6 @@ import click
 
 from tracelake.cli.options import PARTLY_READ, format_option, lake_option
 from tracelake.cli.output import print_records
-from tracelake.errors import UsageError, suggest
 from tracelake.lake.lake import Lake
 from tracelake.upkeep.verify import Damage, repair, verify
 
@@ -18,7 +17,7 @@ def command(runs: tuple[str, ...], mend: bool, location: str, form: str) -> None
     """Check every file of every version against its checksum. Exits with 3 if any is missing or damaged."""
     lake = Lake(location)
     if unknown := [run for run in runs if run not in lake.runs()]:
-        raise UsageError(f"the lake has no run {unknown[0]}.{suggest(unknown[0], lake.runs())}")
+        raise lake.no_such_run(unknown[0])
     found = {run: verify(lake, run) for run in runs or lake.runs()}
     records = [asdict(damage) | {"versions": list(damage.versions)} for damages in found.values() for damage in damages]
     if records or form != "table":

@@ -8,6 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from tracelake.errors import UsageError
+from tracelake.lake.manifest import Version
 
 
 def check_outside(output: Path, *dumps: str) -> None:
@@ -15,6 +16,10 @@ def check_outside(output: Path, *dumps: str) -> None:
     for folder in dumps:
         if "://" not in folder and output.resolve().is_relative_to(Path(folder).resolve()):
             raise UsageError(f"{output} would lie inside {folder}, and input is never written to. Choose another -o")
+
+
+def check_outside_dumps(output: Path, *versions: Version) -> None:
+    check_outside(output, *(f"{version.location}/{part.path}" for version in versions for part in version.parts))
 
 
 @contextmanager

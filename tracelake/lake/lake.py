@@ -87,13 +87,14 @@ class Lake:
         """The newest, unless a number is given."""
         numbers = self.version_numbers(run)
         if not numbers:
-            raise UsageError(
-                f"the lake has no run {run}.{suggest(run, self.runs()) or ' `tracelake runs` lists them.'}"
-            )
+            raise self.no_such_run(run)
         found = self.record(version_path(run, numbers[-1] if number is None else number), Version)
         if found is None:
             raise UsageError(f"{run} has no version {number}; it has {', '.join(map(str, numbers[-20:]))}")
         return found
+
+    def no_such_run(self, run: str) -> UsageError:
+        return UsageError(f"the lake has no run {run}.{suggest(run, self.runs()) or ' `tracelake runs` lists them.'}")
 
     def source(self, run: str) -> Source | None:
         """What the name stands for now."""

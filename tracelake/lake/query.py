@@ -143,7 +143,7 @@ class Session:
     def _explanation(self, error: duckdb.Error, query: str) -> str:
         text = str(error)
         if found := re.search(r'Table with name "?(.+?)"? does not exist', text):
-            names = [name for name in {*self._stored, *self.catalog.models} if not name.startswith("_")]
+            names = {*self._stored, *self.catalog.models}
             return f"there is no table {found[1]}.{suggest(found[1], names) or ' `tracelake tables` lists them.'}"
         if found := re.search(r'(?:Referenced column|does not have a column named) "(.+?)"', text):
             read = self._views & set(re.findall(r"\w+", query.lower()))

@@ -16,7 +16,7 @@ from typing import Any, TextIO
 import polars as pl
 
 from tracelake.errors import ModelError, UsageError
-from tracelake.exports.files import check_outside, replacing, write_csv
+from tracelake.exports.files import check_outside_dumps, replacing, write_csv
 from tracelake.exports.msprof_analyze.copies import write_copies
 from tracelake.exports.msprof_analyze.recipes import RECIPES, Recipe
 from tracelake.exports.msprof_analyze.tables import open_tables, store_table
@@ -70,7 +70,7 @@ class Written:
 def write_output(lake: Lake, request: Request, path: Path) -> Written:
     folder = path / FOLDER
     versions = [side.version for side in (request.side, request.baseline) if side]
-    check_outside(folder, *(f"{version.location}/{part.path}" for version in versions for part in version.parts))
+    check_outside_dumps(folder, *versions)
     for version in versions:
         _check_is_profile(version)
     written = Written()

@@ -13,7 +13,7 @@ def _pairs(folder: Folder) -> list[tuple[InputFile, InputFile]]:
 
 
 def _find(folder: Folder) -> Iterator[Dump]:
-    from tracelake.readers.operation_traces_read import ranks_in
+    from tracelake.readers.operation_traces.read import ranks_in
 
     for trace, meta in _pairs(folder):
         # A file that names no rank still gets a dump, so that reading it says what is wrong.
@@ -26,7 +26,7 @@ OPERATION_TRACES = Format(
     1,
     lambda folder: bool(_pairs(folder)),
     _find,
-    f"{__name__}_read:read",
+    f"{__name__}.read:read",
     family="operations",
     is_in_job_folder=True,
 )

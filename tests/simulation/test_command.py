@@ -51,5 +51,7 @@ def test_the_samples_are_what_their_readme_says(tmp_path):
     assert f"{row['lost_ns']:,}" in readme
     fresh, kept = dumps(tmp_path), dumps(SAMPLES.parent / folder)
     assert fresh[0].kernels() == kept[0].kernels()
+    traces = (sorted(top.rglob("trace_view.json")) for top in (tmp_path, SAMPLES))
+    assert [a.read_bytes() == b.read_bytes() for a, b in zip(*traces, strict=True)] == [True] * 3
     assert fresh[5].sql("SELECT * FROM TASK") == kept[5].sql("SELECT * FROM TASK")
     assert sum(path.stat().st_size for path in SAMPLES.rglob("*") if path.is_file()) < 3_000_000

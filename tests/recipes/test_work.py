@@ -75,6 +75,12 @@ def test_only_a_known_chip_has_peaks(rank, chosen, peak, memory):
     assert (chip["peak_tflops"], chip["memory_gb_per_s"]) == (pytest.approx(peak), memory)
 
 
+@pytest.mark.parametrize(("soc", "is_reported"), [("999Z", True), ("910b3", False), ("", False)])
+def test_a_chosen_chip_that_is_not_known_is_reported(soc, is_reported):
+    noticed = build("_coverage_problems", {"soc": soc}, ranks=[CHIP])
+    assert ("soc_unknown" in [row["message_key"] for row in noticed]) == is_reported
+
+
 def test_a_steps_mfu_counts_idle_time_and_says_what_it_could_not_count():
     kernels = [kernel("MatMul", "100,100;100,1000", "100,1000"), kernel("Fused", "1", "1", start_ns=3000)]
     [step] = build("step_mfu", {"peak_tflops": 10.0}, kernels=kernels, ranks=[CHIP])

@@ -106,7 +106,7 @@ def find_dumps(dumps: str | os.PathLike[str], lake: str | os.PathLike[str]) -> F
     top = found.store.address(found.top)
     if not found.dumps:
         reasons = "".join(f"\n  {problem.path}: {render(problem.key, problem.arguments)}" for problem in found.problems)
-        raise UsageError(f"no profiler dump was found under {top}{reasons}")
+        raise UsageError(f"no profiler dump was found in {os.fspath(dumps)}{reasons}")
     check_apart(top, lake)
     return found
 

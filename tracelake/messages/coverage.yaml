@@ -10,6 +10,9 @@ no_step_marks:
 no_communication:
   en: Several ranks were captured, yet no communication was found. They may not be of one job.
   zh: 采集了多个 rank，却没有发现任何通信。它们可能不属于同一个任务。
+soc_unknown:
+  en: "The chip {soc} is not known, so there are no peaks to judge it by. --soc takes {known:list}."
+  zh: "未知的芯片 {soc}，因此没有可供比较的峰值。--soc 可取 {known:list}。"
 members_assumed:
   en: No metadata lists the members of group {group}. From its links they are assumed to be ranks {ranks:ranges}.
   zh: 元数据中没有通信组 {group} 的成员，根据链路假定为 rank {ranks:ranges}。

@@ -77,6 +77,9 @@ explain_waited:
 explain_waited_through:
   en: It waited {wait_ns:duration} for rank {waited_for}, in a chain of waits that began at rank {root_rank}.
   zh: 它等待 rank {waited_for} 共 {wait_ns:duration}，等待链始于 rank {root_rank}。
+explain_waited_for_itself:
+  en: Its own delay came back to it as a wait of {wait_ns:duration} for rank {waited_for}.
+  zh: 它自身的延迟传回，使它等待 rank {waited_for} 共 {wait_ns:duration}。
 explain_waited_unseen:
   en: It waited {wait_ns:duration} in calls whose other members were not all captured.
   zh: 它在成员未全部采集的通信中等待了 {wait_ns:duration}。

@@ -32,6 +32,14 @@ def write_metadata(conversion: Conversion, metadata: Mapping[str, Any]) -> None:
     conversion.write("declared_groups", pl.DataFrame(groups, {**texts, "members": pl.List(pl.Int64)}, orient="row"))
 
 
+def read_object(conversion: Conversion, pattern: str) -> Mapping[str, Any]:
+    """The JSON object in the first such file; empty if there is none, or it is broken."""
+    for name in conversion.find(pattern)[:1]:
+        with conversion.reading(name):
+            return parse_object(conversion.path(name).read_bytes())
+    return {}
+
+
 def read_machine_info(conversion: Conversion) -> None:
     """The `info.json` files of the raw folder name the host and describe the chip."""
     for name in conversion.find(r"(host|device_\d+)/info\.json(\.\d+)?"):

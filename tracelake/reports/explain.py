@@ -223,6 +223,8 @@ class Story:
         for row in self.summary.rows("wait_chain", query):
             if row["waited_for"] is None:
                 yield self.summary.say("explain_waited_unseen", **row)
+            elif row["root_rank"] == rank:
+                yield self.summary.say("explain_waited_for_itself", **row)
             else:
                 is_direct = row["root_rank"] in (row["waited_for"], None)
                 yield self.summary.say("explain_waited" if is_direct else "explain_waited_through", **row)

@@ -8,8 +8,8 @@ from typing import Any
 from tracelake.readers import cann_database
 from tracelake.readers.conversion import Conversion
 from tracelake.readers.database import Database
-from tracelake.readers.json_file import as_integer, parse_object
-from tracelake.readers.metadata import read_machine_info, write_metadata
+from tracelake.readers.json_file import as_integer
+from tracelake.readers.metadata import read_machine_info, read_object, write_metadata
 from tracelake.readers.msprof import text
 from tracelake.readers.msprof.exporter import export_copy
 from tracelake.readers.msprof.iterations import read_iterations, with_steps
@@ -95,7 +95,9 @@ def _read_database(conversion: Conversion, database: Database, exports: Exports)
 
 
 def _note_collection(conversion: Conversion) -> Mapping[str, Any]:
-    start, end, sample = (_object(conversion, name) for name in ("start_info", "end_info", r"sample\.json"))
+    start, end, sample = (
+        read_object(conversion, rf"{name}(\.\d+)?") for name in ("start_info", "end_info", r"sample\.json")
+    )
     began_us, ended_us = as_integer(start.get("collectionTimeBegin")), as_integer(end.get("collectionTimeEnd"))
     monotonic = as_integer(start.get("clockMonotonicRaw"))
     if began_us and monotonic and 0 < monotonic < began_us * 1000 < 2**62:
@@ -104,10 +106,3 @@ def _note_collection(conversion: Conversion) -> Mapping[str, Any]:
     if level := re.fullmatch(r"l(?:evel)?(\d)", str(sample.get("profLevel") or sample.get("prof_level"))):
         conversion.facts["level"] = int(level[1])
     return {key: sample[key] for key in _SETTINGS if key in sample}
-
-
-def _object(conversion: Conversion, name: str) -> Mapping[str, Any]:
-    for file in conversion.find(rf"{name}(\.\d+)?")[:1]:
-        with conversion.reading(file):
-            return parse_object(conversion.path(file).read_bytes())
-    return {}

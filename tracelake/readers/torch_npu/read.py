@@ -9,8 +9,8 @@ import polars as pl
 from tracelake.readers.conversion import Conversion
 from tracelake.readers.csv_table import CsvTable, copy_csv
 from tracelake.readers.database import Database
-from tracelake.readers.json_file import as_integer, parse_object, section
-from tracelake.readers.metadata import read_machine_info, write_metadata
+from tracelake.readers.json_file import as_integer, section
+from tracelake.readers.metadata import read_machine_info, read_object, write_metadata
 from tracelake.readers.msprof.read import read_prof
 from tracelake.readers.summaries import write_summaries
 from tracelake.readers.system_csv import read_system_csv
@@ -28,7 +28,7 @@ _TOTALS = {
 
 
 def read(conversion: Conversion) -> None:
-    info, metadata = _object(conversion, INFO), _object(conversion, METADATA)
+    info, metadata = read_object(conversion, INFO), read_object(conversion, METADATA)
     _note_capture(conversion, info)
     read_machine_info(conversion)
     is_mindspore = _is_mindspore(conversion, info)
@@ -93,13 +93,6 @@ def _read_either_form(conversion: Conversion) -> Mapping[str, Any]:
     write_summaries(conversion, prefer_database=False)
     if is_text:
         read_text(conversion)
-    return {}
-
-
-def _object(conversion: Conversion, pattern: str) -> Mapping[str, Any]:
-    for name in conversion.find(pattern)[:1]:
-        with conversion.reading(name):
-            return parse_object(conversion.path(name).read_bytes())
     return {}
 
 

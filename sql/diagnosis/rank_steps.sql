@@ -36,7 +36,8 @@ WITH cells AS (
     least(
       idle_ns - barrier_ns - normal_idle_ns,
       unheld_ns - normal_unheld_ns,
-      if(is_stage_stalled, NULL, 2 * (coalesce(unheld_ns, idle_ns) + computing_ns - fused_ns - normal_own_ns))
+      -- In a cut step, a rank's own time says more of where it was cut.
+      if(is_stage_stalled OR NOT is_judged, NULL, 2 * (coalesce(unheld_ns, idle_ns) + computing_ns - fused_ns - normal_own_ns))
     ) AS stall_ns
   FROM _peer_steps AS cells
   JOIN _kernel_speeds AS speeds ON speeds.rank = cells.rank AND speeds.step IS NOT DISTINCT FROM cells.step

@@ -10,6 +10,7 @@ from support import records, rows, run, tracelake
 from tracelake.simulation import Fault, Job, simulate
 
 JOBS = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "diagnosis_jobs.py"))
+LEAN = dict.fromkeys(("counters", "memory", "modules", "marks"), False)
 
 
 @pytest.mark.parametrize("number", [1, 3, 28, 32])
@@ -22,12 +23,35 @@ def test_benchmark_job(number, tmp_path):
     assert abs(score.error or 0) <= 0.015
 
 
+def test_a_delay_that_passes_through_a_rank_not_captured_is_still_charged(tmp_path):
+    fault = Fault("compute", rank=5, factor=1.8)
+    job = Job(tp=1, pp=3, dp=2, layers=1, microbatches=2, missing_ranks=(3,), faults=(fault,), **LEAN)
+    truth = simulate(job, tmp_path / "job")
+    run(tmp_path / "job", tmp_path / "lake")
+    [(rank, lost)] = rows(tmp_path / "lake", "SELECT rank, lost_ns FROM slow_ranks")
+    assert (rank, lost) == (5, pytest.approx(truth.lost_ns, abs=0.015 * truth.capture_ns))
+
+
+def test_a_stall_counts_in_steps_that_the_capture_cut(tmp_path):
+    simulate(JOBS["trial"](14, 2).job, tmp_path / "job")
+    run(tmp_path / "job", tmp_path / "lake")
+    assert rows(tmp_path / "lake", "SELECT rank, cause, steps FROM slow_ranks") == [(1, "host", [1, 2, 3])]
+
+
 @pytest.fixture(scope="module")
 def paused(tmp_path_factory):
     folder = tmp_path_factory.mktemp("paused")
-    lean = dict.fromkeys(("counters", "memory", "modules", "marks", "metadata"), False)
     fault = Fault("gc", rank=1, delay_ms=20, steps=(2,))
-    job = Job(tp=1, layers=1, devices_per_host=2, clock_skew_s=300, shifted_numbers=True, faults=(fault,), **lean)
+    job = Job(
+        tp=1,
+        layers=1,
+        devices_per_host=2,
+        clock_skew_s=300,
+        shifted_numbers=True,
+        faults=(fault,),
+        metadata=False,
+        **LEAN,
+    )
     truth = simulate(job, folder / "job")
     run(folder / "job", folder / "lake")
     return folder / "lake", truth

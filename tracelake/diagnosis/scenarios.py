@@ -53,10 +53,12 @@ def replay_suspects(connection: duckdb.DuckDBPyConnection) -> pa.Table:
 
     if (calls["unwaited"] < calls["transfer"]).any():
         # A call with a member out of sight keeps its recorded wait, though that member may only have been held up by
-        # the suspect. So a suspect that matters without those waits is credited with them, up to its own excess.
+        # the suspect. So a suspect is credited with those waits, up to its own excess, if it matters without them or
+        # its excess is enough to explain them.
         unwaited = _play(capture, scenarios, calls["unwaited"])[0].max(axis=0)
-        matters = unwaited[0] - unwaited > 0.25 * np.minimum(excess, lengths[0] - unwaited)
-        lost = np.where(matters, np.maximum(lost, np.minimum(excess, lengths[0] - unwaited)), lost)
+        credit = np.minimum(excess, lengths[0] - unwaited)
+        is_credited = (unwaited[0] - unwaited > 0.25 * credit) | (lengths[0] - unwaited[0] < 1.1 * excess)
+        lost = np.where(is_credited, np.maximum(lost, credit), lost)
 
     among_captured = calls["total"][~calls["lacks_members"]].sum()
     matched = calls["total"][~calls["lacks_members"] & calls["is_complete"]].sum()

@@ -3,7 +3,7 @@
 -- Needs: step_times
 --
 -- Calls nest, so a topic's calls and time are those of its costliest name. Each idle gap has one topic, and `launching`
--- takes all idle time that has no other. A monitor records only some kernels, so its gaps need not be idle time.
+-- takes all idle time that has no other.
 WITH names AS MATERIALIZED (
   SELECT
     rank, kind, name, count(*) AS calls, sum(duration_ns) AS total_ns, max(duration_ns) AS max_ns,
@@ -67,4 +67,4 @@ SELECT
   thread,
   time_ns
 FROM topics
-FULL JOIN (FROM idle ANTI JOIN (FROM ranks WHERE format LIKE 'monitor%') USING (rank)) USING (rank, topic)
+FULL JOIN (FROM idle ANTI JOIN (FROM ranks WHERE is_monitored(format)) USING (rank)) USING (rank, topic)

@@ -8,7 +8,7 @@ WITH kernel_facts AS MATERIALIZED (
   GROUP BY rank
 ),
 
-monitored AS (SELECT rank FROM ranks WHERE format LIKE 'monitor%'),
+monitored AS (SELECT rank FROM ranks WHERE is_monitored(format)),
 
 -- The ranks that have each kind of input.
 inputs(need, rank) AS (

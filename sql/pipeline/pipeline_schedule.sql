@@ -15,7 +15,7 @@ transfers AS MATERIALIZED (
     max(start_ns + duration_ns) OVER (PARTITION BY rank ORDER BY op_id) AS busy_until_ns
   FROM communication_ops
   ANTI JOIN other_groups USING (rank, group_key)
-  WHERE regexp_matches(kind, '(?i)send|recv|receive') AND kernel_id IS NOT NULL
+  WHERE is_p2p(kind) AND kernel_id IS NOT NULL
 ),
 
 -- Kernels are numbered in order of time, and a stretch goes by the number of the transfer before it.

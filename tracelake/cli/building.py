@@ -23,7 +23,7 @@ from tracelake.lake.lake import Lake
 from tracelake.lake.manifest import Version
 
 if TYPE_CHECKING:
-    from tracelake.reports.summary import Section
+    from tracelake.reports.section import Section
 
 _LOGGED_STEPS = 10
 

@@ -121,3 +121,7 @@ class Version(msgspec.Struct, frozen=True):
     def fingerprint(self) -> str:
         """Equal for two versions that hold the same. It changes when files are written anew."""
         return fingerprint(self.location, self.parts, self.tables, self.settings)
+
+    def filled(self, *tables: str) -> str | None:
+        """The first of these tables that has rows."""
+        return next((name for name in tables if name in self.tables and self.tables[name].rows), None)

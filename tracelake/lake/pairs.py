@@ -120,10 +120,10 @@ class SidesSession:
 
     def _check(self, side: Side) -> None:
         """A rank or step that the run lacks would give empty tables, which look like an answer."""
-        stepped = (name for name in ("probe_calls", "memory_events") if (t := side.version.tables.get(name)) and t.rows)
+        stepped = side.version.filled("probe_calls", "memory_events") or "step_times"
         for column, table, asked in (
             ("rank", "ranks", side.ranks),
-            ("step", next(stepped, "step_times"), None if side.step is None else [side.step]),
+            ("step", stepped, None if side.step is None else [side.step]),
         ):
             if asked is None:
                 continue

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from tracelake.dumps.folder import Folder, InputFile
@@ -11,6 +12,12 @@ from tracelake.errors import InputError
 from tracelake.readers.encodings import decode
 
 SIZE_LIMIT_BYTES = 2 << 30
+
+
+def read_whole(path: Path) -> bytes:
+    if path.stat().st_size > SIZE_LIMIT_BYTES:
+        raise InputError(f"it is larger than {SIZE_LIMIT_BYTES >> 30} GiB, the limit for JSON that is parsed whole")
+    return path.read_bytes()
 
 
 def parse_object(content: bytes) -> dict[str, Any]:

@@ -9,7 +9,7 @@ import polars as pl
 from tracelake.errors import InputError
 from tracelake.hccl import group_key
 from tracelake.readers.conversion import Conversion
-from tracelake.readers.json_file import as_integer, parse_object, section
+from tracelake.readers.json_file import as_integer, parse_object, read_whole, section
 
 _DEPTH = 4
 _CHIPS = {0: "Ascend310", 1: "Ascend910", 4: "Ascend310P", 5: "Ascend910B", 7: "Ascend310B", 15: "Ascend950"}
@@ -36,7 +36,7 @@ def read_object(conversion: Conversion, pattern: str) -> Mapping[str, Any]:
     """The JSON object in the first such file; empty if there is none, or it is broken."""
     for name in conversion.find(pattern)[:1]:
         with conversion.reading(name):
-            return parse_object(conversion.path(name).read_bytes())
+            return parse_object(read_whole(conversion.path(name)))
     return {}
 
 
@@ -44,7 +44,7 @@ def read_machine_info(conversion: Conversion) -> None:
     """The `info.json` files of the raw folder name the host and describe the chip."""
     for name in conversion.find(r"(host|device_\d+)/info\.json(\.\d+)?"):
         with conversion.reading(name):
-            info = parse_object(conversion.path(name).read_bytes())
+            info = parse_object(read_whole(conversion.path(name)))
             listed = info.get("DeviceInfo")
             device = listed[0] if isinstance(listed, list) and listed and isinstance(listed[0], dict) else {}
             facts = {

@@ -11,7 +11,7 @@ from tracelake.errors import InputError
 from tracelake.readers.conversion import Conversion
 from tracelake.readers.csv_table import CsvTable
 from tracelake.readers.database import Database, Field
-from tracelake.readers.json_file import SIZE_LIMIT_BYTES, parse_object
+from tracelake.readers.json_file import parse_object, read_whole
 from tracelake.readers.values import known, whole
 
 _Value = TypeVar("_Value")
@@ -174,10 +174,7 @@ def _write_links(conversion: Conversion, links: pl.DataFrame) -> None:
 
 def _entries(conversion: Conversion, name: str, shape: type[_Sections[_Value]]) -> list[tuple[str, str, _Value]]:
     """Step, key and value of each entry in both sections, without the totals that close a section."""
-    path = conversion.path(name)
-    if path.stat().st_size > SIZE_LIMIT_BYTES:
-        raise InputError(f"it is larger than {SIZE_LIMIT_BYTES >> 30} GiB, the limit for a summary")
-    content = path.read_bytes()
+    content = read_whole(conversion.path(name))
     try:
         steps = msgspec.json.decode(content, type=shape, strict=False)
     except (msgspec.DecodeError, ValueError, RecursionError):

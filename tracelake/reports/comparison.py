@@ -9,7 +9,7 @@ import polars as pl
 from tracelake.errors import UsageError
 from tracelake.lake.pairs import PairSession, Side
 from tracelake.messages import catalogue, duration, percent, ranges, render, size
-from tracelake.reports.summary import Section
+from tracelake.reports.section import Section, shortened
 
 # The parts of a comparison, each with its sections of `compare_items`. The terminal shows the first of each.
 PARTS = {
@@ -27,11 +27,19 @@ _NAME_WIDTH = 56
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Compared:
+    """Two sides, and the tables of what differs between them."""
+
     base: Side
     new: Side
-    # summary, causes, then each section.
     tables: dict[str, pl.DataFrame]
+
+    def title(self, language: str) -> str:
+        return render("compare_title", {"base": label(self.base), "new": label(self.new)}, language)
+
+
+class Comparison(Compared):
+    """Of two profiles. Its tables are summary, causes, then each section."""
 
     @classmethod
     def of(cls, pair: PairSession, parts: Collection[str] = PARTS) -> "Comparison":
@@ -49,9 +57,6 @@ class Comparison:
     @property
     def summary(self) -> dict[str, Any]:
         return self.tables["summary"].row(0, named=True)
-
-    def title(self, language: str) -> str:
-        return render("compare_title", {"base": label(self.base), "new": label(self.new)}, language)
 
     def verdict(self, language: str) -> str:
         facts = self.summary | {"change": abs(self.summary["change"] or 0)}
@@ -73,9 +78,8 @@ class Comparison:
             is_induced = cause["induced_ns"] * cause["change_ns"] > 0 and cause["cause"] != "waiting"
             own = f"{duration(cause['base_ns'])} -> {duration(cause['new_ns'])}"
             remark = render("compare_induced", cause, language) if is_induced else ""
-            rows.append(
-                [_translated(cause["cause"], language)[:_NAME_WIDTH], _signed(cause["change_ns"], "ns"), own, remark]
-            )
+            name = shortened(_translated(cause["cause"], language), _NAME_WIDTH)
+            rows.append([name, _signed(cause["change_ns"], "ns"), own, remark])
         if not (rest := causes.filter(~is_shown)).is_empty():
             rows.append([render("compare_others", {}, language), _signed(int(rest["change_ns"].sum()), "ns"), "", ""])
         return Section(render("compare_causes", {}, language), rows=rows, figures=[False, True, False, False])
@@ -105,7 +109,7 @@ def _items(section: str, items: pl.DataFrame, language: str) -> Section:
             remark = [render(f"compare_{item['presence']}", {}, language), ""]
         rows.append(
             [
-                name if len(name) <= _NAME_WIDTH else f"...{name[3 - _NAME_WIDTH :]}",
+                shortened(name, _NAME_WIDTH),
                 _signed(item["change"], item["unit"]),
                 *remark,
             ]

@@ -1,7 +1,6 @@
 """What differs between two runs of msProbe or of msMemScope: as tables, and as sections for the terminal."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import polars as pl
@@ -9,7 +8,7 @@ import polars as pl
 from tracelake.errors import UsageError
 from tracelake.lake.pairs import PairSession, Side
 from tracelake.messages import render, size
-from tracelake.reports.comparison import label
+from tracelake.reports.comparison import Compared, label
 from tracelake.reports.remarks import DUMP_TABLES
 from tracelake.reports.section import Section
 
@@ -20,22 +19,17 @@ _SHOWN = 5
 
 def are_dumps(*sides: Side) -> bool:
     """Whether a side is msProbe's or msMemScope's, and so has no step times to compare."""
-    return any(_has(side, table) for side in sides for table in DUMP_TABLES)
+    return any(side.version.filled(*DUMP_TABLES) for side in sides)
 
 
-@dataclass(frozen=True)
-class DumpComparison:
-    base: Side
-    new: Side
-    tables: dict[str, pl.DataFrame]
-
+class DumpComparison(Compared):
     @classmethod
     def of(cls, pair: PairSession) -> "DumpComparison":
         base, new = pair.sides["base"], pair.sides["new"]
         both = f"{label(base)} and {label(new)}"
-        if _has(base, "memory_levels") and _has(new, "memory_levels"):
+        if base.version.filled("memory_levels") and new.version.filled("memory_levels"):
             return cls(base, new, {name: pair.frame(f"FROM {name}") for name in MEMORY_TABLES})
-        if not (_has(base, "probe_calls") and _has(new, "probe_calls")):
+        if not (base.version.filled("probe_calls") and new.version.filled("probe_calls")):
             raise UsageError(f"{both} are not two profiles, msProbe dumps or memory dumps, so they cannot be compared")
         for column, is_asked in (
             ("step", base.step is not None or new.step is not None),
@@ -48,9 +42,6 @@ class DumpComparison:
         if tables["accuracy_summary"]["verdict"][0] == "cannot_tell":
             raise UsageError(f"{both} have no call with statistics or checksums in common, so nothing was compared")
         return cls(base, new, tables)
-
-    def title(self, language: str) -> str:
-        return render("compare_title", {"base": label(self.base), "new": label(self.new)}, language)
 
     def sections(self, language: str) -> Iterator[Section]:
         if "accuracy_summary" in self.tables:
@@ -100,11 +91,6 @@ class DumpComparison:
 
     def _first(self, table: str) -> list[dict[str, Any]]:
         return self.tables[table].head(_SHOWN).to_dicts()
-
-
-def _has(side: Side, table: str) -> bool:
-    held = side.version.tables.get(table)
-    return bool(held and held.rows)
 
 
 def _change(base: int | None, new: int | None) -> list[str]:

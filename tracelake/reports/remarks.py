@@ -26,9 +26,9 @@ def memory_sections(summary: "Summary") -> Iterator[Section]:
 
 
 def next_for_dumps(summary: "Summary") -> Iterator[Section]:
-    run, tables = summary.version.run, summary.version.tables
+    run = summary.version.run
     commands = [] if summary.dump_table == "training_statistics" else [f"compare SOUND_RUN {run}"]
     commands.append(f"report {run} -o {run}.html")
-    commands += [f"sql \"FROM {t} WHERE run = '{run}'\"" for t in _WORTH_A_LOOK if t in tables and tables[t].rows]
+    commands += [f"sql \"FROM {t} WHERE run = '{run}'\"" for t in _WORTH_A_LOOK if summary.version.filled(t)]
     rows = [[f"tracelake {command}{summary.lake_flag}"] for command in commands]
     yield Section(summary.say("summary_next"), rows=rows, figures=[False])

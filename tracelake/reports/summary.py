@@ -12,8 +12,7 @@ from tracelake.reports.advice import top_findings
 from tracelake.reports.explain import verdict
 from tracelake.reports.performance import launch_sections
 from tracelake.reports.remarks import DUMP_TABLES, accuracy_sections, memory_sections, next_for_dumps
-from tracelake.reports.section import Section as Section
-from tracelake.reports.section import shortened
+from tracelake.reports.section import Section, shortened
 
 _SHOWN = 5
 _BAR_WIDTH = 24
@@ -54,18 +53,16 @@ class Summary:
 
     def rows(self, table: str, query: str) -> list[dict[str, Any]]:
         """Nothing, at no cost, if the table is empty."""
-        held = self.version.tables.get(table)
-        return self.session.records(query) if held and held.rows else []
+        return self.session.records(query) if self.version.filled(table) else []
 
     @property
     def is_operator_profile(self) -> bool:
-        launches = self.version.tables.get("operator_launches")
-        return bool(launches and launches.rows)
+        return bool(self.version.filled("operator_launches"))
 
     @property
     def dump_table(self) -> str | None:
         """What msProbe or msMemScope filled, if the run is theirs and so has no profile."""
-        return next((name for name in DUMP_TABLES if (held := self.version.tables.get(name)) and held.rows), None)
+        return self.version.filled(*DUMP_TABLES)
 
     def title(self) -> str:
         if self.is_operator_profile:

@@ -104,7 +104,7 @@ def write_output(lake: Lake, request: Request, path: Path) -> Written:
 
 
 def _check_is_profile(version: Version) -> None:
-    if any((table := version.tables.get(name)) and table.rows for name in (*DUMP_TABLES, "operator_launches")):
+    if version.filled(*DUMP_TABLES, "operator_launches"):
         raise UsageError(
             f"{version.run} is an operator profile, an accuracy dump or a memory dump, which no cluster analysis "
             f"applies to. Use `tracelake report {version.run}`"

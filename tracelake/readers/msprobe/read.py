@@ -8,7 +8,7 @@ import polars as pl
 
 from tracelake.errors import InputError
 from tracelake.readers.conversion import Conversion, polars_schema
-from tracelake.readers.json_file import SIZE_LIMIT_BYTES, as_integer, parse_object
+from tracelake.readers.json_file import as_integer, parse_object, read_whole
 from tracelake.readers.msprobe.calls import Call, stacks_by_call
 from tracelake.readers.msprobe.tensors import TensorFiles
 
@@ -24,11 +24,11 @@ def read(conversion: Conversion) -> None:
         for document, name in zip(documents, beside, strict=True):
             if name.lower() in names:
                 with conversion.reading(name):
-                    document.update(_document(conversion, name))
+                    document.update(parse_object(read_whole(conversion.path(name))))
         with conversion.reading(dump):
             if dump.lower() not in names:
                 raise InputError("the file is missing")
-            records = _document(conversion, dump).get("data")
+            records = parse_object(read_whole(conversion.path(dump))).get("data")
             if not isinstance(records, dict):
                 raise InputError("it has no object called data, so it is not a dump of APIs or modules")
             records = {name: record for name, record in records.items() if isinstance(record, dict)}
@@ -43,13 +43,6 @@ def read(conversion: Conversion) -> None:
                 ("probe_tensors", tensors),
             ):
                 conversion.write(table, pl.DataFrame(rows, polars_schema(table)).with_columns(step=pl.lit(step)))
-
-
-def _document(conversion: Conversion, name: str) -> dict[str, Any]:
-    path = conversion.path(name)
-    if path.stat().st_size > SIZE_LIMIT_BYTES:
-        raise InputError(f"it is larger than {SIZE_LIMIT_BYTES >> 30} GiB")
-    return parse_object(path.read_bytes())
 
 
 def _calls(

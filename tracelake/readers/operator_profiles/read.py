@@ -12,6 +12,7 @@ from tracelake.readers.conversion import Conversion
 from tracelake.readers.csv_file import CsvFile, header_key, unit_of, without_unit
 from tracelake.readers.operator_profiles import BASICS, BINARY, METRICS
 from tracelake.readers.operator_profiles.binary import read_binary
+from tracelake.readers.values import NANOSECONDS
 
 _BASICS = {
     "op_name": ("Op Name",),
@@ -22,7 +23,6 @@ _BASICS = {
     "device": ("Device Id",),
     "mhz": ("Current Freq",),
 }
-_NS = {"ns": 1, "us": 1e3, "ms": 1e6, "s": 1e9}
 _COUNTER = re.compile("^ai[cv]_|_datas_|_bw_")
 _SUMMED = "_datas_kb$|_fops$|^l0b_read_bw|_cache_(hit|miss_allocate)$"
 _NOT_APPLICABLE = ["NA", "N/A"]
@@ -89,7 +89,9 @@ def _basics(file: CsvFile) -> dict[str, Any]:
             # 1.800 for 1,800 MHz would pass for a number.
             if value is None or not (100 if name == "mhz" else -1) <= value < 1e15:
                 raise InputError(f"{headers[0]} holds {rows[column][0][:40]!r}, which is no plausible number")
-            basics[name] = round(value * (_NS.get(unit_of(column) or "us", 1e3) if name == "duration_ns" else 1))
+            basics[name] = round(
+                value * (NANOSECONDS.get(unit_of(column) or "us", 1e3) if name == "duration_ns" else 1)
+            )
     if basics.get("duration_ns", 0) <= 0:
         raise InputError("it gives no Task Duration")
     return basics

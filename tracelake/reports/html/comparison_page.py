@@ -1,5 +1,6 @@
 """The page of a comparison."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import polars as pl
@@ -7,10 +8,10 @@ import polars as pl
 from tracelake.duck import connect
 from tracelake.lake.pairs import Side
 from tracelake.messages import catalogue, duration, percent, render
-from tracelake.reports.comparison import Comparison
+from tracelake.reports.comparison import Compared, Comparison
 from tracelake.reports.html.document import Fact, Overview, document
 from tracelake.reports.html.figures import fill
-from tracelake.reports.html.sections import sections
+from tracelake.reports.html.sections import Section, sections
 from tracelake.reports.html.sources import Source
 
 _TONES = {"slower": "bad", "cannot_tell": "unsure"}
@@ -18,19 +19,24 @@ _TONES = {"slower": "bad", "cannot_tell": "unsure"}
 
 def comparison_page(comparison: Comparison, language: str = "en") -> str:
     tables = dict(comparison.tables)
+    named = {"compare_summary": tables.pop("summary"), "compare_causes": tables.pop("causes")}
+    named["compare_items"] = pl.concat(rows.with_columns(section=pl.lit(name)) for name, rows in tables.items())
+    return page_of(comparison, named, _overview(comparison, language), sections("comparison"), language)
+
+
+def page_of(
+    compared: Compared, tables: Mapping[str, pl.DataFrame], overview: Overview, shown: Sequence[Section], language: str
+) -> str:
+    """A page whose figures query these tables, and name the command that prints them."""
+    command = f"tracelake compare {_words(compared.base, 'base')} {_words(compared.new, 'new')} --format json"
     with connect() as connection:
-        connection.register("compare_summary", tables.pop("summary"))
-        connection.register("compare_causes", tables.pop("causes"))
-        items = pl.concat(rows.with_columns(section=pl.lit(name)) for name, rows in tables.items())
-        connection.register("compare_items", items)
-        command = (
-            f"tracelake compare {side_words(comparison.base, 'base')} {side_words(comparison.new, 'new')} --format json"
-        )
+        for name, rows in tables.items():
+            connection.register(name, rows)
         source = Source(lambda query: connection.sql(query).pl(), printed_by=command)
-        return document(_overview(comparison, language), fill(sections("comparison"), source, language), language)
+        return document(overview, fill(shown, source, language), language)
 
 
-def side_words(side: Side, name: str) -> str:
+def _words(side: Side, name: str) -> str:
     flags = [f"--{name}-rank {rank}" for rank in side.ranks or ()]
     flags += [] if side.step is None else [f"--{name}-step {side.step}"]
     return " ".join([f"{side.version.run}@{side.version.number}", *flags])

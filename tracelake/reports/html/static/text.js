@@ -11,6 +11,7 @@ const lowest = (values) => values.reduce((a, b) => (b !== null && b < a ? b : a)
 const pluck = (rows, column) => rows.map((row) => row[column]);
 const shorten = (text, length) => (text.length > length ? `${text.slice(0, length - 13)}…${text.slice(-12)}` : text);
 
+// Browsers older than 2024 lack Map.groupBy.
 function groupBy(rows, keyOf) {
   const groups = new Map();
   rows.forEach((row, place) => {

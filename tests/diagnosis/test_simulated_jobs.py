@@ -32,6 +32,17 @@ def test_a_delay_that_passes_through_a_rank_not_captured_is_still_charged(tmp_pa
     assert (rank, lost) == (5, pytest.approx(truth.lost_ns, abs=0.015 * truth.capture_ns))
 
 
+def test_packet_loss_on_the_culprit_is_cited(tmp_path):
+    job = Job(tp=1, pp=1, dp=4, layers=1, dump_format="text", faults=(Fault("link", rank=2, factor=3),), **LEAN)
+    simulate(job, tmp_path / "job")
+    output = next(tmp_path.glob("job/*/profiler_info_2.json")).parent / "ASCEND_PROFILER_OUTPUT"
+    (output / "roce.csv").write_text("Device_id,Timestamp(us),rxDropped rate(%),funcId\n2,1767225600000000.000,4.0,0\n")
+    run(tmp_path / "job", tmp_path / "lake")
+    [(flag,)] = rows(tmp_path / "lake", "SELECT message FROM system_flags WHERE rank = 2 AND kind = 'packet_loss'")
+    story = explain(tmp_path / "lake")
+    assert "Rank 2 holds the job back" in story and flag in story
+
+
 def test_a_stall_counts_in_steps_that_the_capture_cut(tmp_path):
     simulate(JOBS["trial"](14, 2).job, tmp_path / "job")
     run(tmp_path / "job", tmp_path / "lake")

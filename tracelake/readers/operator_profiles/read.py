@@ -89,9 +89,8 @@ def _basics(file: CsvFile) -> dict[str, Any]:
             # 1.800 for 1,800 MHz would pass for a number.
             if value is None or not (100 if name == "mhz" else -1) <= value < 1e15:
                 raise InputError(f"{headers[0]} holds {rows[column][0][:40]!r}, which is no plausible number")
-            basics[name] = round(
-                value * (NANOSECONDS.get(unit_of(column) or "us", 1e3) if name == "duration_ns" else 1)
-            )
+            scale = NANOSECONDS.get(unit_of(column) or "us", 1e3) if name == "duration_ns" else 1
+            basics[name] = round(value * scale)
     if basics.get("duration_ns", 0) <= 0:
         raise InputError("it gives no Task Duration")
     return basics

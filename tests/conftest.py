@@ -1,8 +1,10 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from support import answers, run, small_job
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
@@ -40,8 +42,6 @@ def samples():
 @pytest.fixture(scope="session")
 def sample_lake(samples, tmp_path_factory):
     """The sample job as the run `slow-rank`. Shared: do not change it."""
-    from support import run
-
     lake = tmp_path_factory.mktemp("sample") / "lake"
     run(samples, lake)
     return lake
@@ -50,9 +50,36 @@ def sample_lake(samples, tmp_path_factory):
 @pytest.fixture(scope="session")
 def torch_lake(corpus, tmp_path_factory):
     """Each `torch-*` folder of the corpus as a run of that name. Shared: do not change it."""
-    from support import run
-
     lake = tmp_path_factory.mktemp("torch") / "lake"
     for folder in sorted(corpus.glob("torch-*")):
         run(folder, lake)
+    return lake
+
+
+@pytest.fixture(scope="session")
+def template(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("template")
+    run(small_job(folder / "job"), folder / "lake")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def expected(template):
+    return answers(template / "lake", "job")
+
+
+@pytest.fixture
+def job(template, tmp_path):
+    return shutil.copytree(template / "job", tmp_path / "dumps" / "job")
+
+
+@pytest.fixture
+def lake(tmp_path):
+    return tmp_path / "lake"
+
+
+@pytest.fixture
+def built(job, lake):
+    """A lake that holds `job`."""
+    run(job, lake)
     return lake

@@ -4,8 +4,8 @@ import zipfile
 
 import numpy as np
 import pytest
+from invented_dumps import call, compare, tensor, write_probe
 from reading import read
-from siblings.invented_dumps import call, compare, tensor, write_probe
 from support import rows, run
 
 X = np.array([1.0, -2.0, 3.0, 4.0])

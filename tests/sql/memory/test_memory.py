@@ -1,5 +1,5 @@
 import pytest
-from siblings.invented_dumps import Trace, compare
+from invented_dumps import Trace, compare
 from support import build, rows, run, tracelake
 
 

@@ -4,7 +4,7 @@ import csv
 import shutil
 
 import pytest
-from siblings.invented_dumps import compare
+from invented_dumps import compare
 from support import copy, rows, run, tracelake
 
 GELU = (1, 1, "Functional.gelu.1.forward", "blocks.1.mlp.act")

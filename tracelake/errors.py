@@ -1,7 +1,26 @@
 """The one family of errors that tracelake raises on purpose."""
 
+import errno
+import os
 from collections.abc import Iterable
 from difflib import get_close_matches
+
+# Exit statuses: the call or its input is wrong; and EX_TEMPFAIL of sysexits.h, on which schedulers try again.
+REFUSED = 2
+TRY_AGAIN = 75
+
+_SHORTAGES = (errno.ENOMEM, errno.EAGAIN, errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENFILE)
+_PASSING_CODES = (*_SHORTAGES, errno.EIO, errno.ESTALE, errno.ETIMEDOUT)
+# DuckDB, polars, Arrow and SQLite pass the system's errors on as text.
+_PASSING_WORDS = (
+    *(os.strerror(code).lower() for code in _PASSING_CODES),
+    *("out of memory", "bad_alloc", "spawn thread", "start new thread", "disk is full", "disk i/o error"),
+)
+# Their other classes quote the data, which may hold any words.
+_SYSTEM_ERRORS = {
+    *("OSError", "RuntimeError", "Error", "InternalError", "OperationalError"),
+    *("IOException", "OutOfMemoryException", "FatalException", "InternalException", "PanicException"),
+}
 
 
 class TracelakeError(Exception):
@@ -32,8 +51,27 @@ class QueryError(TracelakeError):
     """A query was refused, or failed."""
 
 
+class TransientError(TracelakeError):
+    """Passing trouble with memory, threads, the disk or the network. Nothing is damaged, and a retry can help."""
+
+
 class MissingRowsWarning(UserWarning):
     """A result lacks the rows of some run, whose table could not be built or whose manifest is damaged."""
+
+
+def is_transient(error: BaseException) -> bool:
+    """Whether any exception, or the one that it was raised from, is passing trouble and says nothing of the input."""
+    if isinstance(error, TransientError | MemoryError | ConnectionError | TimeoutError):
+        return True
+    if isinstance(error, OSError) and error.errno is not None:
+        return error.errno in _PASSING_CODES
+    if type(error).__name__ in _SYSTEM_ERRORS and any(words in str(error).lower() for words in _PASSING_WORDS):
+        return True
+    return error.__cause__ is not None and is_transient(error.__cause__)
+
+
+def exit_status(error: BaseException) -> int:
+    return TRY_AGAIN if is_transient(error) else REFUSED
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

@@ -9,7 +9,7 @@ from tracelake.build.ingest import Progress, is_whole
 from tracelake.build.workers import Workers, core_count
 from tracelake.catalog.graph import RUN_PROBLEMS, Catalog
 from tracelake.catalog.models import Model
-from tracelake.errors import LakeError
+from tracelake.errors import TransientError
 from tracelake.fingerprints import fingerprint
 from tracelake.lake.lake import Lake
 from tracelake.lake.manifest import NEEDS_FAILED, Note, Table, Version
@@ -115,7 +115,7 @@ def _run_batch(task: tuple[int, "Job"]) -> tuple[int, dict[str, Table]]:
 
 
 def _died(task: tuple[int, "Job"]) -> tuple[int, dict[str, Table]]:
-    raise LakeError("a worker died twice while building models, perhaps for lack of memory. Try fewer --workers")
+    raise TransientError("a worker died twice while building models, perhaps for lack of memory. Try fewer --workers")
 
 
 def _batches(tables: Mapping[str, Table]) -> list[set[int]]:

@@ -15,7 +15,7 @@ import duckdb
 from tracelake.catalog.models import Model
 from tracelake.catalog.schemas import schemas
 from tracelake.duck import connect, identifier, literal, teach
-from tracelake.errors import LakeError, ModelError
+from tracelake.errors import LakeError, ModelError, TransientError, is_transient
 from tracelake.lake.lake import Lake, scratch_folder
 from tracelake.lake.manifest import NEEDS_FAILED, Piece, Table
 from tracelake.lake.relations import select_from
@@ -89,6 +89,9 @@ class _Runner:
                 return self._write(model, cursor, key, is_typed=is_typed, has_input=has_input)
         except Exception as error:
             cause = str(error).strip().partition("\n")[0][:300]
+            # A user's model that needs too much costs only itself, and is tried again with the next build.
+            if is_transient(error) and not (model.is_users and isinstance(error, duckdb.OutOfMemoryException)):
+                raise TransientError(f"{model.name} could not be built for {self.job.run}: {cause}") from error
             if isinstance(error, OSError) or (isinstance(error, duckdb.IOException) and "write" in cause.lower()):
                 raise LakeError(f"cannot write {model.name} under {self.scratch}: {cause}") from error
             if model.is_users and isinstance(

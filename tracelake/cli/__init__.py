@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from tracelake.cli.output import printable
-from tracelake.errors import TracelakeError, suggest
+from tracelake.errors import TracelakeError, exit_status, is_transient, suggest
 
 # In the order of `--help`, which lists them from here so that it need not import them.
 _GROUPS = {
@@ -78,14 +78,18 @@ class _Commands(click.Group):
                 return super().invoke(ctx)
         except BrokenPipeError:
             raise
-        except (TracelakeError, OSError) as error:
-            click.echo(f"error: {printable(_worded(error), keep_lines=True)}", err=True)
-            ctx.exit(2)
+        # Not only an Exception: a panic of polars is none.
+        except BaseException as error:
+            if not isinstance(error, TracelakeError | OSError) and not is_transient(error):
+                raise
+            advice = "\n  This may pass, and nothing stored is lost. Run the command again." * is_transient(error)
+            click.echo(f"error: {printable(_worded(error), keep_lines=True)}{advice}", err=True)
+            ctx.exit(exit_status(error))
 
 
-def _worded(error: Exception) -> str:
+def _worded(error: BaseException) -> str:
     if not isinstance(error, OSError) or not error.filename or not error.strerror:
-        return str(error)
+        return str(error) or type(error).__name__
     # `mkdir` says "File exists" of a file that stands where a folder is needed.
     is_in_the_way = isinstance(error, FileExistsError) and not error.filename2
     return f"{error.filename2 or error.filename}: {'Not a directory' if is_in_the_way else error.strerror}"

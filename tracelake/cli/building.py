@@ -18,7 +18,7 @@ from tracelake.build.workers import Workers, tune_process
 from tracelake.catalog.graph import load_catalog
 from tracelake.cli.options import PARTLY_READ
 from tracelake.cli.output import aligned, print_records, printable, to_json, wrapped
-from tracelake.errors import MissingRowsWarning, QueryError, UsageError
+from tracelake.errors import REFUSED, TRY_AGAIN, MissingRowsWarning, QueryError, UsageError
 from tracelake.lake.lake import Lake
 from tracelake.lake.manifest import Version
 
@@ -65,13 +65,13 @@ def build_options(command: Callable[..., None]) -> Callable[..., None]:
     return with_options
 
 
-def finish(outcomes: Sequence[Outcome], failures: Sequence[str], form: str) -> None:
-    """End a command that built several runs."""
+def finish(outcomes: Sequence[Outcome], failures: Sequence[str], form: str, *, can_retry: bool = False) -> None:
+    """End a command that built several runs. `can_retry` says that one of the failures was passing trouble."""
     print_outcomes(outcomes, form)
     for failure in failures:
         click.echo(f"error: {printable(failure, keep_lines=True)}", err=True)
     if failures:
-        raise SystemExit(PARTLY_READ if outcomes else 2)
+        raise SystemExit(TRY_AGAIN if can_retry else PARTLY_READ if outcomes else REFUSED)
 
 
 def print_outcomes(outcomes: Sequence[Outcome], form: str, *, as_lines: bool = False) -> None:

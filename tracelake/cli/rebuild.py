@@ -2,7 +2,7 @@ import click
 
 from tracelake.cli.building import BuildOptions, build_options, finish
 from tracelake.cli.options import format_option, lake_option
-from tracelake.errors import LakeError, ModelError
+from tracelake.errors import LakeError, ModelError, TransientError, is_transient
 from tracelake.lake.lake import Lake
 
 
@@ -14,13 +14,14 @@ from tracelake.lake.lake import Lake
 def command(runs: tuple[str, ...], options: BuildOptions, location: str, form: str) -> None:
     """Build the models that are stale, from the lake alone. Without RUN, for every run."""
     lake = Lake(location)
-    outcomes, failures = [], []
+    outcomes, failures, can_retry = [], [], False
     with options.builder(lake) as builder:
         for run in runs or lake.runs():
             try:
                 outcomes.append(builder.rebuild(run))
-            except (LakeError, ModelError) as error:
+            except (LakeError, ModelError, TransientError) as error:
                 failures.append(f"{run}: {error}")
+                can_retry |= is_transient(error)
     # What could not be read was reported when it was; only what fails now counts here.
     unbuilt = [
         f"{outcome.version.run}: {name} could not be built: {table.error}"
@@ -28,4 +29,4 @@ def command(runs: tuple[str, ...], options: BuildOptions, location: str, form: s
         for name, table in outcome.version.tables.items()
         if table.error
     ]
-    finish(outcomes, [*failures, *unbuilt], form)
+    finish(outcomes, [*failures, *unbuilt], form, can_retry=can_retry)

@@ -71,7 +71,7 @@ class SidesSession:
             rows: pl.DataFrame = self.connection.sql(query, params=parameters or None).pl()
             return rows
         except duckdb.Error as error:
-            raise QueryError(str(error)) from None
+            raise QueryError(str(error)) from error
 
     def records(self, query: str, parameters: Mapping[str, Any] | None = None) -> list[dict[str, Any]]:
         return self.frame(query, parameters).to_dicts()

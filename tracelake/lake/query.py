@@ -138,7 +138,7 @@ class Session:
         try:
             yield
         except duckdb.Error as error:
-            raise QueryError(self._explanation(error, query)) from None
+            raise QueryError(self._explanation(error, query)) from error
 
     def _explanation(self, error: duckdb.Error, query: str) -> str:
         text = str(error)

@@ -36,7 +36,8 @@ def _lines(catalog: Catalog) -> Iterator[str]:
     yield "\n## Settings\n\nChange one with `--set NAME=VALUE` on `run` or `rebuild`. It stays with the run.\n"
     yield "| Setting | Default | Meaning |\n|---|---|---|"
     for name, setting in catalog.settings.items():
-        yield f"| `{name}` | `{json.dumps(setting.default)}` | {_cell(setting.doc)} |"
+        if not name.startswith("_"):
+            yield f"| `{name}` | `{json.dumps(setting.default)}` | {_cell(setting.doc)} |"
 
 
 def _cell(text: str) -> str:

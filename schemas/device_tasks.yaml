@@ -6,5 +6,7 @@ columns:
   stream: {csv: stream_id, db: streamId}
   task_id: {type: BIGINT, doc: Task number on its stream; numbers are reused., csv: task_id, db: taskId}
   connection_id: {db: connectionId}
+  issued_ns:
+  issue_thread:
   bytes: {type: BIGINT, doc: Size of a copy., db: size}
   direction: {type: VARCHAR, doc: "Of a copy, such as host to device.", db: "ENUM_MEMCPY_OPERATION:memcpyOperation"}

@@ -41,6 +41,8 @@ columns:
   element_count: {type: BIGINT, doc: Elements communicated., db: count}
   algorithm: {type: VARCHAR, doc: Algorithm of a collective., db: "s:algType"}
   connection_id: {db: connectionId}
+  issued_ns:
+  issue_thread:
   launched_by: {type: VARCHAR, doc: The innermost framework operator that launched it.}
   launch_thread: {type: BIGINT, doc: Thread of that operator in `framework_calls`.}
   launch_ns: {type: BIGINT, doc: Start of that operator in `framework_calls`.}

@@ -161,8 +161,10 @@ def test_both_forms_of_the_monitor_name_the_slow_rank(corpus, tmp_path):
     lake = tmp_path / "lake"
     run(corpus / "monitor-npu-synthetic", lake)
     for table in ("kernels", "api_calls", "marks", "steps"):
+        # The database does not record the stream of a collective.
+        skipped = "run, stream" if table == "kernels" else "run"
         database, lines = (
-            rows(lake, f"SELECT * EXCLUDE (run) FROM {table} WHERE run = '{form}' ORDER BY ALL")
+            rows(lake, f"SELECT * EXCLUDE ({skipped}) FROM {table} WHERE run = '{form}' ORDER BY ALL")
             for form in ("db", "jsonl")
         )
         assert database == lines

@@ -16,6 +16,7 @@ from tracelake.readers.kernels import Written, spool_kernels, write_device_tasks
 from tracelake.readers.spool import Spool
 
 _ID: dict[str, Field] = {"id": ("globalTaskId", "INTEGER")}
+_PLACE = ("connection_id", "start_ns", "stream")
 # The database has bytes per second where the text has GB/s.
 _GIB = 2**30
 
@@ -49,9 +50,12 @@ def spool_database_kernels(conversion: Conversion, database: Database) -> Spool:
     is_placed = database.column("deviceId", "COMMUNICATION_OP") or len(conversion.dump.options.get("devices", ())) < 2
     devices = None if is_placed else _devices_of_launches(database)
     keys: dict[str, str] = {}
+    streams = _streams_of_operators(database)
     for rows in database.read("kernels", "COMMUNICATION_OP", **more):
         if devices is not None:
             rows = rows.join(devices, on="connection_id", how="left")
+        if streams is not None and "connection_id" in rows.columns:
+            rows = rows.join(streams, on=["connection_id", "start_ns"], how="left", maintain_order="left")
         keys |= {name: group_key(name) for name in rows["communicator"].drop_nulls().unique()}
         rows = rows.with_columns(
             core=pl.lit("COMMUNICATION"),
@@ -63,6 +67,15 @@ def spool_database_kernels(conversion: Conversion, database: Database) -> Spool:
         names = {"key": [f"communicators.{key}" for key in keys.values()], "value": list(keys)}
         conversion.write("metadata", pl.DataFrame(names))
     return spool
+
+
+def _streams_of_operators(database: Database) -> pl.DataFrame | None:
+    """An operator begins with the first task that its launch put on its main stream."""
+    if not database.has("COMMUNICATION_OP", "TASK"):
+        return None
+    fields = {name: field for name, field in database.fields("device_tasks", "TASK").items() if name in _PLACE}
+    first = database.frame(fields, "TASK WHERE startNs IN (SELECT startNs FROM COMMUNICATION_OP)")
+    return first.unique(["connection_id", "start_ns"], keep="first") if len(fields) == len(_PLACE) else None
 
 
 def _devices_of_launches(database: Database) -> pl.DataFrame:

@@ -21,6 +21,7 @@ TASK_CORES = {
     "KERNEL_MIX_AIV": "MIX_AIV",
 }
 TASK_CORES |= {core: core for core in (*TASK_CORES.values(), "DSA_SQE", "DVPP")}
+NOT_KERNELS = "^(EVENT|MEM|NOTIFY|MODEL|PROFILING)"
 # Columns of a spooled kernel that start so are counters for `kernel_counters`.
 COUNTER = "counter:"
 
@@ -32,6 +33,8 @@ class Written:
     kernels: pl.DataFrame
     # The communication operators, with `name` too.
     operators: pl.DataFrame
+    # For each connection_id, issued_ns and issue_thread.
+    issues: pl.DataFrame
 
 
 def spool_kernels(conversion: Conversion, spool: Spool, rows: pl.DataFrame, *extra: str) -> None:
@@ -46,12 +49,15 @@ def write_kernels(
     conversion: Conversion, spool: Spool, enrich: Callable[[pl.DataFrame], pl.DataFrame] = lambda kernels: kernels
 ) -> Written:
     """Write spooled kernels in order of time. `enrich` gets each slice, sorted by start, and adds what it knows."""
-    written, operators = [], []
+    written, operators = [pl.DataFrame(schema=_WRITTEN)], [pl.DataFrame(schema={**_WRITTEN, "name": pl.String})]
+    issues = _issuing_calls(conversion)
     for kernels in _slices(conversion, spool):
         kernels, carriers = _without_carriers(_classified(kernels))
         conversion.write("device_tasks", carriers)
         first = conversion.table("kernels").rows
-        kernels = enrich(kernels.with_columns(kernel_id=pl.int_range(first, first + kernels.height)))
+        kernels = with_issues(
+            enrich(kernels.with_columns(kernel_id=pl.int_range(first, first + kernels.height))), issues
+        )
         devices = kernels["device"].drop_nulls().unique().sort()
         if len(devices) > 1:
             conversion.problem("warning", "several_devices", devices=devices.to_list())
@@ -61,21 +67,39 @@ def write_kernels(
         _write_counters(conversion, kernels)
         written.append(kernels.select(_WRITTEN.names()))
         operators.append(kernels.filter("is_communication").select(*_WRITTEN.names(), "name"))
-    return Written(pl.concat(written), pl.concat(operators)) if written else NO_KERNELS
+    return Written(pl.concat(written), pl.concat(operators), issues)
 
 
 _WRITTEN = pl.Schema(dict.fromkeys(["kernel_id", "start_ns", "duration_ns", "stream", "connection_id"], pl.Int64))
-NO_KERNELS = Written(pl.DataFrame(schema=_WRITTEN), pl.DataFrame(schema={**_WRITTEN, "name": pl.String}))
+
+
+def _issuing_calls(conversion: Conversion) -> pl.DataFrame:
+    """Calls that share a connection_id nest, so the first is the launch itself. A monitor writes 0 for none."""
+    named = ["connection_id", pl.col("start_ns").alias("issued_ns"), pl.col("thread").alias("issue_thread")]
+    calls = conversion.table("api_calls").gather(lambda rows: rows.filter(pl.col("connection_id") > 0).select(named))
+    return calls.sort("issued_ns").unique("connection_id", keep="first")
+
+
+def with_issues(tasks: pl.DataFrame, issues: pl.DataFrame) -> pl.DataFrame:
+    """Tasks that do not yet say when they were issued take it from the call with their connection_id."""
+    ids = tasks["connection_id"]
+    near = issues.filter(pl.col("connection_id").is_between(ids.min(), ids.max())) if ids.count() else issues.clear()
+    return filled(tasks, ids.to_frame().join(near, on="connection_id", how="left", maintain_order="left"))
+
+
+def filled(rows: pl.DataFrame, found: pl.DataFrame) -> pl.DataFrame:
+    """The rows, with what they lack taken from the same row of `found`."""
+    return rows.with_columns(rows.get_column(more.name, default=more).fill_null(more) for more in found)
 
 
 def write_device_tasks(conversion: Conversion, tasks: pl.DataFrame, written: Written) -> None:
     """Write those of a device's tasks that are no kernel, no part of one, and no part of a collective."""
     launches = written.kernels["connection_id"].drop_nulls()
     # A graph's tasks all share one launch, so copies and events are known by name.
-    is_other = pl.col("name").str.contains("^(EVENT|MEM|NOTIFY|MODEL|PROFILING)")
+    is_other = pl.col("name").str.contains(NOT_KERNELS)
     is_apart = ~pl.col("connection_id").is_in(launches.implode()).fill_null(False)
     is_kernel = pl.col("start_ns").is_in(written.kernels["start_ns"].implode())
-    conversion.write("device_tasks", tasks.filter(is_other | (is_apart & ~is_kernel)))
+    conversion.write("device_tasks", with_issues(tasks.filter(is_other | (is_apart & ~is_kernel)), written.issues))
 
 
 def kernels_among(tasks: pl.DataFrame) -> pl.DataFrame:

@@ -9,7 +9,15 @@ import polars as pl
 from tracelake.hccl import group_key
 from tracelake.readers.conversion import Conversion
 from tracelake.readers.counters import write_trace_counters
-from tracelake.readers.kernels import Written, collective_type, kernels_among, spool_kernels, write_device_tasks
+from tracelake.readers.kernels import (
+    NOT_KERNELS,
+    Written,
+    collective_type,
+    filled,
+    kernels_among,
+    spool_kernels,
+    write_device_tasks,
+)
 from tracelake.readers.spool import Spool
 from tracelake.readers.trace_file import Trace, arguments
 from tracelake.readers.values import identifier, known, whole
@@ -67,24 +75,23 @@ class Timeline:
     def enrich(self, kernels: pl.DataFrame) -> pl.DataFrame:
         """Add what only the timeline knows of kernels, which are sorted by start."""
         near = _START.is_between(kernels["start_ns"][0] - 1, kernels["start_ns"][-1] + 1)
-        tasks = self._kept["hardware"].where(near).select("start_ns", "stream", "connection_id")
-        operators = _at_start(kernels, self._kept["operators"].where(near).drop("duration_ns"), by="name")
-        # Two kernels can start in the same nanosecond, but not on one stream, or one group's thread.
-        stream = pl.col("stream") if kernels["stream"].count() else pl.lit(0)
-        lanes = kernels.select(
-            "start_ns", stream=pl.when("is_communication").then(-1 - operators["tid"]).otherwise(stream)
-        )
-        launches = self._launches.filter(near)
-        launches = launches.with_columns(stream=pl.when("is_hardware").then(stream).otherwise(-1 - pl.col("stream")))
-        found = [
-            operators,
-            _at_start(kernels, tasks, by="stream" if kernels["stream"].count() else None),
-            _at_start(lanes, launches, by="stream"),
-            _at_start(kernels, launches),
-        ]
-        for more in found:
-            filled = (kernels[name].fill_null(more[name]) for name in more.columns if name in kernels.columns)
-            kernels = kernels.with_columns(filled)
+        operators = _at_start(kernels, self._kept["operators"].where(near).drop("duration_ns"), "name")
+        kernels = filled(kernels, operators.drop("tid"))
+        tasks = self._kept["hardware"].where(near & ~pl.col("name").str.contains(NOT_KERNELS))
+        for keys in (["stream"], ["connection_id"], ["name"], []):
+            # Two kernels can start in the same nanosecond. Level 0 lists no streams, so there the name tells.
+            if kernels["stream"].has_nulls() or keys == ["stream"]:
+                found = _at_start(kernels, tasks.select("start_ns", "name", "stream", "connection_id"), *keys)
+                if not keys:
+                    found = found.select(pl.when(~kernels["is_communication"]).then(pl.all()))
+                kernels = filled(kernels, found)
+        # A flow ends on a kernel's stream, or on the thread of an operator's group.
+        lanes = kernels.select("start_ns", lane=(-1 - operators["tid"]).fill_null(kernels["stream"]))
+        for flows in (self._launches.filter(near), self._issues.filter(near)):
+            kernels = filled(kernels, _at_start(lanes, flows, "lane"))
+            kernels = filled(
+                kernels, _at_start(lanes, flows.drop("lane")).select(pl.when(lanes["lane"].is_null()).then(pl.all()))
+            )
         return kernels
 
     def spool_kernels(self, spool: Spool) -> None:
@@ -97,9 +104,16 @@ class Timeline:
 
     def write_device(self, written: Written) -> None:
         for tasks in self._kept["hardware"].chunks():
-            write_device_tasks(self.conversion, tasks.filter(~pl.col("is_mark")), written)
+            tasks = tasks.filter(~pl.col("is_mark")).join(
+                self._issues.unique(["lane", "start_ns"]),
+                left_on=["stream", "start_ns"],
+                right_on=["lane", "start_ns"],
+                how="left",
+                maintain_order="left",
+            )
+            write_device_tasks(self.conversion, tasks, written)
         operators = self._kept["operators"].gather(lambda rows: rows.select("tid", "name", "start_ns")).sort("start_ns")
-        ids = _at_start(operators, written.operators.select("start_ns", "name", "kernel_id"), by="name")
+        ids = _at_start(operators, written.operators.select("start_ns", "name", "kernel_id"), "name")
         # A task can show a nanosecond before its operator.
         owners = operators.select(group="tid", since=_START - 1, kernel_id=ids["kernel_id"])
         for tasks in self._kept["sub_tasks"].chunks():
@@ -213,7 +227,7 @@ class Timeline:
         self._kept["sub_tasks"].add(tasks.drop_nulls("name"))
 
     def _flows(self, category: str) -> pl.DataFrame:
-        """Where each flow begins on the host (thread, host_ns) and ends on the device (stream, start_ns)."""
+        """Where each flow begins on the host (thread, host_ns) and ends on the device (lane, start_ns)."""
         flows = self._kept["flows"].gather(lambda rows: rows.filter(cat=category))
         begins, ends = flows.filter(ph="s"), flows.filter(ph="f")
         if begins["id"].n_unique() < begins.height:
@@ -221,15 +235,19 @@ class Timeline:
             nth = pl.col("id") ^ (pl.col("id").rank("ordinal") - pl.col("id").rank("min")).cast(pl.UInt64)
             begins, ends = begins.with_columns(nth), ends.with_columns(nth)
         hardware = [pid for pid, track in self._tracks.items() if track == "hardware"]
-        ends = ends.select("id", "start_ns", stream="tid", is_hardware=pl.col("pid").is_in(hardware))
+        ends = ends.select(
+            "id", "start_ns", lane=pl.when(pl.col("pid").is_in(hardware)).then("tid").otherwise(-1 - pl.col("tid"))
+        )
         return ends.join(begins.select("id", thread="tid", host_ns="start_ns"), on="id").drop("id")
+
+    @cached_property
+    def _issues(self) -> pl.DataFrame:
+        return self._flows("HostToDevice").rename({"thread": "issue_thread", "host_ns": "issued_ns"})
 
     @cached_property
     def _launches(self) -> pl.DataFrame:
         """A flow begins exactly where its launching operator does; of several there, the shortest is innermost."""
-        flows = self._flows("async_npu").select(
-            "start_ns", "stream", "is_hardware", launch_thread="thread", launch_ns="host_ns"
-        )
+        flows = self._flows("async_npu").select("start_ns", "lane", launch_thread="thread", launch_ns="host_ns")
         at = ["launch_thread", "launch_ns"]
 
         def launchers(calls: pl.DataFrame) -> pl.DataFrame:
@@ -248,7 +266,7 @@ class Timeline:
         tasks = self._kept["hardware"].gather(
             lambda rows: rows.filter("is_mark").select("stream", "start_ns", "duration_ns")
         )
-        device = self._flows("MsTx").join(tasks, on=["stream", "start_ns"])
+        device = self._flows("MsTx").join(tasks, left_on=["lane", "start_ns"], right_on=["stream", "start_ns"])
         device = device.select(
             "thread", start_ns="host_ns", device_start_ns="start_ns", device_duration_ns="duration_ns"
         )
@@ -258,12 +276,11 @@ class Timeline:
             self.conversion.write("marks", marks.join(device, on=["thread", "start_ns"], how="left"))
 
 
-def _at_start(rows: pl.DataFrame, events: pl.DataFrame, by: str | None = None) -> pl.DataFrame:
+def _at_start(rows: pl.DataFrame, events: pl.DataFrame, *by: str) -> pl.DataFrame:
     """For each row, the other columns of the event that starts with it. The files differ by up to a nanosecond."""
-    keys = ["start_ns", by] if by else ["start_ns"]
-    events = events.drop_nulls("start_ns").sort("start_ns")
+    events = events.drop_nulls(["start_ns", *by]).sort("start_ns")
     return (
-        rows.select(keys)
-        .join_asof(events, on="start_ns", by=by, strategy="nearest", tolerance=2, check_sortedness=False)
-        .drop(*keys, "stream", strict=False)
+        rows.select("start_ns", *by)
+        .join_asof(events, on="start_ns", by=by or None, strategy="nearest", tolerance=2, check_sortedness=False)
+        .drop("start_ns", *by)
     )

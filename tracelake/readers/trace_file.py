@@ -30,13 +30,13 @@ _AFTER_EVENTS = re.compile(
 )
 _WRAPPER = re.compile(rb'"traceEvents"\s*:\s*\[')
 
-# Flows are the bulk of a trace, and only those from an operator or a mark to the device say anything new.
+# Flows are the bulk of a trace, and only those from an operator, a launch or a mark to the device say anything new.
 _EVENTS = """
 SELECT ph, name, cat, {pid} AS pid, {tid} AS tid, ts, dur, hash(id) AS id, args
 FROM read_json($path, {options}, hive_partitioning = false, compression = 'uncompressed', columns = {{
   ph: 'VARCHAR', name: 'VARCHAR', cat: 'VARCHAR', pid: '{number}', tid: '{number}',
   ts: 'VARCHAR', dur: 'DOUBLE', id: 'VARCHAR', args: 'JSON'}})
-WHERE ph IS NULL OR ph NOT IN ('s', 'f') OR cat IN ('async_npu', 'MsTx')
+WHERE ph IS NULL OR ph NOT IN ('s', 'f') OR cat IN ('async_npu', 'HostToDevice', 'MsTx')
 """
 _FROM_ARRAY = _EVENTS.format(options="format = 'array'", number="BIGINT", pid="pid", tid="tid")
 _FROM_LINES = _EVENTS.format(

@@ -64,4 +64,4 @@ def _distributed(head: str, key: str) -> int | None:
     return int(found[1]) if found else None
 
 
-KINETO = Format("kineto", 1, _recognises, _find, f"{__name__}.read:read", family="gpu", is_in_job_folder=True)
+KINETO = Format("kineto", 2, _recognises, _find, f"{__name__}.read:read", family="gpu", is_in_job_folder=True)

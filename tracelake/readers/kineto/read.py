@@ -10,7 +10,7 @@ import polars as pl
 from tracelake.hccl import group_key
 from tracelake.readers.conversion import Conversion
 from tracelake.readers.json_file import as_integer, section
-from tracelake.readers.kernels import spool_kernels, write_kernels
+from tracelake.readers.kernels import spool_kernels, with_issues, write_kernels
 from tracelake.readers.kineto.launches import find_launches
 from tracelake.readers.metadata import write_metadata
 from tracelake.readers.spool import Spool
@@ -60,16 +60,17 @@ def read(conversion: Conversion) -> None:
         header = _header(trace.surroundings)
         base = as_integer(header.get("baseTimeNanoseconds")) or 0
         conversion.clock_offset_ns = base if 0 < base < 2**62 else None
-        kernels, notes = conversion.spool(), conversion.spool()
+        kernels, notes, copies = conversion.spool(), conversion.spool(), conversion.spool()
         for events in trace.events.chunks():
             events = events.with_columns(_CAT.str.to_lowercase(), start_ns=conversion.on_epoch(pl.col("start_ns")))
             _write_memory(conversion, events.filter(name="[memory]"))
             slices = events.filter(ph="X").with_columns(thread="tid")
             _write_host(conversion, slices)
             notes.add(_collective_notes(slices))
-            _write_copies(conversion, slices.filter(_CAT.is_in(_COPIES)))
+            copies.add(_copies(slices.filter(_CAT.is_in(_COPIES))))
+            _write_waits(conversion, slices.filter(cat="cuda_sync"))
             spool_kernels(conversion, kernels, _kernels(slices.filter(cat="kernel")), *_OF_COLLECTIVE)
-        groups = _write_kernels(conversion, kernels, notes.gather(lambda rows: rows))
+        groups = _write_device(conversion, kernels, copies, notes.gather(lambda rows: rows))
         _describe(conversion, header, groups)
         if not conversion.table("kernels").rows:
             conversion.problem("warning", "no_gpu_kernels")
@@ -115,11 +116,16 @@ def _device_work(events: pl.DataFrame, **more: str) -> pl.DataFrame:
     return arguments(events, **ids, **more).with_columns(identifier(whole(pl.col(*ids))))
 
 
-def _write_copies(conversion: Conversion, copies: pl.DataFrame) -> None:
+def _copies(copies: pl.DataFrame) -> pl.DataFrame:
     directions = {"HtoD": "host to device", "DtoH": "device to host", "DtoD": "device to device"}
     direction = _NAME.str.extract(r"([HD]to[HD])").replace(directions)
-    copies = _device_work(copies, bytes="bytes").with_columns(whole(pl.col("bytes")), direction=direction)
-    conversion.write("device_tasks", copies)
+    return _device_work(copies, bytes="bytes").with_columns(whole(pl.col("bytes")), direction=direction)
+
+
+def _write_waits(conversion: Conversion, waits: pl.DataFrame) -> None:
+    waited = {"waited_stream": "wait_on_stream", "waited_connection_id": "wait_on_cuda_event_record_corr_id"}
+    waits = _device_work(waits, **waited).with_columns(identifier(whole(pl.col(*waited))), kind="name")
+    conversion.write("stream_waits", waits)
 
 
 def _write_memory(conversion: Conversion, events: pl.DataFrame) -> None:
@@ -150,7 +156,7 @@ def _collective_notes(slices: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _write_kernels(conversion: Conversion, spool: Spool, notes: pl.DataFrame) -> dict[str, Any]:
+def _write_device(conversion: Conversion, spool: Spool, copies: Spool, notes: pl.DataFrame) -> dict[str, Any]:
     """Gives the groups that the kernels name, as `parallel_group_info` would."""
     launches, groups = find_launches(conversion), {}
 
@@ -172,7 +178,9 @@ def _write_kernels(conversion: Conversion, spool: Spool, notes: pl.DataFrame) ->
             element_count=whole(pl.col("elements")),
         )
 
-    write_kernels(conversion, spool, enrich)
+    written = write_kernels(conversion, spool, enrich)
+    for rows in copies.chunks():
+        conversion.write("device_tasks", with_issues(rows, written.issues))
     return groups
 
 

@@ -10,7 +10,7 @@ from tracelake.hccl import group_key
 from tracelake.readers.cann_database import write_facts
 from tracelake.readers.conversion import Conversion
 from tracelake.readers.database import Database
-from tracelake.readers.kernels import TASK_CORES, collective_type, spool_kernels, write_kernels
+from tracelake.readers.kernels import TASK_CORES, collective_type, spool_kernels, with_issues, write_kernels
 from tracelake.readers.metadata import write_metadata
 from tracelake.readers.monitor import MONITOR, database, lines
 from tracelake.readers.torch_npu.steps import step_of_launch, step_of_start
@@ -101,8 +101,6 @@ def _write_tables(conversion: Conversion) -> None:
 
     for rows in records.chunks():
         conversion.write("api_calls", of_kind(rows, *_LEVELS).with_columns(level=_KIND.replace(_LEVELS)))
-        copies = of_kind(rows, "memcpy", "memset").with_columns(name=_KIND.str.to_uppercase(), direction="type")
-        conversion.write("device_tasks", copies)
         spool_kernels(conversion, spool, of_kind(rows, "kernel").with_columns(core=pl.col("type").replace(TASK_CORES)))
     spool_kernels(conversion, spool, _numbered(records.gather(lambda rows: of_kind(rows, "communication"))))
     windows = _write_marks(conversion, records.gather(lambda rows: of_kind(rows, "marker")))
@@ -116,7 +114,10 @@ def _write_tables(conversion: Conversion) -> None:
             step = step_of_launch(conversion, kernels["start_ns"])
         return kernels.with_columns(step)
 
-    write_kernels(conversion, spool, enrich)
+    written = write_kernels(conversion, spool, enrich)
+    for rows in records.chunks():
+        copies = of_kind(rows, "memcpy", "memset").with_columns(name=_KIND.str.to_uppercase(), direction="type")
+        conversion.write("device_tasks", with_issues(copies, written.issues))
 
 
 def _numbered(collectives: pl.DataFrame) -> pl.DataFrame:
@@ -129,8 +130,6 @@ def _numbered(collectives: pl.DataFrame) -> pl.DataFrame:
         op_type=collective_type(_NAME).fill_null(_NAME),
         core=pl.lit("COMMUNICATION"),
         group_key=key,
-        # The database does not record it.
-        stream=pl.lit(None, pl.Int64),
     )
 
 

@@ -113,7 +113,7 @@ def _find_2020(folder: Folder) -> Iterator[Dump]:
         yield Dump(MSPROF_2020.name, folder.path, posixpath.dirname(folder.path), own, process="?", device=device)
 
 
-MSPROF = Format("msprof", 1, _is_prof, _find, f"{__name__}.read:read")
+MSPROF = Format("msprof", 2, _is_prof, _find, f"{__name__}.read:read")
 # Found by MSPROF.
 MSPROF_HOST = replace(MSPROF, name="msprof_host", recognises=lambda folder: False, family="host")
 MSPROF_LOOSE = replace(

@@ -4,7 +4,7 @@ import polars as pl
 
 from tracelake.errors import InputError
 from tracelake.readers.conversion import Conversion
-from tracelake.readers.kernels import COUNTER, TASK_CORES, collective_type, spool_kernels, write_kernels
+from tracelake.readers.kernels import COUNTER, TASK_CORES, collective_type, spool_kernels, with_issues, write_kernels
 from tracelake.readers.msprof.iterations import with_steps, write_iterations
 from tracelake.readers.raw import device
 from tracelake.readers.raw.collection import Clock, Collection
@@ -63,8 +63,8 @@ def _decode_device(conversion: Conversion, streams: Streams, collection: Collect
             kernels = with_hwts_counters(kernels, device.hwts_counters(streams), collection)
     spool = conversion.spool()
     spool_kernels(conversion, spool, kernels, *(name for name in kernels.columns if name.startswith(COUNTER)))
-    write_kernels(conversion, spool, lambda rows: with_steps(conversion, rows))
-    conversion.write("device_tasks", others)
+    written = write_kernels(conversion, spool, lambda rows: with_steps(conversion, rows))
+    conversion.write("device_tasks", with_issues(others, written.issues))
 
 
 def _kernels_and_others(conversion: Conversion, tasks: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -96,7 +96,7 @@ def _collectives(tasks: pl.DataFrame) -> pl.DataFrame:
     # A graph runs the same tasks again in each iteration.
     main = main.with_columns(run=pl.int_range(pl.len()).over("connection_id", "task_id", "context_id"))
     start, end = pl.col("start_ns").min(), (pl.col("start_ns") + pl.col("duration_ns")).max()
-    spans = main.group_by("connection_id", "run", "name").agg(start, duration_ns=end - start)
+    spans = main.group_by("connection_id", "run", "name").agg(start, pl.col("stream").first(), duration_ns=end - start)
     return spans.drop("run").with_columns(core=pl.lit("COMMUNICATION"), op_type=collective_type(pl.col("name")))
 
 

@@ -120,4 +120,4 @@ def _steps(root: Folder, dump: Dump) -> frozenset[int]:
     return frozenset()
 
 
-TORCH_NPU = Format("torch_npu", 2, _recognises, _find, f"{__name__}.read:read", steps=_steps)
+TORCH_NPU = Format("torch_npu", 3, _recognises, _find, f"{__name__}.read:read", steps=_steps)

@@ -5,7 +5,7 @@ import polars as pl
 from tracelake.readers.conversion import Conversion
 from tracelake.readers.csv_table import CsvTable, copy_csv
 from tracelake.readers.kernel_csv import read_l2_cache, spool_kernel_csv
-from tracelake.readers.kernels import NO_KERNELS, write_kernels
+from tracelake.readers.kernels import write_kernels
 from tracelake.readers.summaries import with_reported_groups
 from tracelake.readers.timeline import Timeline
 from tracelake.readers.torch_npu.steps import step_of_launch
@@ -20,7 +20,7 @@ def read_text(conversion: Conversion) -> None:
     read_memory(conversion)
     timeline = _read_host(conversion)
     l2_cache = next((read_l2_cache(conversion, name) for name in conversion.find(r"l2_cache\.csv")), None)
-    written = NO_KERNELS
+    kernels = conversion.spool()
 
     def enrich(kernels: pl.DataFrame) -> pl.DataFrame:
         kernels = with_reported_groups(conversion, timeline.enrich(kernels) if timeline else kernels)
@@ -35,7 +35,8 @@ def read_text(conversion: Conversion) -> None:
         with conversion.reading(name):
             spool = conversion.spool()
             has_steps = spool_kernel_csv(conversion, name, spool).has("step")
-            written = write_kernels(conversion, spool, enrich)
+            kernels = spool
+    written = write_kernels(conversion, kernels, enrich)
     if timeline:
         with conversion.reading(conversion.find(TRACE)[0]):
             timeline.write_device(written)

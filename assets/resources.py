@@ -10,6 +10,7 @@ from tracelake.build.runs import Builder, check_apart
 from tracelake.build.settings import Choices
 from tracelake.build.workers import Workers
 from tracelake.lake.lake import Lake
+from tracelake.machine import memory_limited
 from tracelake.upkeep.collect import Retention
 from tracelake.upkeep.jobs import Root
 
@@ -24,6 +25,7 @@ class LakeResource(dg.ConfigurableResource[None]):
     models: str | None = Field(default=None, description="A folder of your own .sql models.")
     settings: str = Field(default="", description="Settings for every run, as NAME=VALUE,NAME=VALUE.")
     workers: int | None = Field(default=None, description="Processes for one run.")
+    memory: str | None = Field(default=None, description="Memory for one run, such as 8GB.")
     dask: str | None = Field(default=None, description="Address of a Dask scheduler to work on.")
     webhook: str | None = Field(default=None, description="URL that a bad verdict or failed audit is posted to.")
     settle_seconds: float = Field(default=30, description="How long a job's files must stay unchanged.")
@@ -59,5 +61,5 @@ class LakeResource(dg.ConfigurableResource[None]):
 
     @contextmanager
     def builder(self) -> Iterator[Builder]:
-        with Workers(self.workers, self.dask) as workers:
+        with memory_limited(self.memory), Workers(self.workers, self.dask) as workers:
             yield Builder(self.open(), workers, self.choices())

@@ -1,8 +1,9 @@
 """Turns Ascend NPU profiler dumps into Parquet tables, and names what holds a training job back."""
 
 import os
-from typing import TYPE_CHECKING
 
+# Not from `typing`: under `python -m`, this file is read while the current folder is still searched.
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from tracelake.lake.lake import Lake
 

@@ -1,25 +1,63 @@
-"""DuckDB as tracelake uses it: offline, and with all outside text quoted."""
+"""DuckDB as tracelake uses it: offline, within the machine's allowance, and with all outside text quoted."""
 
 import glob
 import os
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
 
 import duckdb
 
+from tracelake.errors import TransientError
+from tracelake.machine import allowance
 
-def connect(**settings: str | int | bool) -> duckdb.DuckDBPyConnection:
-    offline: dict[str, str | int | bool] = {
-        "autoinstall_known_extensions": False,
-        "autoload_known_extensions": False,
-        # Else a mistyped table is looked for among the caller's Python variables.
-        "python_enable_replacements": False,
-        # Else a large query spills into the current folder, which may be a dump's.
-        "temp_directory": f"{os.environ.get('TMPDIR') or '/tmp'}/tracelake-{os.urandom(6).hex()}",
-    }
-    connection = duckdb.connect(config={**offline, **settings})
-    connection.execute("SET enable_progress_bar = false")
+# DuckDB takes only UTF-8, and in a pattern it takes a backslash for a separator.
+_UNSPEAKABLE = re.compile(r"[\\\udc80-\udcff]")
+_open_folders: dict[tuple[int, int], int] = {}
+_Result = TypeVar("_Result")
+
+
+def connect(*, threads: int | None = None, spill: Path | None = None) -> duckdb.DuckDBPyConnection:
+    allowed = allowance()
+    # Else a large query spills into the current folder, which may be a dump's.
+    spill = spill or Path(os.environ.get("TMPDIR") or "/tmp", f"tracelake-{os.urandom(6).hex()}")
+    connection = duckdb.connect(
+        config={
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+            # Else a mistyped table is looked for among the caller's Python variables.
+            "python_enable_replacements": False,
+            "temp_directory": speakable(spill),
+            "threads": threads or allowed.threads,
+            "async_threads": threads or allowed.threads,
+            # On a large host, the threads of every worker would be bound to the same few cores.
+            "pin_threads": "off",
+            "memory_limit": f"{allowed.memory_bytes}B",
+        }
+    )
+    connection.execute(
+        "SET enable_progress_bar = false;"
+        "SET allowed_configs = ['threads', 'memory_limit', 'explain_output', 'parquet_metadata_cache'];"
+        "SET lock_configuration = true"
+    )
     return connection
+
+
+def within_memory(connection: duckdb.DuckDBPyConnection, work: Callable[[], _Result]) -> _Result:
+    """Some operators cannot spill. Work that runs out is tried again with all of the budget, then on one thread."""
+    allowed = allowance()
+    remedies = [f"SET memory_limit = '{allowed.most_bytes}B'"] if allowed.most_bytes > allowed.memory_bytes else []
+    for remedy in [*remedies, "SET threads = 1"]:
+        with suppress(duckdb.OutOfMemoryException):
+            return work()
+        connection.execute(remedy)
+    try:
+        return work()
+    except duckdb.OutOfMemoryException as error:
+        cause = str(error).partition("\n")[0]
+        raise TransientError(f"{cause}. Give it more with --memory, or on a larger machine") from error
 
 
 def teach(
@@ -39,7 +77,7 @@ def teach(
 
         # It is there already if an earlier model used it.
         with suppress(duckdb.NotImplementedException, duckdb.CatalogException):
-            text = duckdb.sqltype("VARCHAR")
+            text = duckdb.sqltypes.VARCHAR
             connection.create_function("render", lambda key, arguments: render(key, arguments), [text, text], text)
 
 
@@ -59,7 +97,20 @@ def identifier(name: str) -> str:
 
 def file_pattern(path: str | os.PathLike[str]) -> str:
     """DuckDB reads every path as a glob."""
-    return glob.escape(os.fspath(path))
+    return glob.escape(speakable(path))
+
+
+def speakable(path: str | os.PathLike[str]) -> str:
+    """The same file by a path that DuckDB can take: folders whose names it cannot are reached through a handle."""
+    text = os.fspath(path)
+    odd = max((found.end() for found in _UNSPEAKABLE.finditer(text, 0, text.rfind("/"))), default=0)
+    if not odd or "://" in text:
+        return text
+    folder = Path(text[: text.index("/", odd)])
+    status = folder.stat()
+    if (status.st_dev, status.st_ino) not in _open_folders:
+        _open_folders[status.st_dev, status.st_ino] = os.open(folder, os.O_RDONLY)
+    return f"/proc/self/fd/{_open_folders[status.st_dev, status.st_ino]}{text[text.index('/', odd) :]}"
 
 
 def no_rows(columns: Mapping[str, str]) -> str:

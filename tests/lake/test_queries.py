@@ -64,6 +64,13 @@ def test_a_mistyped_name_gets_a_suggestion(sample_lake, query, suggestion):
         "COPY ranks TO '{lake}/lake.json'",
         "SELECT 1; COPY (SELECT 1) TO '{lake}/lake.json'",
         "EXPLAIN ANALYZE COPY (SELECT 1) TO '{lake}/lake.json'",
+        "WITH x AS (COPY (SELECT 1) TO '{lake}/lake.json') SELECT 1",
+        "EXPLAIN (ANALYZE) WITH x AS (COPY (SELECT 1) TO '{lake}/lake.json') SELECT 1",
+        "WITH x AS (COPY (SELECT 1) TO '{lake}/lake.json') PIVOT ranks ON rank",
+        "FROM {hidden}",
+        "FROM query($q$FROM {hidden}$q$)",
+        "PIVOT (FROM {hidden}) ON a",
+        "SELECT 1) UNION ALL (SELECT 2",
         "ATTACH '{lake}/x.db'",
         "CREATE TABLE x AS SELECT 1",
         "INSTALL httpfs",
@@ -75,7 +82,9 @@ def test_a_mistyped_name_gets_a_suggestion(sample_lake, query, suggestion):
 )
 def test_a_query_never_changes_the_lake(sample_lake, query):
     before = listing(sample_lake)
-    sql(sample_lake, query.format(lake=sample_lake), status=2)
+    copy = f"WITH x AS (COPY (SELECT 1) TO '{sample_lake}/lake.json') SELECT 1 AS a"
+    hidden = f"json_execute_serialized_sql(json_serialize_sql($${copy}$$))"
+    sql(sample_lake, query.format(lake=sample_lake, hidden=hidden), status=2)
     assert listing(sample_lake) == before
 
 
@@ -87,11 +96,19 @@ def test_a_query_never_changes_the_lake(sample_lake, query):
         "SUMMARIZE step_times",
         "SHOW TABLES",
         "EXPLAIN FROM ranks",
+        "explain analyze FROM ranks; -- Timed.",
+        "SELECT 1 AS copy, 2 AS update FROM query_table('ranks'), unnest([1]), range(1)",
+        "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 3) FROM n, (VALUES (1), (2))",
         "PIVOT step_times ON step USING sum(free_ns) GROUP BY rank",
     ],
 )
 def test_other_ways_of_asking_work(sample_lake, query):
     assert json.loads(sql(sample_lake, query, "--format", "json").stdout)
+
+
+def test_a_query_may_join_a_file_of_the_users(sample_lake, tmp_path):
+    (tmp_path / "racks.csv").write_text("rank,rack\n5,B\n")
+    assert rows(sample_lake, f"SELECT rack FROM slow_ranks JOIN '{tmp_path}/racks.csv' USING (rank)") == [("B",)]
 
 
 def test_runs_tables_and_describe(sample_lake):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from tracelake.build.ingest import Progress, is_whole
-from tracelake.build.workers import Workers, core_count
+from tracelake.build.workers import Workers
 from tracelake.catalog.graph import RUN_PROBLEMS, Catalog
 from tracelake.catalog.models import Model
 from tracelake.errors import TransientError
@@ -53,8 +53,7 @@ class Derivation:
         batches = [_of_ranks(self.tables, ranks) for ranks in _batches(self.tables)]
         jobs = {index: job for index, tables in enumerate(batches) if (job := self._plan(models, tables))}
         if self.workers.is_worth(len(jobs), is_small=False):
-            threads = max(1, core_count() // self.workers.count)
-            tasks = [(index, replace(job, threads=threads)) for index, job in jobs.items()]
+            tasks = list(jobs.items())
             for done, (index, tables) in enumerate(self.workers.map(_run_batch, tasks, is_small=False, on_death=_died)):
                 batches[index] |= tables
                 self.progress("batches of ranks", done + 1, len(jobs))
@@ -99,7 +98,7 @@ class Derivation:
         names = {model.name for model in stale}
         self.built |= names
         read = {name: tables[name] for model in stale for name in self.catalog.inputs(model) if name not in names}
-        return Job(self.lake, self.run_name, tuple(stale), keys, read, self.catalog.unions, self.settings, core_count())
+        return Job(self.lake, self.run_name, tuple(stale), keys, read, self.catalog.unions, self.settings)
 
     def _run_here(self, job: "Job", stage: str) -> dict[str, Table]:
         from tracelake.build.runner import run_job

@@ -14,15 +14,16 @@ import duckdb
 
 from tracelake.catalog.models import Model
 from tracelake.catalog.schemas import schemas
-from tracelake.duck import connect, identifier, literal, teach
+from tracelake.duck import connect, identifier, literal, speakable, teach, within_memory
 from tracelake.errors import LakeError, ModelError, TransientError, is_transient
+from tracelake.guard import check_reads_only
 from tracelake.lake.lake import Lake, scratch_folder
 from tracelake.lake.manifest import NEEDS_FAILED, Piece, Table
 from tracelake.lake.relations import select_from
 
-# Past this DuckDB spills to disk, which keeps a process under 1.5 GB.
-MEMORY_LIMIT = "1GB"
 COPIED_CELLS = 1_000_000
+# Most models are small, and spend their time being planned on one thread.
+_SIDE_BY_SIDE = 4
 
 
 @dataclass(frozen=True)
@@ -36,39 +37,43 @@ class Job:
     inputs: Mapping[str, Table]
     unions: Mapping[str, tuple[str, ...]]
     settings: Mapping[str, Any]
-    threads: int
 
 
 def run_job(job: Job, on_built: Callable[[], None] = lambda: None) -> dict[str, Table]:
     """Each model as a table of one piece. Models that do not depend on each other run side by side."""
     with job.lake.store.scratch(scratch_folder(job.run)) as scratch:
         runner = _Runner(job, scratch)
-        models = {model.name: model for model in job.models}
-        order = TopologicalSorter({name: models.keys() & runner.inputs(model) for name, model in models.items()})
-        order.prepare()
-        running: dict[Future[Table], str] = {}
-        with runner.connection, ThreadPoolExecutor(min(job.threads, 4)) as pool:
-            while order.is_active():
-                running |= {pool.submit(runner.build, models[name]): name for name in order.get_ready()}
-                for future in wait(running, return_when=FIRST_COMPLETED).done:
-                    name = running.pop(future)
-                    runner.tables[name] = future.result()
-                    order.done(name)
-                    on_built()
-        return {name: runner.tables[name] for name in models}
+        with runner.connection:
+            within_memory(runner.connection, lambda: runner.build_rest(on_built))
+        return {model.name: runner.tables[model.name] for model in job.models}
 
 
 class _Runner:
     def __init__(self, job: Job, scratch: Path) -> None:
         self.job, self.scratch = job, scratch
         self.tables = dict(job.inputs)
-        self.connection = connect(threads=job.threads, memory_limit=MEMORY_LIMIT, temp_directory=str(scratch / "spill"))
+        self.connection = connect(spill=scratch / "spill")
         self.connection.execute("SET GLOBAL parquet_metadata_cache = true")
         # From object storage each file is fetched once, which beats DuckDB's many small reads.
         self._fetch = cache(lambda path: str(job.lake.store.fetch(path, scratch)))
         self._bound: set[str] = set()
         self._locks = {name: threading.Lock() for model in job.models for name in model.reads}
         self._catalog_lock = threading.Lock()
+
+    def build_rest(self, on_built: Callable[[], None]) -> None:
+        models = {model.name: model for model in self.job.models if model.name not in self.tables}
+        order = TopologicalSorter({name: models.keys() & self.inputs(model) for name, model in models.items()})
+        order.prepare()
+        [(threads,)] = self.connection.execute("SELECT current_setting('threads')").fetchall()
+        running: dict[Future[Table], str] = {}
+        with ThreadPoolExecutor(min(threads, _SIDE_BY_SIDE)) as pool:
+            while order.is_active():
+                running |= {pool.submit(self.build, models[name]): name for name in order.get_ready()}
+                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                    name = running.pop(future)
+                    self.tables[name] = future.result()
+                    order.done(name)
+                    on_built()
 
     def inputs(self, model: Model) -> list[str]:
         return [table for name in model.reads for table in self.job.unions.get(name, (name,))]
@@ -89,6 +94,8 @@ class _Runner:
                 return self._write(model, cursor, key, is_typed=is_typed, has_input=has_input)
         except Exception as error:
             cause = str(error).strip().partition("\n")[0][:300]
+            if isinstance(error, duckdb.OutOfMemoryException) and not model.is_users:
+                raise
             # A user's model that needs too much costs only itself, and is tried again with the next build.
             if is_transient(error) and not (model.is_users and isinstance(error, duckdb.OutOfMemoryException)):
                 raise TransientError(f"{model.name} could not be built for {self.job.run}: {cause}") from error
@@ -104,6 +111,8 @@ class _Runner:
         self, model: Model, cursor: duckdb.DuckDBPyConnection, key: str, *, is_typed: bool, has_input: bool
     ) -> Table:
         self._prepare(model, cursor)
+        if model.is_users:
+            check_reads_only(cursor, model.query)
         query = self._call(model, cursor) if model.function else model.query
         found = [(c.name, str(c.type)) for c in model.columns] if is_typed else _described(model, cursor, query)
         columns = {"run": "VARCHAR"} | {name: kind for name, kind in found if name != "run"}
@@ -115,7 +124,8 @@ class _Runner:
         file = self.scratch / f"{model.name}.parquet"
         [(rows,)] = cursor.execute(
             f"COPY (SELECT {literal(self.job.run)} AS run{casts} FROM ({query}\n) AS model({names})) "
-            f"TO {literal(str(file))} (FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1, WRITE_BLOOM_FILTER false)"
+            f"TO {literal(speakable(file))} "
+            "(FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1, WRITE_BLOOM_FILTER false)"
         ).fetchall()
         if not rows:
             return Table(columns, (Piece(key),))

@@ -7,16 +7,18 @@ import multiprocessing
 import os
 import platform
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, as_completed
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from multiprocessing import forkserver
 from multiprocessing.connection import Connection
 from typing import Self, TypeVar, cast
 
 from tracelake.errors import UsageError
+from tracelake.machine import USEFUL_CORES, WORKER_BYTES, allowance, asked_bytes, budget_bytes, core_count, share_with
 
 _Task = TypeVar("_Task")
 _Result = TypeVar("_Result")
@@ -27,13 +29,8 @@ _ALLOCATOR = {-1: 128 << 20, -2: 32 << 20, -3: 32 << 20}
 _PRELOADED = ["tracelake.build.convert", "tracelake.readers.torch_npu.read"]
 
 
-def core_count() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def tune_process() -> None:
     """For tracelake's own processes. Returning memory after each query costs a fifth of a run in page faults."""
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # The collector need not look through imported modules again and again, nor through anything at exit.
     gc.freeze()
     atexit.register(gc.freeze)
@@ -47,8 +44,7 @@ class Workers:
 
     def __init__(self, count: int | None = None, dask: str | None = None) -> None:
         self._dask = dask
-        # Each worker may hold a gigabyte, and more than this many only queue at the disk.
-        self.count = count or min(core_count(), 16)
+        self.count = count or max(1, min(core_count(), USEFUL_CORES, budget_bytes() // WORKER_BYTES))
         self._is_asked_for = count is not None
         self._executor: Executor | None = None
         self._open = ExitStack()
@@ -124,20 +120,35 @@ class Workers:
         # Forking this process could copy the locks of DuckDB's or polars' threads; a fork server has none running.
         context = multiprocessing.get_context("forkserver")
         context.set_forkserver_preload(_PRELOADED)
-        forkserver.ensure_running()
+        with _importing_as_here():
+            forkserver.ensure_running()
         # This process would only wait while the server loads, so it loads what it will need itself.
         for module in _NEEDED_AFTERWARDS:
             import_module(module)
         watched, lifeline = context.Pipe(duplex=False)
         self._open.callback(lifeline.close)
-        threads = max(1, core_count() // self.count)
-        pool = ProcessPoolExecutor(self.count, context, _prepare_worker, (watched, threads))
+        pool = ProcessPoolExecutor(self.count, context, _prepare_worker, (watched, self.count, asked_bytes()))
         self._open.callback(pool.shutdown, wait=False, cancel_futures=True)
         return pool
 
 
-def _prepare_worker(lifeline: Connection, threads: int) -> None:
-    os.environ["POLARS_MAX_THREADS"] = str(threads)
+@contextmanager
+def _importing_as_here() -> Iterator[None]:
+    """Python starts the fork server with `-c`, which would search the current folder first, and perhaps a dump's."""
+    wanted = {"PYTHONSAFEPATH": "1", "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+    before = {name: os.environ[name] for name in wanted.keys() & os.environ.keys()}
+    os.environ.update(wanted)
+    try:
+        yield
+    finally:
+        for name in wanted:
+            del os.environ[name]
+        os.environ.update(before)
+
+
+def _prepare_worker(lifeline: Connection, processes: int, asked: int | None) -> None:
+    share_with(processes, asked)
+    os.environ["POLARS_MAX_THREADS"] = os.environ["OMP_NUM_THREADS"] = str(allowance().threads)
     tune_process()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 

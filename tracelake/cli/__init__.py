@@ -1,5 +1,6 @@
 """The command line. Each command is a module here, imported only when called, which keeps start-up short."""
 
+import os
 import sys
 import warnings
 from importlib import import_module
@@ -9,6 +10,7 @@ import click
 
 from tracelake.cli.output import printable
 from tracelake.errors import TracelakeError, exit_status, is_transient, suggest
+from tracelake.machine import USEFUL_CORES, core_count
 
 # In the order of `--help`, which lists them from here so that it need not import them.
 _GROUPS = {
@@ -80,6 +82,9 @@ class _Commands(click.Group):
             raise
         # Not only an Exception: a panic of polars is none.
         except BaseException as error:
+            # DuckDB answers Ctrl-C with an error of its own.
+            if isinstance(error, RuntimeError) and str(error) == "Query interrupted":
+                raise click.Abort from error
             if not isinstance(error, TracelakeError | OSError) and not is_transient(error):
                 raise
             advice = "\n  This may pass, and nothing stored is lost. Run the command again." * is_transient(error)
@@ -110,4 +115,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # These libraries would each start a thread for every core of the host, whatever a container's quota is.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for name in ("POLARS_MAX_THREADS", "OMP_NUM_THREADS"):
+        os.environ.setdefault(name, str(min(core_count(), USEFUL_CORES)))
     cli(prog_name="tracelake")

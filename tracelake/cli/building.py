@@ -16,7 +16,7 @@ from tracelake.build.runs import Builder, Outcome
 from tracelake.build.settings import Choices
 from tracelake.build.workers import Workers, tune_process
 from tracelake.catalog.graph import load_catalog
-from tracelake.cli.options import PARTLY_READ
+from tracelake.cli.options import PARTLY_READ, memory_option
 from tracelake.cli.output import aligned, print_records, printable, to_json, wrapped
 from tracelake.errors import REFUSED, TRY_AGAIN, MissingRowsWarning, QueryError, UsageError
 from tracelake.lake.lake import Lake
@@ -45,6 +45,7 @@ def build_options(command: Callable[..., None]) -> Callable[..., None]:
     """Adds the options of a build, which the command takes as one argument, `options`."""
 
     @click.option("--workers", type=click.IntRange(1, 1024), help="Processes to use. [default: one a core, up to 16]")
+    @memory_option
     @click.option("--dask", metavar="ADDRESS", help="Work on this Dask scheduler; its workers must see lake and dumps.")
     @click.option("--models", metavar="DIR", help="A folder of your own .sql models. It stays with the run.")
     @click.option(

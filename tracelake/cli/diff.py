@@ -1,7 +1,7 @@
 import click
 
 from tracelake.catalog.graph import load_catalog
-from tracelake.cli.options import format_option, lake_option, run_and_version
+from tracelake.cli.options import format_option, lake_option, memory_option, run_and_version
 from tracelake.cli.output import print_records, print_rows
 from tracelake.errors import UsageError
 from tracelake.lake.lake import Lake
@@ -17,6 +17,7 @@ _COUNTS = (
 @click.argument("old", metavar="RUN[@VERSION]")
 @click.argument("new", metavar="[RUN@VERSION]", required=False)
 @click.option("--table", help="Print this table's removed and added rows. Without it, they are counted for each table.")
+@memory_option
 @lake_option
 @format_option
 def command(old: str, new: str | None, table: str | None, location: str, form: str) -> None:

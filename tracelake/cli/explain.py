@@ -1,6 +1,6 @@
 import click
 
-from tracelake.cli.options import format_option, lake_option, language_option, run_and_version
+from tracelake.cli.options import format_option, lake_option, language_option, memory_option, run_and_version
 from tracelake.cli.output import print_rows, wrapped
 from tracelake.lake.lake import Lake
 from tracelake.lake.query import Session
@@ -14,6 +14,7 @@ from tracelake.reports.summary import Summary
     "--rank", type=int, metavar="N", help="Tell of this rank: its time, whom it waited for, and how it differs."
 )
 @click.option("--step", type=int, metavar="N", help="Tell of this step, against a normal one.")
+@memory_option
 @lake_option
 @format_option
 @language_option

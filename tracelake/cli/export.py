@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from tracelake.cli.options import WholeNumber, lake_option, rank_list, run_and_version
+from tracelake.cli.options import WholeNumber, lake_option, memory_option, rank_list, run_and_version
 from tracelake.cli.output import printable
 from tracelake.errors import UsageError
 from tracelake.exports import TARGETS, exporter
@@ -18,6 +18,7 @@ from tracelake.lake.lake import Lake
 @click.option("--ranks", metavar="0,4-7", multiple=True, help="With --to perfetto: only these ranks.")
 @click.option("--step", type=WholeNumber(), help="With --to perfetto: only this step.")
 @click.argument("more_ranks", nargs=-1, metavar="")
+@memory_option
 @lake_option
 def command(
     run: str,

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from tracelake.errors import UsageError
+from tracelake.machine import memory_limited
 
 # The exit status for "done, but some input could not be read".
 PARTLY_READ = 3
@@ -31,6 +32,19 @@ lake_option = click.option(
     default="lake",
     metavar="DIR_OR_URL",
     help="Where the tables are kept. [default: $TRACELAKE_LAKE, else ./lake]",
+)
+
+
+def _keep_to(context: click.Context, _: click.Parameter, size: str | None) -> None:
+    context.with_resource(memory_limited(size))
+
+
+memory_option = click.option(
+    "--memory",
+    metavar="SIZE",
+    callback=_keep_to,
+    expose_value=False,
+    help="Memory for all processes together, such as 8GB; work past it spills to disk. [default: $TRACELAKE_MEMORY]",
 )
 
 format_option = click.option(

@@ -10,7 +10,7 @@ import textwrap
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
-from itertools import count, islice
+from itertools import chain, count, islice
 from typing import Any
 
 Row = Sequence[Any]
@@ -42,7 +42,7 @@ def wrapped(text: str, *, indent: str = "") -> str:
 
 
 def to_json(value: Any) -> str:
-    return json.dumps(_plain(value), ensure_ascii=False)
+    return _CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(_plain(value), ensure_ascii=False))
 
 
 def aligned(rows: Sequence[Sequence[str]], right: Sequence[bool]) -> list[str]:
@@ -82,15 +82,18 @@ def _print_json(columns: Sequence[str], rows: Iterable[Row]) -> None:
 
 def _print_csv(columns: Sequence[str], rows: Iterable[Row]) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(map(_csv_cell, columns))
-    writer.writerows(map(_csv_cell, row) for row in rows)
+    # A file or a program gets the text as it is.
+    is_shown = sys.stdout.isatty()
+    writer.writerows([_csv_cell(value, is_shown) for value in row] for row in chain([columns], rows))
 
 
-def _csv_cell(value: Any) -> Any:
+def _csv_cell(value: Any, is_shown: bool) -> Any:
     if isinstance(value, list | dict):
         return to_json(value)
+    if not isinstance(value, str):
+        return value
     # A spreadsheet would run such a cell as a formula.
-    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
+    return "'" * value.startswith(_FORMULA_STARTS) + (printable(value) if is_shown else value)
 
 
 def _cell(value: Any) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 import tracelake
-from tracelake.cli.options import WholeNumber, format_option, lake_option
+from tracelake.cli.options import WholeNumber, format_option, lake_option, memory_option
 from tracelake.cli.output import print_records, printable
 from tracelake.errors import UsageError
 from tracelake.planning.calibration import calibrate
@@ -64,6 +64,7 @@ def _size_options(function: Callable[..., None]) -> Callable[..., None]:
 @click.option("--recompute/--no-recompute", default=None, help="Try only with, or without, full recomputation.")
 @click.option("--dist-opt/--no-dist-opt", default=None, help="The same for the distributed optimizer.")
 @_size_options
+@memory_option
 @lake_option
 @format_option
 def command(

@@ -4,7 +4,7 @@ from urllib.parse import quote
 
 import click
 
-from tracelake.cli.options import WholeNumber, lake_option, language_option, rank_list, run_and_version
+from tracelake.cli.options import WholeNumber, lake_option, language_option, memory_option, rank_list, run_and_version
 from tracelake.cli.output import printable
 from tracelake.errors import UsageError
 from tracelake.exports.files import check_outside_dumps, replacing
@@ -20,6 +20,7 @@ from tracelake.reports.html.kept import kept_reports
 )
 @click.option("--ranks", metavar="0,4-7", help="Ranks that the drill-down must hold.")
 @click.option("--step", "steps", type=WholeNumber(), multiple=True, help="A step that it must hold.")
+@memory_option
 @lake_option
 @language_option
 def command(

@@ -2,7 +2,7 @@ import sys
 
 import click
 
-from tracelake.cli.options import format_option, lake_option, run_and_version
+from tracelake.cli.options import format_option, lake_option, memory_option, run_and_version
 from tracelake.cli.output import print_rows
 from tracelake.errors import UsageError
 from tracelake.lake.lake import Lake
@@ -17,6 +17,7 @@ from tracelake.lake.query import Session
 @click.option(
     "--dialect", type=click.Choice(["spark", "trino"]), help="Print the query for that engine; do not run it."
 )
+@memory_option
 @lake_option
 @format_option
 def command(query: str, at: tuple[str, ...], dialect: str | None, location: str, form: str) -> None:

@@ -17,6 +17,7 @@ from tracelake.errors import UsageError
 from tracelake.fingerprints import fingerprint
 from tracelake.lake.lake import Lake
 from tracelake.lake.manifest import Settings
+from tracelake.machine import asked_bytes
 from tracelake.storage import LocalStore
 from tracelake.upkeep.jobs import Root
 
@@ -64,13 +65,14 @@ def command(dumps_root: str, port: int, settle: float, options: BuildOptions, lo
         "settings": ",".join(f"{name}={value}" for name, value in options.choices.values.items()),
         "workers": options.workers,
         "dask": options.dask,
+        "memory": asked_bytes(),
         "settle_seconds": settle,
         **others,
     }
     environment = {
         f"TRACELAKE_{name.upper()}": str(value) for name, value in configuration.items() if value is not None
     }
-    environment |= {"DAGSTER_HOME": str(home), "DAGSTER_DISABLE_TELEMETRY": "1"}
+    environment |= {"DAGSTER_HOME": str(home), "DAGSTER_DISABLE_TELEMETRY": "1", "PYTHONSAFEPATH": "1"}
     click.echo(f"Watching {root}. The UI will be at http://{_HOST}:{port}", err=True)
     arguments = ["--host", _HOST, "--port", str(port), "--log-level", "warning"]
     try:

@@ -5,13 +5,13 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from itertools import pairwise
 from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
 import duckdb
 
-from tracelake.duck import connect, identifier, no_rows, teach
+from tracelake.duck import connect, identifier, no_rows, teach, within_memory
 from tracelake.errors import MissingRowsWarning, QueryError, suggest
+from tracelake.guard import check_reads_only, tokens
 from tracelake.lake.lake import Lake
 from tracelake.lake.manifest import Version
 from tracelake.lake.pruning import runs_asked_for
@@ -23,8 +23,6 @@ if TYPE_CHECKING:
 
     from tracelake.catalog.graph import Catalog
 
-# These can write a file from inside a SELECT, or run text that is not checked here.
-_WRITING_FUNCTIONS = re.compile(r"(enable|disable)_\w+|query|json_execute_serialized_sql|(force_)?checkpoint")
 _ROWS_AT_ONCE = 2048
 _Result = TypeVar("_Result")
 
@@ -47,6 +45,8 @@ class Session:
         return self
 
     def __exit__(self, *_: object) -> None:
+        # After Ctrl-C the query's threads still run, and closing would wait for them.
+        self.connection.interrupt()
         self.connection.close()
 
     @cached_property
@@ -58,15 +58,15 @@ class Session:
 
     def frame(self, query: str, parameters: Mapping[str, Any] | None = None) -> "pl.DataFrame":
         with self._explained(query):
-            relation = self._bound(query, lambda: self.connection.sql(query, params=parameters or None))
-            return cast("pl.DataFrame", relation.pl())
+            rows = self._bound(query, parameters, lambda: self.connection.sql(query, params=parameters or None).pl())
+            return cast("pl.DataFrame", rows)
 
     def rows(
         self, query: str, parameters: Mapping[str, Any] | None = None
     ) -> tuple[list[str], Iterator[Sequence[Any]]]:
         """The names of the columns, and the rows as they come."""
         with self._explained(query):
-            result = self._bound(query, lambda: self.connection.execute(query, parameters))
+            result = self._bound(query, parameters, lambda: self.connection.execute(query, parameters))
             first = result.fetchmany(_ROWS_AT_ONCE)
 
         def stream() -> Iterator[Sequence[Any]]:
@@ -81,18 +81,18 @@ class Session:
         columns, rows = self.rows(query, parameters)
         return [dict(zip(columns, row, strict=True)) for row in rows]
 
-    def _bound(self, query: str, execute: Callable[[], _Result]) -> _Result:
+    def _bound(self, query: str, parameters: Mapping[str, Any] | None, execute: Callable[[], _Result]) -> _Result:
         """Only the tables that a query names become views, so the others cost nothing."""
-        _check_read_only(self.connection, query)
-        words = set(re.findall(r"\w+", " ".join(_tokens(query))))
+        words = set(re.findall(r"\w+", " ".join(token for _, token in tokens(query))))
         for name in self._stored if words & {"show", "information_schema", "duckdb_views"} else words & self._stored:
             self._add_table(name)
         try:
-            return execute()
+            check_reads_only(self.connection, query, parameters)
         except duckdb.CatalogException:
             if not self._add_from_catalog(words):
                 raise
-        return execute()
+            check_reads_only(self.connection, query, parameters)
+        return within_memory(self.connection, execute)
 
     def _add_table(self, name: str) -> None:
         if name in self._views:
@@ -174,30 +174,3 @@ def _versions(
         if versions and all(tables <= version.tables.keys() for version in versions):
             return versions
     return lake.newest_versions()
-
-
-def _check_read_only(connection: duckdb.DuckDBPyConnection, query: str) -> None:
-    statements, tokens = connection.extract_statements(query), _tokens(query)
-    while tokens[-1:] == [";"]:
-        tokens.pop()
-    kinds = [statement.type.name for statement in statements]
-    opening = [token for token in tokens if token not in ("explain", "analyze", "(")][:1]
-    # DuckDB turns one PIVOT into several statements, and EXPLAIN ANALYZE runs what it explains.
-    is_query = kinds == ["SELECT"] or (
-        set(kinds) <= {"SELECT", "EXPLAIN", "CREATE", "MULTI"}
-        and opening in (["select"], ["from"], ["with"], ["pivot"])
-        and not {"insert", "update", "delete", "copy", "merge"} & set(tokens)
-    )
-    if not tokens or ";" in tokens or not is_query or tokens[0] == "pragma":
-        raise QueryError("give exactly one query, such as a SELECT. A query cannot change the lake or write a file")
-    for name, following in pairwise(tokens):
-        if following.startswith("(") and _WRITING_FUNCTIONS.fullmatch(name):
-            raise QueryError(f"{name}() is not allowed, since it could write a file")
-
-
-def _tokens(query: str) -> list[str]:
-    """In lower case, and without comments."""
-    text, found = query.encode(), duckdb.tokenize(query)
-    ends = [*(start for start, _ in found[1:]), len(text)]
-    spans = (text[start:end] for (start, kind), end in zip(found, ends, strict=False) if kind.name != "comment")
-    return [span.decode(errors="replace").strip().strip('"').lower() for span in spans]

@@ -50,10 +50,10 @@ def _write_empty_files(lake: Lake, run: str, tables: list[Table]) -> None:
     lacking = {path: table for table in tables if (path := _empty_path(table)) not in present}
     if not lacking:
         return
-    from tracelake.duck import connect, literal, no_rows
+    from tracelake.duck import connect, literal, no_rows, speakable
 
     with connect(threads=1) as connection, lake.store.scratch(scratch_folder(run)) as scratch:
         for path, table in lacking.items():
             file = scratch / posixpath.basename(path)
-            connection.execute(f"COPY ({no_rows(table.columns)}) TO {literal(str(file))} (FORMAT parquet)")
+            connection.execute(f"COPY ({no_rows(table.columns)}) TO {literal(speakable(file))} (FORMAT parquet)")
             lake.store.keep(file, path)

@@ -10,7 +10,8 @@ import polars as pl
 from tracelake.dumps.captures import find_captures
 from tracelake.dumps.discovery import discover
 from tracelake.dumps.exporter import use_exporter
-from tracelake.readers.conversion import Conversion, polars_schema
+from tracelake.readers.conversion import Conversion
+from tracelake.readers.conversion.tables import polars_schema
 from tracelake.readers.formats import FORMATS
 
 
@@ -51,6 +52,6 @@ def read(folder):
 def _convert(store, dump, scratch):
     conversion = Conversion(dump, "run", lambda path: store.fetch(path, scratch), scratch)
     module, function = FORMATS[dump.reader].read.split(":")
-    with conversion.reading(conversion.relative(dump.path)):
+    with conversion.reading(conversion.files.relative(dump.path)):
         getattr(import_module(module), function)(conversion)
     return [(table, rows) for table, (spool, _) in conversion.finish().items() for rows in spool.chunks()]

@@ -11,7 +11,8 @@ from invented import EPOCH_US, OUTPUT, lines, prof, put, summary
 from reading import read, read_all
 from support import build, rows, run, tracelake
 
-from tracelake.readers import csv_file, spool
+from tracelake.readers.conversion import spool
+from tracelake.readers.files import csv_file
 from tracelake.simulation import Fault, Job, simulate
 
 SLOW = (Fault("compute", rank=1, factor=1.6),)
@@ -261,7 +262,7 @@ def test_24_a_large_file_passes_through_in_bounded_pieces(job, monkeypatch):
     put(prof(job) / OUTPUT / "op_summary_1.csv", summary(*((0, "mm", start, 1) for start in range(count))))
     monkeypatch.setattr(csv_file, "BLOCK_BYTES", 1 << 16)
     monkeypatch.setattr(spool, "MEMORY_BYTES", 1 << 16)
-    monkeypatch.setattr("tracelake.readers.kernels.SLICE_ROWS", 2000)
+    monkeypatch.setattr("tracelake.readers.common.kernels.SLICE_ROWS", 2000)
     monkeypatch.setattr(
         spool.Spool, "add", lambda self, rows: (add(self, rows), held.append(sum(map(len, self._held))))
     )

@@ -41,6 +41,6 @@ def test_other_json_is_no_dump_and_a_repeated_rank_is_another_capture(tmp_path):
 
 
 def test_a_compressed_bomb_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr("tracelake.readers.trace_file.unpacked_limit", lambda size: 100)
+    monkeypatch.setattr("tracelake.readers.files.trace_file.unpacked_limit", lambda size: 100)
     put(tmp_path / "trace.json.gz", SAVED["gzip"](kineto()))
     assert "unpacks to more than 100 bytes" in read(tmp_path).said("unreadable")

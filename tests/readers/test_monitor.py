@@ -7,7 +7,7 @@ from invented import kernel_database, lines, monitor_step, put
 from reading import read
 from support import rows, run
 
-from tracelake.readers.monitor import lines as jsonl
+from tracelake.readers.formats.monitor import lines as jsonl
 
 STEPS = "SELECT step, count(*) FROM kernels GROUP BY step ORDER BY step"
 

@@ -7,7 +7,9 @@ import pytest
 from support import rows, run
 
 from tracelake.lake.lake import Lake
-from tracelake.readers import csv_file, database, kernels, spool, trace_file
+from tracelake.readers.common import kernels
+from tracelake.readers.conversion import spool
+from tracelake.readers.files import csv_file, database, trace_file
 from tracelake.simulation import Fault, Job, simulate
 
 JOB = Job(tp=2, pp=2, dp=2, steps=3, layers=1, microbatches=2, faults=(Fault("compute", rank=5, factor=1.5),))

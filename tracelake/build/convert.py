@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     import polars as pl
 
     from tracelake.readers.conversion import Conversion
-    from tracelake.readers.spool import Spool
+    from tracelake.readers.conversion.spool import Spool
 
 _ERRORS_KEPT = 3
 
@@ -79,10 +79,10 @@ def convert(task: Task) -> Converted:
         if receipt is None:
             conversion = _read(task, fetch, scratch)
             is_steady = not conversion.is_unsteady
-            tables = conversion.finish()
+            tables, errors = conversion.finish(), conversion.problems.errors()
             # What may not recur gets a key of its own, so that the good result and other failures differ from it.
-            key = key if is_steady else fingerprint(key, "unsteady", conversion.errors())
-            part = msgspec.structs.replace(task.part, key=key, errors=tuple(conversion.errors()[:_ERRORS_KEPT]))
+            key = key if is_steady else fingerprint(key, "unsteady", errors)
+            part = msgspec.structs.replace(task.part, key=key, errors=tuple(errors[:_ERRORS_KEPT]))
             pieces = {table: _piece(task, part, table, *written) for table, written in tables.items()}
             receipt = Receipt(part, pieces, {table: schemas()[table].fingerprint for table in pieces})
     if is_steady:
@@ -103,7 +103,7 @@ def _read(task: Task, fetch: Callable[[str], Path], scratch: Path) -> "Conversio
     read = getattr(import_module(module), function)
     try:
         if not failure:
-            with conversion.reading(conversion.relative(task.dump.path)):
+            with conversion.reading(conversion.files.relative(task.dump.path)):
                 read(conversion)
     except LakeError:
         raise
@@ -111,11 +111,11 @@ def _read(task: Task, fetch: Callable[[str], Path], scratch: Path) -> "Conversio
         # One strange dump must not cost the other ranks. What it left half written cannot be trusted.
         conversion, failure = Conversion(task.dump, task.run, fetch, scratch), f"{type(error).__name__}: {error}"
     if failure:
-        conversion.problem("error", "reader_failed", cause=failure[:300])
+        conversion.problems.add("error", "reader_failed", cause=failure[:300])
         conversion.is_unsteady = True
     for file in task.dump.files:
         if not task.dump.options.get("grows") and task.source.stamp(file.path) != file.stamp:
-            conversion.problem("error", "changed_while_read", conversion.relative(file.path))
+            conversion.problems.add("error", "changed_while_read", conversion.files.relative(file.path))
             conversion.is_unsteady = True
     return conversion
 

@@ -9,7 +9,7 @@ from typing import Any
 from tracelake.catalog.graph import MODEL_NAME, Catalog, load_catalog
 from tracelake.errors import InputError, ModelError, UsageError, suggest
 from tracelake.lake.manifest import Settings
-from tracelake.readers.encodings import decode
+from tracelake.text import decode
 
 MODEL_LIMIT_BYTES = 1 << 20
 
@@ -53,7 +53,7 @@ def read_models(folder: str) -> dict[str, str]:
         if path.stat().st_size > MODEL_LIMIT_BYTES:
             raise ModelError(f"{path}: a model may have at most {MODEL_LIMIT_BYTES >> 20} MiB")
         try:
-            models[name] = decode(path.read_bytes())[0]
+            models[name] = decode(path.read_bytes())
         except InputError as error:
             raise ModelError(f"{path}: {error}") from error
     return models

@@ -26,7 +26,7 @@ _DASK_SECONDS = 10
 _NEEDED_AFTERWARDS = ["tracelake.build.runner", "numpy", "pyarrow"]
 # For glibc's mallopt: the trim threshold, the padding, and the size from which it maps memory.
 _ALLOCATOR = {-1: 128 << 20, -2: 32 << 20, -3: 32 << 20}
-_PRELOADED = ["tracelake.build.convert", "tracelake.readers.torch_npu.read"]
+_PRELOADED = ["tracelake.build.convert", "tracelake.readers.formats.torch_npu.read"]
 
 
 def tune_process() -> None:

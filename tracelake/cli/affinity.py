@@ -14,8 +14,8 @@ from tracelake.affinity.host import Processors, Topology, devices_of_processes, 
 from tracelake.affinity.placement import Binding, affinity_conf, plan_bindings
 from tracelake.cli.options import format_option, lake_option
 from tracelake.cli.output import print_records
-from tracelake.errors import InputError, UsageError
-from tracelake.readers.encodings import decode
+from tracelake.errors import UsageError
+from tracelake.text import decode
 
 T = TypeVar("T")
 
@@ -92,10 +92,7 @@ def _saved_text(path: Path) -> str:
         data = file.read(_MAX_BYTES + 1)
     if len(data) > _MAX_BYTES:
         raise UsageError(f"{path} is over 1 MiB, too large for the output of npu-smi or lscpu")
-    try:
-        return decode(data)[0]
-    except InputError as error:
-        raise UsageError(f"{path}: {error}") from None
+    return decode(data)
 
 
 def _visible(bindings: list[Binding], visible: str | None) -> list[Binding]:

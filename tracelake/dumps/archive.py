@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from tracelake.dumps.folder import unpacked_limit
+from tracelake.text import decode
 
 ARCHIVE = r".+\.(zip|tar|tgz|tar\.(gz|bz2|xz))"
 ENTRY_LIMIT = 2_000_000
@@ -106,12 +107,7 @@ def _zip_entries(path: Path, index: Index) -> Iterator[int]:
 
 def _zip_name(entry: zipfile.ZipInfo) -> str:
     """Names that are not marked as UTF-8 often are, or else are in GBK."""
-    for encoding in () if entry.flag_bits & 0x800 else ("utf-8", "gb18030"):
-        try:
-            return entry.filename.encode("cp437").decode(encoding)
-        except UnicodeError:
-            continue
-    return entry.filename
+    return entry.filename if entry.flag_bits & 0x800 else decode(entry.orig_filename.encode("cp437"))
 
 
 class _Bounded:

@@ -11,8 +11,8 @@ import polars as pl
 
 from tracelake.errors import InputError, UsageError
 from tracelake.planning.costs import MIB, Block, Blocks, Profile
-from tracelake.readers.csv_file import CsvFile, header_key
-from tracelake.readers.encodings import decode
+from tracelake.readers.files.csv_file import CsvFile, header_key
+from tracelake.text import decode
 
 BLOCKS_FILE = "profiled_data.csv"
 _NUMBERS = (
@@ -62,7 +62,7 @@ def _model_info(folder: Path) -> dict[str, Any]:
     if not paths:
         return {}
     try:
-        info = json.loads(decode(_small(paths[0]).read_bytes())[0])
+        info = json.loads(decode(_small(paths[0]).read_bytes()))
     except (InputError, ValueError, RecursionError) as error:
         raise UsageError(f"{paths[0]}: it is not JSON: {error}") from None
     if not isinstance(info, dict):

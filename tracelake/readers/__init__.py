@@ -1,1 +1,1 @@
-"""Readers: each knows one dump format, and nothing of the lake."""
+"""Readers: each of `formats` knows one kind of dump, and nothing of the lake. They share the other packages."""

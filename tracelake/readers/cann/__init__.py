@@ -1,0 +1,1 @@
+"""What CANN writes, whichever framework or tool collected it."""

@@ -1,0 +1,1 @@
+"""The tables that are finished alike for every format."""

@@ -1,0 +1,1 @@
+"""CSV, JSON, SQLite and trace files, whoever wrote them."""

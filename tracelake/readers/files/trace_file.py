@@ -1,0 +1,187 @@
+"""Chrome trace files of any size, streamed through DuckDB. A damaged one gives the events that are whole."""
+
+import gzip
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import cast
+
+import duckdb
+import polars as pl
+
+from tracelake.duck import connect, file_pattern, literal
+from tracelake.dumps.folder import unpacked_limit
+from tracelake.errors import InputError
+from tracelake.readers.conversion import Conversion
+from tracelake.readers.conversion.spool import Spool
+from tracelake.readers.files.values import instant_ns, whole
+
+BATCH_EVENTS = 32_768
+EVENT_LIMIT_BYTES = 16 << 20
+_BLOCK_BYTES = 4 << 20
+_BETWEEN_EVENTS = re.compile(rb'\}\s*,\s*(?=\{\s*"(?:ph|name|cat|pid|tid|ts|dur|args|id|bp)"\s*:)')
+_NUMERIC_TIME = re.compile(rb'("ts"\s*:\s*)(\d[\d.]*)(?=[\s,}])')
+_AFTER_EVENTS = re.compile(
+    rb'(?<=\})\s*+\]\s*+,\s*+"(?:traceName|displayTimeUnit|baseTimeNanoseconds|deviceProperties|distributedInfo|INFO)"'
+)
+_WRAPPER = re.compile(rb'"traceEvents"\s*:\s*\[')
+
+# Flows are the bulk of a trace, and only those from an operator, a launch or a mark to the device say anything new.
+_EVENTS = """
+SELECT ph, name, cat, {pid} AS pid, {tid} AS tid, ts, dur, hash(id) AS id, args
+FROM read_json($path, {options}, hive_partitioning = false, compression = 'uncompressed', columns = {{
+  ph: 'VARCHAR', name: 'VARCHAR', cat: 'VARCHAR', pid: '{number}', tid: '{number}',
+  ts: 'VARCHAR', dur: 'DOUBLE', id: 'VARCHAR', args: 'JSON'}})
+WHERE ph IS NULL OR ph NOT IN ('s', 'f') OR cat IN ('async_npu', 'HostToDevice', 'MsTx')
+"""
+_FROM_ARRAY = _EVENTS.format(options="format = 'array'", number="BIGINT", pid="pid", tid="tid")
+_FROM_LINES = _EVENTS.format(
+    options="format = 'newline_delimited', ignore_errors = true",
+    number="VARCHAR",
+    pid="TRY_CAST(pid AS BIGINT)",
+    tid="TRY_CAST(tid AS BIGINT)",
+)
+
+
+@dataclass
+class Trace:
+    """Events have ph, name, cat, pid, tid, start_ns, duration_ns, a hash of id, and args as JSON text."""
+
+    events: Spool
+    processes: dict[int, str] = field(default_factory=dict)
+    threads: dict[tuple[int, int], str] = field(default_factory=dict)
+    lost: int = 0
+    # Of a trace that is an object: the text before its events, and the end of the file.
+    surroundings: bytes = b""
+
+
+def read_trace(conversion: Conversion, name: str) -> Trace:
+    """Call it inside `conversion.reading(name)`."""
+    path = conversion.files.path(name)
+    if _is_plain_array(path):
+        try:
+            return _load(conversion, _FROM_ARRAY, path)
+        except (duckdb.InvalidInputException, duckdb.IOException, OSError):
+            pass
+    path = path if _is_gzip(path) else conversion.as_utf8(path)
+    lines = conversion.scratch / "events.jsonl"
+    is_closed, size, surroundings = _write_lines(path, lines)
+    trace = _load(conversion, _FROM_LINES, lines)
+    trace.surroundings = surroundings
+    if not trace.events.rows and (trace.lost or not is_closed):
+        raise InputError("it holds no whole trace event" if size else "the file is empty")
+    if not is_closed:
+        conversion.problems.add("error", "trace_cut_off", position=size)
+    elif trace.lost:
+        conversion.problems.add("error", "trace_broken", count=trace.lost, position=_first_broken(lines))
+    lines.unlink()
+    return trace
+
+
+def arguments(events: pl.DataFrame, **keys: str) -> pl.DataFrame:
+    """Add arguments of the events as text columns: `column="key in args"`."""
+    fields = pl.Struct(dict.fromkeys(keys.values(), pl.String))
+    objects = pl.when(pl.col("args").str.starts_with("{")).then("args").otherwise(pl.lit("{}"))
+    decoded = events.select(objects).to_series().str.json_decode(fields)
+    return events.with_columns(decoded.struct.field(key).alias(column) for column, key in keys.items()).drop("args")
+
+
+def _load(conversion: Conversion, query: str, path: Path) -> Trace:
+    trace = Trace(conversion.spool())
+    for batch in _batches(query, path):
+        trace.lost += batch["ph"].null_count()
+        names = batch.filter(pl.col("ph") == "M", pl.col("name").is_in(["process_name", "thread_name"]))
+        for kind, pid, tid, label in arguments(names, label="name").select("name", "pid", "tid", "label").rows():
+            if kind == "process_name":
+                trace.processes[pid] = label or ""
+            else:
+                trace.threads[pid, tid] = label or ""
+        times = {
+            "start_ns": conversion.clock.on_epoch(instant_ns(pl.col("ts"))),
+            "duration_ns": whole(pl.col("dur"), 1000),
+        }
+        trace.events.add(batch.lazy().filter(pl.col("ph") != "M").with_columns(**times).drop("ts", "dur").collect())
+    return trace
+
+
+def _batches(query: str, path: Path) -> Iterator[pl.DataFrame]:
+    with _database(os.getpid()).cursor() as cursor:
+        reader = cursor.sql(query.replace("$path", literal(file_pattern(path)))).to_arrow_reader(BATCH_EVENTS)
+        yield cast(pl.DataFrame, pl.from_arrow(reader.schema.empty_table()))
+        for batch in reader:
+            yield cast(pl.DataFrame, pl.from_arrow(batch))
+
+
+@cache
+def _database(process: int) -> duckdb.DuckDBPyConnection:
+    # Opening one costs as much as reading a small trace.
+    return connect(threads=1)
+
+
+def _is_gzip(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(2) == b"\x1f\x8b"
+
+
+def _is_plain_array(path: Path) -> bool:
+    """DuckDB takes a cut-off array without a word, and passes a time that is not in quotes through a float."""
+    with path.open("rb") as file:
+        head = file.read(1 << 16)
+        file.seek(max(0, path.stat().st_size - 4096))
+        is_closed = file.read().rstrip().endswith(b"]")
+    return is_closed and head.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"[") and not _NUMERIC_TIME.search(head)
+
+
+def _write_lines(path: Path, target: Path) -> tuple[bool, int, bytes]:
+    """Put each event on a line, so that a broken one spoils no other.
+
+    Gives whether the array ends, the size of the text, and what surrounds the array.
+    """
+    pending, size, has_begun, head = b"", 0, False, b""
+    limit = unpacked_limit(path.stat().st_size)
+    with target.open("wb") as lines:
+        for block in _blocks(path):
+            size += len(block)
+            if size > limit:
+                raise InputError(f"it unpacks to more than {limit:,} bytes, the limit for a file of its size")
+            pending += block.replace(b"\n", b" ").replace(b"\r", b" ")
+            if not has_begun:
+                start = re.match(rb"(?:\xef\xbb\xbf)?\s*\[", pending) or _WRAPPER.search(pending)
+                if start:
+                    head, pending, has_begun = pending[: start.start()], pending[start.end() :], True
+            if has_begun and not (head and _AFTER_EVENTS.search(pending)):
+                events, _, pending = _BETWEEN_EVENTS.sub(b"}\n", pending).rpartition(b"\n")
+                lines.write(_NUMERIC_TIME.sub(rb'\1"\2"', events) + b"\n")
+            if len(pending) > EVENT_LIMIT_BYTES:
+                raise InputError(f"it is not a trace, or has an event of over {EVENT_LIMIT_BYTES >> 20} MiB")
+        end = (_AFTER_EVENTS.search(pending) if head else None) or (_last_bracket(pending) if has_begun else None)
+        last = _BETWEEN_EVENTS.sub(b"}\n", pending[: end.start()] if end else pending).rstrip(b", ")
+        lines.write(_NUMERIC_TIME.sub(rb'\1"\2"', last) + b"\n")
+    return end is not None, size, head + (pending[end.start() :] if end else b"")
+
+
+def _last_bracket(text: bytes) -> re.Match[bytes] | None:
+    return re.search(rb'(?:(?<=\})|^)[\s,]*+\]\s*+(?:$|\}\s*$|,\s*")', text)
+
+
+def _blocks(path: Path) -> Iterator[bytes]:
+    with gzip.open(path) if _is_gzip(path) else path.open("rb") as file:
+        try:
+            while block := file.read1(_BLOCK_BYTES):
+                yield block
+        except EOFError:
+            # A cut-off archive: what came out so far is a cut-off trace.
+            return
+
+
+def _first_broken(lines: Path) -> int:
+    """The number of the first event that is not valid JSON."""
+    query = """
+        SELECT min(number) FILTER (WHERE json IS NULL OR json ->> 'ph' IS NULL)
+        FROM read_ndjson_objects($path, ignore_errors = true, hive_partitioning = false)
+          WITH ORDINALITY AS events(json, number)"""
+    with _database(os.getpid()).cursor() as cursor:
+        return int(cursor.execute(query, {"path": file_pattern(lines)}).fetchall()[0][0] or 1)

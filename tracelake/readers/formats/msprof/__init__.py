@@ -1,0 +1,122 @@
+"""The `PROF_*` folders of msprof, exported or raw, their files handed over alone, and the `JOB*` folders of 2020."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from tracelake.dumps.dump import Dump, Format, Problem
+from tracelake.dumps.folder import Folder, InputFile
+from tracelake.readers.cann.names import DATABASE, KERNEL_SOURCES, OUTPUT, PARTS, RAW_2020
+from tracelake.readers.files.json_file import as_integer, peek_object
+
+_EXPORTED = r".*\.(csv|json|db|db-wal)"
+_DESCRIPTIVE = r"(info\.json|start_info|end_info|sample\.json)(\.\d+)?"
+_TELLING = rf"(op_summary|task_time|step_trace)(_\w+)?\.csv|msprof(_slice)?(_\d+)+\.json|{DATABASE}"
+
+
+def _is_prof(folder: Folder) -> bool:
+    parts = folder.folders_like(PARTS)
+    has_info = any(part.files_like(r"info\.json(\.\d+)?") or part.folders_like("summary|timeline") for part in parts)
+    return bool(has_info or folder.folders_like(OUTPUT) or (parts and folder.name.startswith("PROF_")))
+
+
+def _has_loose_files(folder: Folder) -> bool:
+    return bool(folder.files_like(_TELLING))
+
+
+def exported_files(prof: Folder, device: int | None = None) -> list[InputFile]:
+    """What the vendor's exporter left in a PROF folder."""
+    old = [old for part in _parts(prof, device) for old in part.folders_like("summary|timeline")]
+    folders = [prof, *prof.folders_like(f"{OUTPUT}|analyze"), *old]
+    return [file for folder in folders for file in folder.files_like(_EXPORTED) if "prof_rule" not in file.name]
+
+
+def raw_files(prof: Folder, device: int | None = None) -> list[InputFile]:
+    """What collection left in a PROF folder."""
+    folders = [folder for part in _parts(prof, device) for folder in (part, *part.folders_like("data"))]
+    return [file for folder in folders for file in folder.files.values() if not file.name.endswith(".complete")]
+
+
+def has_kernel_source(files: list[InputFile]) -> bool:
+    return any(re.fullmatch(KERNEL_SOURCES, file.name, re.IGNORECASE) for file in files)
+
+
+def _parts(prof: Folder, device: int | None) -> list[Folder]:
+    return prof.folders_like(PARTS if device is None else f"host|device_0*{device}")
+
+
+def _find(folder: Folder) -> Iterator[Dump]:
+    devices = sorted({int(part.name[7:]) for part in folder.folders_like(r"device_\d{1,9}")})
+    dumps = [_of_device(folder, device, devices) for device in devices] or [_of_device(folder, None, [])]
+    ranks = [dump.rank for dump in dumps]
+    for dump in dumps:
+        # One process has one rank id, however many devices it drives.
+        yield dump if ranks.count(dump.rank) == 1 else replace(dump, rank=None)
+
+
+def _of_device(prof: Folder, device: int | None, devices: list[int]) -> Dump:
+    parts = sorted(_parts(prof, device), key=lambda part: part.name.lower() == "host")
+    info, end = (
+        peek_object(prof, [file for part in parts for file in part.files_like(rf"{name}(\.\d+)?")])
+        for name in (r"info\.json", "end_info")
+    )
+    start = peek_object(prof, [file for part in parts for file in part.files_like(r"start_info(\.\d+)?")])
+    exported = exported_files(prof, device)
+    is_raw = not has_kernel_source(exported) and any(part.folders_like("data") for part in parts)
+    described = [file for part in parts for file in part.files_like(_DESCRIPTIVE)]
+    files = [*exported, *(raw_files(prof, device) if is_raw else described)]
+    has_device_data = any(data.files for part in parts[:1] for data in part.folders_like("data"))
+    problems = []
+    if start and not any(file.name.startswith("end_info") for file in described):
+        may_have_kernels = has_device_data or any(re.search(r"op_summary|task_time|\.db$", f.name) for f in exported)
+        is_lost = device is not None and not may_have_kernels
+        severity, key = ("error", "capture_aborted") if is_lost else ("warning", "capture_unfinished")
+        problems.append(Problem(severity, prof.path, key))  # type: ignore[arg-type]
+    rank = as_integer(info.get("rank_id"))
+    stopped_us = as_integer(end.get("collectionTimeEnd")) or as_integer(start.get("collectionTimeBegin"))
+    return Dump(
+        # A launcher or a data loader leaves a folder too. It is no rank of the job.
+        (MSPROF_HOST if parts and device is None and not has_kernel_source(exported) else MSPROF).name,
+        prof.path,
+        posixpath.dirname(prof.path),
+        tuple(sorted(files, key=lambda file: file.path)),
+        rank if rank is not None and 0 <= rank < 2**31 else None,
+        options={"devices": devices, "device": device, "is_raw": is_raw},
+        problems=tuple(problems),
+        # Processes that share a device are separate captures.
+        process=str(info.get("hostname") or "") or (None if device is None else "?"),
+        device=device,
+        captured_ns=stopped_us * 1000 if stopped_us and 0 < stopped_us < 2**53 else None,
+    )
+
+
+def _loose_files(folder: Folder) -> Iterator[Dump]:
+    """Nothing ties loose databases together, so each is a capture. Text joins one that the exporter stamped."""
+    databases = folder.files_like(DATABASE)
+    text = folder.files_like(r"[^.]*(?<!trace)\.(csv|json)|step_trace\.csv")
+    is_one = len(databases) == 1 and re.search(r"\d{14}", databases[0].name)
+    for files in [[*databases, *text]] if is_one else [*([file] for file in databases), text]:
+        if telling := [file for file in files if re.fullmatch(_TELLING, file.name, re.IGNORECASE)]:
+            yield Dump(MSPROF_LOOSE.name, telling[0].path, folder.path, tuple(files), process=folder.path or ".")
+
+
+def _recognises_2020(folder: Folder) -> bool:
+    return any(inner.files_like(RAW_2020) for inner in (folder, *folder.folders_like("data")))
+
+
+def _find_2020(folder: Folder) -> Iterator[Dump]:
+    files = [file for inner in (folder, *folder.folders_like("data")) for file in inner.files_like(r".*\.slice_\d+")]
+    devices = sorted({int(found[1]) for file in files if (found := re.fullmatch(RAW_2020, file.name))})
+    for device in devices:
+        own = tuple(file for file in files if len(devices) == 1 or f".{device}.slice_" in file.name)
+        yield Dump(MSPROF_2020.name, folder.path, posixpath.dirname(folder.path), own, process="?", device=device)
+
+
+MSPROF = Format("msprof", 2, _is_prof, _find, f"{__name__}.read:read")
+# Found by MSPROF.
+MSPROF_HOST = replace(MSPROF, name="msprof_host", recognises=lambda folder: False, family="host")
+MSPROF_LOOSE = replace(
+    MSPROF, name="msprof_files", recognises=_has_loose_files, find=_loose_files, is_in_job_folder=True
+)
+MSPROF_2020 = Format("msprof_2020", 2, _recognises_2020, _find_2020, "tracelake.readers.formats.raw.job_2020:read")

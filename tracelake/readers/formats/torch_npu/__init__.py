@@ -1,0 +1,123 @@
+"""The `*_ascend_pt` folders of torch_npu and the `*_ascend_ms` ones of MindSpore, as text or as SQLite."""
+
+import posixpath
+import re
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from typing import Any
+
+from tracelake.dumps.dump import Dump, Format, Problem
+from tracelake.dumps.folder import Folder, InputFile
+from tracelake.errors import InputError
+from tracelake.readers.files.json_file import as_integer, peek_object, section
+from tracelake.readers.formats.msprof import exported_files, has_kernel_source, raw_files
+from tracelake.storage import LocalStore
+from tracelake.text import decode
+
+OUTPUT = "ASCEND_PROFILER_OUTPUT"
+INFO = r"profiler_info(?:_(\d+))?\.json"
+METADATA = r"profiler_metadata\.json"
+MAIN_DATABASE = r"ascend_(?:pytorch|mindspore)_profiler(?:_(\d+))?\.db"
+# The folder's own name, unless someone changed it: worker, process id and time.
+FOLDER_NAME = re.compile(r"(?P<worker>.+?)(?:_(?P<pid>\d+))?_\d{14}(?:\.?\d{3})?_ascend_(?:pt|ms)")
+_EXPORTS = rf"kernel_details\.csv|trace_view\.json|step_trace_time\.csv|{MAIN_DATABASE}"
+
+
+def _recognises(folder: Folder) -> bool:
+    is_raw = folder.folders_like("FRAMEWORK") and folder.folders_like("PROF_.*")
+    is_named_so = folder.name.endswith(("_ascend_pt", "_ascend_ms")) and folder.folders_like("FRAMEWORK|PROF_.*")
+    # People also hand over the exported files alone.
+    is_bare = folder.files_like(_EXPORTS) and not any(map(_has_output, folder.folders.values()))
+    return bool(_has_output(folder) or is_raw or is_named_so or is_bare or _has_only_info(folder))
+
+
+def _has_output(folder: Folder) -> bool:
+    try:
+        return bool(folder.folders_like(OUTPUT))
+    except OSError:
+        return False
+
+
+def _has_only_info(folder: Folder) -> bool:
+    # Older MindSpore keeps every rank's PROF folder and info file side by side.
+    is_shared = len(folder.files_like(INFO)) > 1 and folder.folders_like("PROF_.*")
+    return bool(folder.files_like(INFO)) and not is_shared and not any(map(_has_output, folder.folders.values()))
+
+
+def _find(folder: Folder) -> Iterator[Dump]:
+    output = next(iter(folder.folders_like(OUTPUT)), folder)
+    raw = [part for prof in folder.folders_like("PROF_.*") for part in prof.folders_like(r"host|device_\d+")]
+    files = {*folder.files_like(f"{INFO}|{METADATA}"), *output.files_like(r".*\.(csv|json|db|db-wal)")}
+    files.update(file for part in raw for file in part.files_like(r"info\.json(\.\d+)?"))
+    options: dict[str, Any] = {"has_raw": bool(folder.folders_like("FRAMEWORK|PROF_.*"))}
+    if not output.files_like(rf"{_EXPORTS}|analysis\.db") and (inside := _inside_prof(folder)):
+        files.update(inside)
+        options |= {"from_prof": True, "is_raw": not has_kernel_source(inside)}
+    info, metadata = (peek_object(folder, folder.files_like(pattern)) for pattern in (INFO, METADATA))
+    layout = section(metadata, "distributed_args")
+    # Most reliable first.
+    claims = [
+        *((file.path, _number_in(INFO, file)) for file in folder.files_like(INFO)),
+        *((file.path, as_integer(info.get("rank_id"))) for file in folder.files_like(INFO)[:1]),
+        *(
+            (file.path, as_integer(section(info, "ms_profiler_info").get("rank_id")))
+            for file in folder.files_like(INFO)[:1]
+        ),
+        *((file.path, _number_in(MAIN_DATABASE, file)) for file in output.files_like(MAIN_DATABASE)),
+        *((file.path, as_integer(layout.get("rank"))) for file in folder.files_like(METADATA)),
+    ]
+    ranks = [(path, rank) for path, rank in claims if rank is not None and 0 <= rank < 2**31]
+    rank = ranks[0][1] if ranks else None
+    devices = {int(part.name[7:]) for part in raw if part.name.lower() != "host"}
+    named = FOLDER_NAME.fullmatch(folder.name)
+    yield Dump(
+        TORCH_NPU.name,
+        folder.path,
+        posixpath.dirname(folder.path),
+        tuple(sorted(files, key=lambda file: file.path)),
+        rank,
+        options=options,
+        problems=tuple(
+            Problem("warning", path, "rank_conflict", {"named": other, "used": rank})
+            for path, other in ranks
+            if other != rank
+        ),
+        process=f"{named['worker']}_{named['pid']}" if named else None,
+        device=devices.pop() if len(devices) == 1 else None,
+        world_size=as_integer(layout.get("world_size")),
+        captured_ns=as_integer(section(info, "end_info").get("collectionTimeEnd")),
+    )
+
+
+def _inside_prof(folder: Folder) -> list[InputFile]:
+    """What can stand in for the framework's export: msprof's own, or else the device's raw data."""
+    for prof in reversed(folder.folders_like("PROF_.*")):
+        exported, raw = exported_files(prof), raw_files(prof)
+        if has_kernel_source(exported):
+            return [*exported, *(file for file in raw if "/data/" not in file.path.removeprefix(prof.path))]
+        if any(re.search(r"device_\d+/data/[^/]*$", file.path) for file in raw):
+            return raw
+    return []
+
+
+def _number_in(pattern: str, file: InputFile) -> int | None:
+    found = re.fullmatch(pattern, file.name, re.IGNORECASE)
+    return as_integer(found[1]) if found else None
+
+
+def _steps(root: Folder, dump: Dump) -> frozenset[int]:
+    for file in dump.files:
+        with suppress(InputError, OSError, ValueError, IndexError, sqlite3.Error):
+            if file.name == "step_trace_time.csv":
+                header, *rows = (line.split(",") for line in decode(root.read(file)).splitlines() if line)
+                return frozenset(int(row[header.index("Step")]) for row in rows)
+            if file.name == "analysis.db" and isinstance(root.store, LocalStore):
+                address = f"{(root.store.path / file.path).as_uri()}?mode=ro&immutable=1"
+                with closing(sqlite3.connect(address, uri=True)) as database:
+                    query = "SELECT CAST(step AS INTEGER) FROM StepTraceTime WHERE step <> '' LIMIT 100000"
+                    return frozenset(step for (step,) in database.execute(query))
+    return frozenset()
+
+
+TORCH_NPU = Format("torch_npu", 3, _recognises, _find, f"{__name__}.read:read", steps=_steps)

@@ -1,0 +1,38 @@
+"""Bytes become text here: as UTF-8, GBK or UTF-16, whatever the locale."""
+
+import codecs
+from pathlib import Path
+
+UTF8 = ("utf-8", "utf-8-sig")
+_BLOCK_BYTES = 1 << 20
+# The bytes that can be part of a longer character.
+_INSIDE_CHARACTERS = bytes(range(0x30, 0x100))
+
+
+def encoding_of(content: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    # Any even number of bytes passes for UTF-16, but a real table has zeros in it.
+    encodings = ["utf_8", "gb18030", *(["utf_16", "utf_16_le", "utf_16_be"] if b"\0" in content else [])]
+    # Tables of numbers are no language, so no reading is rejected for looking odd.
+    found = from_bytes(content, cp_isolation=encodings, threshold=1.0, preemptive_behaviour=False).best()
+    name = codecs.lookup(found.encoding).name if found else "utf-8"
+    return "utf-8-sig" if found and found.bom and name == "utf-8" else name
+
+
+def decode(content: bytes) -> str:
+    return content.decode("utf-8" if _is_plain(content) else encoding_of(content), errors="replace")
+
+
+def file_encoding(path: Path) -> str:
+    """Of a file of any size, by the whole characters of its first stretch that is more than ASCII."""
+    with path.open("rb") as file:
+        while block := file.read(_BLOCK_BYTES):
+            if not _is_plain(block):
+                whole = (block + file.read(_BLOCK_BYTES)).rstrip(_INSIDE_CHARACTERS)
+                return encoding_of(block if _is_plain(whole) else whole[: len(whole) // 2 * 2])
+    return "utf-8"
+
+
+def _is_plain(content: bytes) -> bool:
+    return content.isascii() and b"\0" not in content[:64]

@@ -17,8 +17,8 @@ WITH names AS MATERIALIZED (
 ),
 
 topics AS (
-  FROM (SELECT *, host_topic(kind, name) AS topic FROM names)
-  WHERE topic IS NOT NULL
+  FROM (SELECT *, host_call_kind(kind, name) AS topic FROM names)
+  WHERE topic NOT IN ('launching', 'waiting')
   QUALIFY row_number() OVER (PARTITION BY rank, topic ORDER BY kind = 'python', kind = 'api' DESC, total_ns DESC, name) = 1
 ),
 
@@ -27,7 +27,7 @@ gaps AS MATERIALIZED (
     rank,
     CASE
       WHEN cause NOT IN ('other', 'launching') THEN cause
-      WHEN host_topic('api', host_call) IN ('memory', 'syncbn') THEN host_topic('api', host_call)
+      WHEN host_call_kind('api', host_call) IN ('memory', 'syncbn') THEN host_call_kind('api', host_call)
       WHEN is_long AND cause IS DISTINCT FROM 'launching' THEN 'silent'
     END AS topic,
     sum(gaps) AS gaps, sum(idle_ns) AS idle_ns, max(longest_ns) AS longest_ns, arg_max(host_call, (idle_ns, host_call)) AS host_call
@@ -67,4 +67,4 @@ SELECT
   thread,
   time_ns
 FROM topics
-FULL JOIN (FROM idle ANTI JOIN (FROM ranks WHERE is_monitored(format)) USING (rank)) USING (rank, topic)
+FULL JOIN (FROM idle ANTI JOIN (FROM rank_facts WHERE NOT records_all_kernels) USING (rank)) USING (rank, topic)

@@ -5,14 +5,15 @@ WITH judged AS (
     *,
     pipe_share >= getvariable('advice_pipe_share') AS is_bound,
     CASE
-      WHEN op_type LIKE 'FlashAttentionScore%' THEN 'attention'
-      WHEN op_type ILIKE '%matmul%' THEN 'cube'
+      WHEN nature = 'attention' THEN 'attention'
+      WHEN category = 'matmul' THEN 'cube'
       WHEN core IN ('AI_VECTOR_CORE', 'MIX_AIV') THEN 'vector'
       ELSE 'other'
     END AS family
   FROM _kernel_groups
+  JOIN kernel_kinds USING (op_type)
   WHERE pipe_share IS NOT NULL AND total_ns >= 1000 * getvariable('advice_kernel_us') * calls
-    AND NOT is_conversion(op_type) AND kernel_nature(op_type) <> 'fused'
+    AND category IS DISTINCT FROM 'conversion' AND nature <> 'meeting'
 )
 
 SELECT

@@ -8,7 +8,7 @@ WITH kernel_facts AS MATERIALIZED (
   GROUP BY rank
 ),
 
-monitored AS (SELECT rank FROM ranks WHERE is_monitored(format)),
+monitored AS (SELECT rank FROM rank_facts WHERE NOT records_all_kernels),
 
 -- The ranks that have each kind of input.
 inputs(need, rank) AS (
@@ -26,7 +26,7 @@ inputs(need, rank) AS (
   UNION SELECT DISTINCT 'need_peers', rank FROM rank_steps WHERE peers > 0 AND computing_ns > 0
   UNION SELECT DISTINCT 'need_links', src_rank FROM communication_matrix
   UNION SELECT 'need_memory_steps', rank FROM memory_steps WHERE rank IN (SELECT rank FROM memory_lifetimes) GROUP BY rank HAVING count(DISTINCT step) >= 3
-  UNION SELECT 'need_training_statistics', rank FROM ranks WHERE format LIKE 'msprobe%'
+  UNION SELECT 'need_training_statistics', rank FROM rank_facts WHERE kind IN ('accuracy', 'training_statistics')
   UNION SELECT 'need_stages', unnest(ranks) FROM stage_loads WHERE (SELECT count(*) FROM stage_loads) > 1
 ),
 

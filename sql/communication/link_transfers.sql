@@ -32,7 +32,7 @@ transfers AS (
   SELECT
     rank, kernel_id, src_position, dst_position, 'RDMA' AS transport, sum(bytes) AS bytes,
     coalesce(
-      if(regexp_matches(any_value(kernels.name), '(?i)send|receive'),
+      if(is_p2p(any_value(kernels.name)),
         arg_max_null(second_end_ns, payloads.start_ns),
         arg_max_null(fourth_end_ns, payloads.start_ns)),
       max(plane_end_ns)

@@ -1,9 +1,28 @@
 -- Both sides' kernels in the steps compared, each with where it came from.
 -- Scope: pair
+--
+-- A kernel's category is alike for NPUs and GPUs: a conversion that a matrix product launches is part of that product.
 WITH kernels AS (
   SELECT 'base' AS side, * FROM base.kernels LEFT JOIN base.kernel_origins USING (run, rank, kernel_id)
   UNION ALL
   SELECT 'new', * FROM new.kernels LEFT JOIN new.kernel_origins USING (run, rank, kernel_id)
+),
+
+kinds AS (
+  SELECT 'base' AS side, * FROM base.kernel_kinds UNION ALL SELECT 'new', * FROM new.kernel_kinds
+),
+
+kinds_of_work AS (
+  SELECT
+    kernels.* REPLACE (coalesce(step, -1) AS step),
+    coalesce(
+      if(own.nature <> 'dense' OR own.category = 'tensor move', own.category, NULL), launcher.category, own.category,
+      CASE WHEN core IN ('AI_CORE', 'MIX_AIC') THEN 'other cube' WHEN core = 'AI_CPU' THEN 'AI CPU' ELSE 'vector' END
+    ) AS work,
+    if(kernels.is_backward OR own.is_backward OR launcher.is_backward, ', backward', ', forward') AS pass
+  FROM kernels
+  LEFT JOIN kinds AS own ON own.side = kernels.side AND own.op_type = coalesce(kernels.op_type, name)
+  LEFT JOIN kinds AS launcher ON launcher.side = kernels.side AND launcher.op_type = operator
 )
 
 SELECT
@@ -15,7 +34,7 @@ SELECT
   coalesce(op_type, name)::VARCHAR AS op_type,
   core,
   input_shapes,
-  kernel_category(operator, is_backward, concat_ws(' ', name, op_type), core)::VARCHAR AS category,
+  (work || if(work IN ('attention', 'convolution'), pass, ''))::VARCHAR AS category,
   operator,
   operator_ns,
   is_backward,
@@ -23,5 +42,5 @@ SELECT
   launch_thread,
   launch_ns,
   duration_ns
-FROM (SELECT * REPLACE (coalesce(step, -1) AS step) FROM kernels)
+FROM kinds_of_work
 JOIN _side_steps USING (side, rank, step)

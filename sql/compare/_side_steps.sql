@@ -7,10 +7,10 @@ WITH sides AS (
   SELECT 'base' AS side, * FROM base.step_times UNION ALL SELECT 'new', * FROM new.step_times
 ),
 
-cut AS (
-  SELECT 'base' AS side, rank, step FROM base.rank_steps WHERE is_cut
+counted AS (
+  SELECT 'base' AS side, rank, step, is_counted FROM base.step_facts
   UNION ALL
-  SELECT 'new', rank, step FROM new.rank_steps WHERE is_cut
+  SELECT 'new', rank, step, is_counted FROM new.step_facts
 ),
 
 waits AS (
@@ -22,9 +22,8 @@ waits AS (
 chosen AS (
   SELECT sides.* REPLACE (coalesce(sides.step, -1) AS step)
   FROM sides
-  QUALIFY rank() OVER (
-    PARTITION BY side ORDER BY source, sides.step IS NULL, sides.step IN (SELECT step FROM cut WHERE cut.side = sides.side) IS true
-  ) = 1
+  LEFT JOIN counted ON counted.side = sides.side AND counted.rank = sides.rank AND counted.step IS NOT DISTINCT FROM sides.step
+  QUALIFY rank() OVER (PARTITION BY sides.side ORDER BY source, is_counted DESC NULLS LAST) = 1
 )
 
 SELECT

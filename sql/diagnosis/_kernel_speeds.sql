@@ -7,9 +7,10 @@
 -- shapes do not show accuse nobody.
 WITH work AS (
   SELECT
-    ops.*, peer_group, kernel_nature(op_type) AS nature, hash(op_type, input_shapes, input_types) AS kernel,
-    input_shapes IS NOT NULL AS has_shapes, regexp_matches(op_type, '(?i)grad|backward|bwd') AS is_backward
+    ops.*, peer_group, nature, hash(op_type, input_shapes, input_types) AS kernel,
+    input_shapes IS NOT NULL AS has_shapes, is_backward
   FROM operator_steps AS ops
+  JOIN kernel_kinds USING (op_type)
   JOIN _peer_steps AS cells ON cells.rank = ops.rank AND cells.step IS NOT DISTINCT FROM ops.step
 ),
 
@@ -17,7 +18,7 @@ shared AS (
   SELECT peer_group, kernel, quantile_disc(total_ns / calls, 0.5) AS usual_ns, count(DISTINCT rank) AS holders
   FROM work
   JOIN (SELECT peer_group, count(DISTINCT rank) AS members FROM work GROUP BY ALL) USING (peer_group)
-  WHERE nature <> 'fused'
+  WHERE nature <> 'meeting'
   GROUP BY peer_group, kernel, members
   HAVING 2 * holders > members
 ),

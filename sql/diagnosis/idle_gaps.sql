@@ -23,39 +23,49 @@ calls AS (
 ),
 
 touching AS (
-  SELECT calls.*, first.gap AS first_gap
+  SELECT calls.*, first.gap AS first_gap, coalesce(list_intersect([host_call_kind(kind, name)], stalls())[1], 'other') AS cause
   FROM calls
   ASOF JOIN gaps AS first ON first.rank = calls.rank AND first.end_ns > calls.start_ns
   WHERE first.start_ns < calls.end_ns
 ),
 
-touched AS (
-  SELECT name, kind, touching.start_ns AS from_ns, touching.end_ns AS to_ns, unnest(range(first_gap, last.gap + 1)) AS gap
+spans AS MATERIALIZED (
+  SELECT
+    name, cause, first_gap, last.gap AS last_gap, touching.start_ns AS from_ns, touching.end_ns AS to_ns
   FROM touching
   ASOF JOIN gaps AS last ON last.rank = touching.rank AND last.start_ns < touching.end_ns
 ),
 
+-- Of the calls around a whole gap only the innermost matters, however deep the stack. So the gaps within each call
+-- are split into aligned blocks of 2^level, as in a segment tree, and each block keeps its shortest call of each cause.
+blocks AS (
+  SELECT level, block, cause, arg_min({'name': name, 'from_ns': from_ns, 'to_ns': to_ns}, (to_ns - from_ns, name)) AS call
+  FROM (
+    SELECT *, (first_gap >> level) + 1 AS low, last_gap >> level AS high, unnest([if(low % 2 = 1, low, NULL), if(high % 2 = 1, high - 1, NULL)]) AS block
+    FROM (SELECT *, unnest(range(log2(last_gap - first_gap)::BIGINT + 1)) AS level FROM spans WHERE last_gap > first_gap + 1)
+  )
+  WHERE low < high AND block IS NOT NULL
+  GROUP BY ALL
+),
+
+touched AS (
+  SELECT name, cause, from_ns, to_ns, unnest(list_distinct([first_gap, last_gap])) AS gap FROM spans
+  UNION ALL
+  SELECT call.name, cause, call.from_ns, call.to_ns, unnest(range(block << level, (block + 1) << level)) FROM blocks
+),
+
 candidates AS (
   SELECT
-    gap, name,
+    gap, name, cause,
     to_ns - from_ns AS call_ns,
     greatest(from_ns, start_ns) AS since_ns,
     least(to_ns, end_ns) AS until_ns,
     until_ns - since_ns AS overlap_ns,
     2 * overlap_ns >= duration_ns AS is_covering,
     CASE
-      WHEN kind = 'gc' OR regexp_matches(name, '(?i)^(python )?gc$|gc\.collect|garbage') THEN 'garbage_collection'
-      WHEN regexp_matches(name, '(?i)data_?load|get_batch') THEN 'data_loading'
-      WHEN regexp_matches(name, '(?i)^gloo:|barrier') THEN 'waiting'
-      WHEN kind <> 'python' AND regexp_matches(name, '(?i)compile') THEN 'compiling'
-      WHEN regexp_matches(name, '(?i)synchroni[sz]e|^aten::(item|_local_scalar_dense)$') THEN 'synchronising'
-      WHEN kind IN ('enqueue', 'dequeue') OR (kind = 'api' AND regexp_matches(name, '(?i)launch|^aclnn|^hcom')) THEN 'launching'
-      ELSE 'other'
-    END AS cause,
-    CASE
       WHEN NOT is_covering THEN 8
       WHEN cause = 'other' THEN if(call_ns <= 4 * duration_ns, 7, 9)
-      ELSE list_position(['garbage_collection', 'compiling', 'waiting', 'data_loading', 'launching', 'synchronising'], cause)
+      ELSE list_position(stalls(), cause)
     END AS precedence,
     is_covering OR CASE
       WHEN cause = 'synchronising' AND from_ns <= start_ns THEN duration_ns < greatest(1_000_000, 2 * call_ns)

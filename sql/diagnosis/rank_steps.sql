@@ -69,7 +69,7 @@ flagged AS (
       false
     ) AS has_slow_kernels,
     -- Where no communication was recorded, idle time may be waiting.
-    communication_ns > 0 AND NOT has_hidden_waits AND stall_ns > greatest(
+    communication_ns > 0 AND are_gaps_idle AND stall_ns > greatest(
       getvariable('host_stall_share') * step_ns,
       normal_idle_ns * if(count(*) OVER () < 12, 0.25, 0.1),
       6 * quantile_disc(abs(idle_ns - normal_idle_ns), 0.33) FILTER (is_judged AND peers > 2 AND nearness > 1) OVER ()

@@ -34,7 +34,7 @@ items AS (
   SELECT parts.rank, part, name, any_value(cause) AS cause, sum(total_ns - coalesce(peer_ns, 0)) AS more_ns, sum(total_ns) AS all_ns
   FROM step_comparison AS parts
   JOIN rank_steps AS cells ON cells.rank = parts.rank AND cells.step IS NOT DISTINCT FROM parts.step
-  WHERE is_judged AND if(part = 'operator', slow_kernels_ns > 0 AND kernel_nature(name) <> 'fused', stalled_ns > 0)
+  WHERE is_judged AND if(part = 'operator', slow_kernels_ns > 0 AND name NOT IN (SELECT op_type FROM kernel_kinds WHERE nature = 'meeting'), stalled_ns > 0)
   GROUP BY parts.rank, part, name
 ),
 

@@ -3,8 +3,8 @@
 -- Grain: rank, call_id
 -- Needs: framework_calls or marks
 --
--- Layers are `nn.Module` events, or mstx ranges of the domain Module on a rank that has those. A running sum over
--- starts and ends gives each call's depth, and its parent is the last call begun one level up.
+-- Layers are `nn.Module` events, or mstx ranges of the domain Module on a rank that has those. The calls that are open
+-- at a call's start give its depth, and its parent is the last call begun one level up.
 WITH RECURSIVE marked AS (
   SELECT rank, thread, name, start_ns, duration_ns FROM marks WHERE domain = 'Module' AND duration_ns > 0
 ),
@@ -21,10 +21,14 @@ calls AS MATERIALIZED (
   )
 ),
 
+intervals AS MATERIALIZED (
+  SELECT *, (hash(rank, thread) >> 2)::BIGINT AS lane, start_ns + duration_ns AS end_ns, 1 AS weight FROM calls
+),
+
 deep AS (
-  SELECT *, sum(change) OVER (PARTITION BY rank, thread ORDER BY time_ns, change, call_id ROWS UNBOUNDED PRECEDING) AS depth
-  FROM (SELECT *, unnest([start_ns, start_ns + duration_ns]) AS time_ns, unnest([1, -1]) AS change FROM calls)
-  QUALIFY change = 1
+  SELECT intervals.*, swept.weight - row_number() OVER (PARTITION BY lane, start_ns ORDER BY call_id DESC) AS depth
+  FROM intervals
+  JOIN sweep('intervals') AS swept USING (lane, start_ns)
 ),
 
 linked AS MATERIALIZED (

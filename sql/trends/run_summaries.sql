@@ -1,16 +1,12 @@
--- One row of headline figures for the run. Times are those of a median step, as a mean over ranks.
-WITH whole_steps AS (
-  FROM step_times QUALIFY step IS NOT NULL OR count(step) OVER (PARTITION BY rank) = 0
-),
-
-per_step AS (
+-- One row of headline figures for the run. Times are those of a median whole step, as a mean over ranks.
+WITH per_step AS (
   SELECT
     avg(step_ns) AS step_ns,
     avg(computing_ns) AS computing_ns,
     avg(exposed_communication_ns) AS exposed_communication_ns,
-    avg(free_ns + coalesce(preparing_ns, 0)) AS idle_ns
-  FROM whole_steps
-  GROUP BY step
+    avg(idle_ns) AS idle_ns
+  FROM _counted_steps
+  GROUP BY job_step
 )
 
 SELECT
@@ -23,7 +19,7 @@ SELECT
   )::VARCHAR AS workload,  -- Equal for runs with the same operators and shapes.
   (SELECT max(captured_ns) FROM ranks)::BIGINT AS captured_ns,  -- When collection stopped, since the Unix epoch.
   (SELECT count(*) FROM ranks)::BIGINT AS rank_count,  -- Ranks captured.
-  count(*)::BIGINT AS step_count,  -- Steps captured; 1 without step marks.
+  (SELECT count(*) FROM (SELECT DISTINCT job_step FROM step_facts))::BIGINT AS step_count,  -- Steps captured; 1 without step marks.
   median(step_ns)::BIGINT AS step_ns,  -- The whole step.
   median(computing_ns)::BIGINT AS computing_ns,  -- Some compute kernel ran.
   median(exposed_communication_ns)::BIGINT AS exposed_communication_ns,  -- Communication that no computing hid.

@@ -1,5 +1,6 @@
 """Which columns a model's column is computed from."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -9,6 +10,7 @@ from sqlglot.lineage import lineage
 from sqlglot.optimizer.qualify import qualify
 
 from tracelake.catalog.graph import Catalog
+from tracelake.catalog.models import Model
 
 # A table and one of its columns; `*` where a Python function or a construct hides which.
 Source = tuple[str, str]
@@ -42,7 +44,7 @@ class Lineage:
         unknown = {column.name: everything for column in model.columns}
         if not model.query:
             return unknown
-        tree = sqlglot.parse_one(model.query, "duckdb")
+        tree = sqlglot.parse_one(_with_table_macros_inlined(model), "duckdb")
         for read in tree.find_all(exp.Table):
             # The two runs of a pair model have the same tables.
             read.set("db", None)
@@ -75,6 +77,14 @@ class Lineage:
     def _may_have(self, table: str, column: str) -> bool:
         names = {declared.name for declared in self.catalog.columns(table)}
         return column in names or names <= {"run"}
+
+
+def _with_table_macros_inlined(model: Model) -> str:
+    """sqlglot cannot look into a macro that takes a table by name, as `sweep` does."""
+    query = model.query
+    for name, table, body in re.findall(r"MACRO (\w+)\((\w+)\) AS TABLE (.+)", "\n".join(model.macros)):
+        query = re.sub(rf"\b{name}\('(\w+)'\)", "(" + body.replace(f"query_table({table})", r"\1") + ")", query)
+    return query
 
 
 def _by_position(tree: exp.Expr) -> exp.Expr:

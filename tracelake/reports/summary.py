@@ -92,10 +92,9 @@ def _step_time(summary: Summary) -> Iterator[Section]:
         "preparing": "preparing",
     }
     means = ", ".join(f"sum({column}_ns) / count(*) AS {part}" for part, column in parts.items())
-    whole_steps = "FROM step_times QUALIFY step IS NOT NULL OR count(step) OVER (PARTITION BY rank) = 0"
     waits = "SELECT sum(wait_ns) / nullif(sum(wait_ns + transfer_ns), 0) AS share FROM collective_members"
     waiting = [row for row in summary.rows("collective_members", waits) if row["share"] is not None]
-    for mean in summary.rows("step_times", f"SELECT avg(step_ns) AS step_ns, {means} FROM ({whole_steps})"):
+    for mean in summary.rows("step_times", f"SELECT avg(step_ns) AS step_ns, {means} FROM _counted_steps"):
         rows = []
         for part in (part for part in parts if mean[part] is not None and mean["step_ns"]):
             share = mean[part] / mean["step_ns"]

@@ -10,5 +10,6 @@ SELECT
     ELSE 'fix_aicpu'
   END::VARCHAR AS action_key
 FROM _kernel_groups
+JOIN kernel_kinds USING (op_type)
 -- The AI CPU also drives collectives, and that is by design.
-WHERE core = 'AI_CPU' AND kernel_nature(op_type) <> 'fused'
+WHERE core = 'AI_CPU' AND nature <> 'meeting'

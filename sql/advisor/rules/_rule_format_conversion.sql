@@ -2,8 +2,10 @@
 -- Needs: _kernel_groups
 -- Feeds: claims
 SELECT
-  rank, regexp_extract(op_type, '(TransData|Transpose|Cast)\w*$', 1)::VARCHAR AS subject, budget, pool, calls, total_ns,
+  rank, coalesce(nullif(regexp_extract(op_type, '(TransData|Transpose|Cast)\w*$', 1), ''), op_type)::VARCHAR AS subject,
+  budget, pool, calls, total_ns,
   exposed_ns::BIGINT AS gain_ns, 'advice_conversion' AS message_key,
   CASE WHEN contains(op_type, 'TransData') THEN 'fix_transdata' WHEN contains(op_type, 'Cast') THEN 'fix_cast' ELSE 'fix_transpose' END::VARCHAR AS action_key
 FROM _kernel_groups
-WHERE is_conversion(op_type)
+JOIN kernel_kinds USING (op_type)
+WHERE category = 'conversion'

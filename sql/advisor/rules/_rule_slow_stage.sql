@@ -5,7 +5,10 @@
 -- A stage runs attention backward once for each layer and micro-batch. A layer costs what it does on the stage with
 -- the least other work, and the rest stays where it is. The best split gives each next layer to the stage that it leaves lightest.
 WITH counted AS (
-  SELECT rank, step, sum(calls) AS calls FROM operator_steps WHERE op_type LIKE '%FlashAttentionScoreGrad%' GROUP BY ALL
+  SELECT rank, step, op_type, sum(calls) AS calls
+  FROM operator_steps
+  SEMI JOIN (FROM kernel_kinds WHERE category = 'attention' AND is_backward) USING (op_type)
+  GROUP BY ALL
 ),
 
 stages AS (

@@ -9,7 +9,7 @@ figures:
     sql: |
       SELECT rank, avg(step_ns) AS step_ns, avg(computing_ns) AS computing_ns,
         avg(exposed_communication_ns) AS exposed_communication_ns, avg(free_ns) AS free_ns, avg(preparing_ns) AS preparing_ns
-      FROM whole_steps GROUP BY rank ORDER BY rank
+      FROM _counted_steps GROUP BY rank ORDER BY rank
 
   - id: rank_steps
     chart: heatmap

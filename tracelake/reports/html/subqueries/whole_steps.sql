@@ -1,1 +1,2 @@
-FROM step_times QUALIFY step IS NOT NULL OR count(step) OVER (PARTITION BY rank) = 0
+FROM step_times AS times
+SEMI JOIN step_facts AS facts ON facts.rank = times.rank AND facts.step IS NOT DISTINCT FROM times.step

@@ -10,7 +10,8 @@ WITH loads AS (
     sum(calls) AS calls,
     sum(total_ns) AS total_ns
   FROM operator_work
-  WHERE regexp_full_match(op_type, '(?i)GroupedMatmul(V\d)?') AND input_shapes IS NOT NULL
+  SEMI JOIN (FROM kernel_kinds WHERE category = 'matmul' AND nature = 'expert') USING (op_type)
+  WHERE input_shapes IS NOT NULL
   GROUP BY ALL
 ),
 

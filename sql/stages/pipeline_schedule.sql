@@ -24,7 +24,7 @@ computed AS MATERIALIZED (
   FROM (
     SELECT
       rank, kernel_id, step, start_ns, duration_ns, is_communication, is_transfer,
-      is_backward OR regexp_matches(coalesce(op_type, name), 'Grad|[Bb]ackward|Backprop|bwd|[dw]grad') AS is_gradient
+      is_backward OR is_backward_kernel(coalesce(op_type, name)) AS is_gradient
     FROM kernels
     SEMI JOIN transfers USING (rank)
     LEFT JOIN (SELECT rank, kernel_id, true AS is_transfer FROM transfers) USING (rank, kernel_id)

@@ -30,7 +30,7 @@ SELECT
   if(communication_ns = 0, 0, transfer_ns)::BIGINT AS transfer_ns,  -- Summed transfers, likewise.
   if(recorded.rank IS NULL, NULL, coalesce(copy_ns, 0))::BIGINT AS copy_ns,  -- Summed memory copies; NULL without a timeline.
   if(recorded.rank IS NULL, NULL, coalesce(exposed_copy_ns, 0))::BIGINT AS exposed_copy_ns,  -- Copying with no kernel beside it.
-  (free_ns - coalesce(free_copy_ns, 0))::BIGINT AS idle_ns  -- `free_ns` less the copies within it.
+  (free_ns - coalesce(free_copy_ns, 0))::BIGINT AS idle_ns  -- `free_ns` less the copies within it. Unlike `idle_ns` elsewhere, it leaves `preparing_ns` out.
 FROM step_times AS times
 LEFT JOIN calls ON calls.rank = times.rank AND calls.step IS NOT DISTINCT FROM times.step
 LEFT JOIN _step_copies AS copies ON copies.rank = times.rank AND copies.step IS NOT DISTINCT FROM times.step

@@ -1,0 +1,17 @@
+-- The kernels that tracelake knows by name. The first rule that fits counts, and a user's rules come before these.
+-- Feeds: kernel_rules
+SELECT position::BIGINT AS position, pattern::VARCHAR AS pattern, category::VARCHAR AS category, nature::VARCHAR AS nature
+FROM (
+  VALUES
+    (1, '(^|_)(TransData|Transpose|Cast)(_\d+)?$', 'conversion', 'dense'),
+    (2, '(^|_)TensorMove$', 'tensor move', 'dense'),
+    (3, '(?i)AllGatherMatmul|MatmulReduceScatter|MatmulAllReduce', 'fused matmul and communication', 'meeting'),
+    (4, '(?i)all_?reduce|all_?gather|reduce_?scatter|all_?to_?all|hccl|hcom', 'communication in a kernel', 'meeting'),
+    (5, '(?i)MoeDistribute|DispatchFFNCombine|cross_device_reduce', 'communication in a kernel', 'meeting'),
+    (6, '(?i)paged_?attention', 'paged attention', 'attention'),
+    (7, '(?i)attention|attn|flash_?att|fmha|dot_product_att', 'attention', 'attention'),
+    (8, '(?i)^aten::_?(cudnn_|miopen_)?conv(\d|olution|_tr)|^(aclnn)?conv(\d|olution)', 'convolution', 'dense'),
+    (9, '(?i)grouped_?mat|gmm|(moe|expert).*(matmul|gemm)', 'matmul', 'expert'),
+    (10, '(?i)matmul|gemm|^aten::(addmm|baddbmm|bmm|mm|linear)$', 'matmul', 'dense'),
+    (11, '(?i)moe|expert', NULL, 'expert')
+) AS rules(position, pattern, category, nature)

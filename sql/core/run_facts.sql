@@ -1,0 +1,5 @@
+-- What kind of capture the run is. Dumps of different kinds never share a run.
+SELECT
+  min(kind)::VARCHAR AS kind,  -- profile, operator_profile, accuracy, training_statistics or memory.
+  min(platform)::VARCHAR AS platform  -- npu or gpu; NULL for a format that both write.
+FROM rank_facts

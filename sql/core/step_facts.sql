@@ -1,0 +1,65 @@
+-- Each rank's steps, and which of them count. A rank without step marks has one, whose `step` is NULL.
+-- Grain: rank, step
+-- Needs: step_times or steps
+--
+-- A rank finds its own steps (`_step_windows`). Here they are lined up across ranks, and whatever compares ranks goes
+-- by `job_step`. A first or last step is cut if it lacks kernels that the rank's other steps have, or has both fewer
+-- kernels and less time than its peers'.
+WITH timed_steps AS (
+  SELECT rank, step, step_ns - coalesce(preparing_ns, 0) AS span_ns
+  FROM (FROM step_times QUALIFY step IS NOT NULL OR count(step) OVER (PARTITION BY rank) = 0)
+  WHERE step_ns > 0
+),
+
+kernel_counts AS (
+  SELECT rank, step, sum(calls) AS kernels FROM operator_steps GROUP BY ALL
+),
+
+own_steps AS (
+  SELECT
+    timed_steps.*, peer_group, kernels,
+    timed_steps.step IS NOT DISTINCT FROM min(timed_steps.step) OVER own
+      OR timed_steps.step = max(timed_steps.step) OVER own AS is_at_edge,
+    -quantile_disc(-kernels, 0.5) OVER own AS usual_kernels
+  FROM timed_steps
+  JOIN _peer_groups USING (rank)
+  LEFT JOIN kernel_counts AS counts ON counts.rank = timed_steps.rank AND counts.step IS NOT DISTINCT FROM timed_steps.step
+  WINDOW own AS (PARTITION BY timed_steps.rank)
+),
+
+cuts AS (
+  SELECT
+    rank, step,
+    is_at_edge AND (
+      kernels < getvariable('_whole_step_share') * usual_kernels
+      OR (
+        kernels < getvariable('_whole_step_share') * max(kernels) OVER peers
+        AND span_ns < getvariable('_whole_step_share') * arg_max(span_ns, kernels) OVER peers
+      )
+    ) IS true AS is_cut
+  FROM own_steps
+  WINDOW peers AS (PARTITION BY peer_group, step)
+),
+
+ragged_steps AS (
+  SELECT *, bool_or(is_cut) OVER (PARTITION BY step) AS is_ragged FROM cuts
+),
+
+all_steps AS (
+  SELECT rank, step, is_cut, NOT is_ragged OR bool_and(is_ragged) OVER () AS is_counted FROM ragged_steps
+  UNION ALL
+  -- The host marked these, but the device recorded nothing in them.
+  SELECT rank, step, true, false FROM steps ANTI JOIN timed_steps USING (rank, step)
+)
+
+SELECT
+  rank,
+  step,
+  step AS job_step,  -- Equal on the ranks' steps that are one step of the job.
+  false::BOOLEAN AS is_inferred,  -- Found from the kernels, and not marked by the job.
+  is_cut::BOOLEAN AS is_cut,  -- The capture began or ended within it, or lacks its kernels.
+  is_counted::BOOLEAN AS is_counted,  -- It counts in verdicts and means: it is whole on all ranks, or no step is.
+  NULL::VARCHAR AS phase,  -- What a server did in it, such as prefill or decode; NULL where that is not known.
+  NULL::BIGINT AS tokens  -- The tokens that it worked on; NULL where that is not known.
+FROM all_steps
+ORDER BY rank, step

@@ -71,7 +71,8 @@ passes AS (
 exposed AS (
   SELECT transfers.rank, op_id, sum(activity.duration_ns) AS exposed_ns
   FROM (FROM activity WHERE state = 'communicating') AS activity
-  ASOF JOIN transfers ON transfers.rank = activity.rank AND transfers.start_ns <= activity.start_ns
+  ASOF JOIN (FROM transfers QUALIFY op_id = max(op_id) OVER (PARTITION BY rank, start_ns)) AS transfers
+    ON transfers.rank = activity.rank AND transfers.start_ns <= activity.start_ns
   WHERE activity.start_ns < busy_until_ns
   GROUP BY ALL
 ),
@@ -88,7 +89,7 @@ SELECT
   rank,
   step,
   phase::VARCHAR AS phase,  -- forward, backward, transfer, or other (such as the optimizer).
-  (row_number() OVER (PARTITION BY rank, step, phase ORDER BY start_ns) - 1)::BIGINT AS number,  -- Counts the step's rows of this phase from 0: the microbatch, unless stages are interleaved.
+  (row_number() OVER (PARTITION BY rank, step, phase ORDER BY start_ns, op_id) - 1)::BIGINT AS number,  -- Counts the step's rows of this phase from 0: the microbatch, unless stages are interleaved.
   start_ns,
   duration_ns,
   kernel_ns::BIGINT AS kernel_ns,  -- Summed time of its compute kernels; NULL for a transfer.

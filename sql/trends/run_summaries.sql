@@ -19,7 +19,7 @@ SELECT
   )::VARCHAR AS workload,  -- Equal for runs with the same operators and shapes.
   (SELECT max(captured_ns) FROM ranks)::BIGINT AS captured_ns,  -- When collection stopped, since the Unix epoch.
   (SELECT count(*) FROM ranks)::BIGINT AS rank_count,  -- Ranks captured.
-  (SELECT count(*) FROM (SELECT DISTINCT job_step FROM step_facts))::BIGINT AS step_count,  -- Steps captured; 1 without step marks.
+  (SELECT greatest(count(DISTINCT step), least(count(*), 1)) FROM step_times)::BIGINT AS step_count,  -- Steps captured; 1 without step marks.
   median(step_ns)::BIGINT AS step_ns,  -- The whole step.
   median(computing_ns)::BIGINT AS computing_ns,  -- Some compute kernel ran.
   median(exposed_communication_ns)::BIGINT AS exposed_communication_ns,  -- Communication that no computing hid.

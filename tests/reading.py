@@ -29,7 +29,7 @@ class Tables(dict):
         return " ".join(self["read_problems"].filter(message_key=key)["message"])
 
 
-def read_all(folder, *exporter):
+def read_all(folder, *exporter, earlier=None):
     """The tables of each capture. An error that the reader does not expect is raised, not recorded."""
     results, found = [], discover(folder, list(FORMATS.values()))
     if exporter:
@@ -38,19 +38,20 @@ def read_all(folder, *exporter):
         frames = defaultdict(list)
         for dump in capture.dumps:
             with tempfile.TemporaryDirectory() as name:
-                for table, rows in _convert(capture.store, dump, Path(name)):
+                for table, rows in _convert(capture.store, dump, Path(name), earlier or {}):
                     frames[table].append(rows)
         results.append(Tables({table: pl.concat(rows) for table, rows in frames.items()}))
     return results
 
 
-def read(folder):
-    [tables] = read_all(folder)
+def read(folder, earlier=None):
+    [tables] = read_all(folder, earlier=earlier)
     return tables
 
 
-def _convert(store, dump, scratch):
+def _convert(store, dump, scratch, earlier):
     conversion = Conversion(dump, "run", lambda path: store.fetch(path, scratch), scratch)
+    conversion.earlier = {table: lambda rows=rows: iter([rows]) for table, rows in earlier.items()}
     module, function = FORMATS[dump.reader].read.split(":")
     with conversion.reading(conversion.files.relative(dump.path)):
         getattr(import_module(module), function)(conversion)

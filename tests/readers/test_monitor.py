@@ -3,6 +3,7 @@ import re
 from pathlib import Path
 from types import SimpleNamespace
 
+import pytest
 from invented import kernel_database, lines, monitor_step, put
 from reading import read
 from support import rows, run
@@ -29,7 +30,40 @@ def test_a_rerun_parses_only_new_lines_and_keeps_what_rotation_deleted(tmp_path,
 
     put(live, monitor_step(5) + monitor_step(6) + monitor_step(7))
     run(job, lake)
-    assert rows(lake, STEPS) == [(5, 2), (6, 2), (7, 2)]
+    assert rows(lake, STEPS) == [(0, 2), (1, 2), (2, 2), (5, 2), (6, 2), (7, 2)]
+
+
+def reread(job, before):
+    return read(job, earlier={table: before[table] for table in ("metadata", "monitor_records")})
+
+
+def test_a_restarted_job_keeps_its_history_and_its_new_kernels_find_their_own_launches(tmp_path):
+    path = put(tmp_path / "mspti_rank0.jsonl", monitor_step(0) + monitor_step(1))
+    before = read(tmp_path)
+    # The same steps and ids, a second later.
+    put(path, monitor_step(1).replace("1700000000000", "1700000001000"))
+    tables = reread(tmp_path, before)
+    kernels = tables["kernels"].filter(name="mm")
+    assert kernels["step"].to_list() == [0, None, 1]
+    assert (kernels["start_ns"] - kernels["issued_ns"]).to_list() == [99] * 3
+    assert "1 time(s)" in reread(tmp_path, tables).said("monitor_restarted")
+
+
+@pytest.mark.parametrize("trouble", ['{"kind": "Kernel", "startNs": 1}\n', "x" * 600], ids=["no end", "unreadable"])
+def test_trouble_with_one_file_neither_loses_nor_doubles_records(tmp_path, monkeypatch, trouble):
+    monkeypatch.setattr(jsonl, "LINE_LIMIT_BYTES", 500)
+    monkeypatch.setattr(jsonl, "_BLOCK_BYTES", 100)
+    old, new, copy = (tmp_path / f"msmonitor_7_2026010100000{number}000_0.jsonl" for number in range(3))
+    put(old, monitor_step(0))
+    tables = read(tmp_path)
+    old.unlink()
+    put(new, monitor_step(1) + trouble)
+    tables = reread(tmp_path, tables)
+    assert tables.keys_of("error")
+    put(new, monitor_step(1) + monitor_step(2))
+    put(copy, monitor_step(2) + monitor_step(3))
+    tables = reread(tmp_path, tables)
+    assert (tables["kernels"]["step"].to_list(), tables.keys_of("error")) == ([0, 0, 1, 1, 2, 2, 3, 3], set())
 
 
 def test_a_database_is_read_on_from_its_last_row(tmp_path):

@@ -11,7 +11,7 @@ import msgspec
 
 from tracelake.catalog.schemas import schemas
 from tracelake.dumps.dump import Dump, Format
-from tracelake.errors import LakeError
+from tracelake.errors import LakeError, TransientError
 from tracelake.fingerprints import checksum, fingerprint
 from tracelake.lake.lake import Lake, receipts_folder, scratch_folder
 from tracelake.lake.manifest import Part, Piece, Receipt
@@ -105,7 +105,7 @@ def _read(task: Task, fetch: Callable[[str], Path], scratch: Path) -> "Conversio
         if not failure:
             with conversion.reading(conversion.files.relative(task.dump.path)):
                 read(conversion)
-    except LakeError:
+    except (LakeError, TransientError):
         raise
     except Exception as error:
         # One strange dump must not cost the other ranks. What it left half written cannot be trusted.

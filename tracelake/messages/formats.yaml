@@ -79,6 +79,11 @@ monitor_gaps:
   en: >-
     Monitoring records only the kinds and names that it was asked for, so time without kernels need not be idle time.
   zh: 监控只记录指定的类型和名称，没有算子的时间不一定是空闲时间。
+monitor_restarted:
+  en: >-
+    The job began again and wrote its file anew, {count} time(s). The earlier records are kept. A step that was done
+    again counts as it was done last.
+  zh: 任务重启并重写了文件，共 {count} 次。之前的记录已保留；重复执行的 step 以最后一次为准。
 archive_entries_refused:
   en: "Refused {count:,} entries that lead out of the archive or are no plain files; the first is {name!r}."
   zh: "已拒绝 {count:,} 个指向压缩包之外或不是普通文件的条目；第一个是 {name!r}。"

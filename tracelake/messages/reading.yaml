@@ -78,3 +78,9 @@ trace_cut_off:
 trace_broken:
   en: "Partial: {count:,} event(s) are not valid JSON and were left out; the first is event {position:,} of the file."
   zh: "数据不完整：{count:,} 个事件不是合法的 JSON，已略去；第一个是文件中的第 {position:,} 个事件。"
+total_rows:
+  en: "{count:,} row(s) of totals or means, as a spreadsheet adds them, were left out."
+  zh: "已略去 {count:,} 行合计或平均值（通常由电子表格添加）。"
+arguments_too_deep:
+  en: "The arguments of {count:,} event(s) are nested more than {what} deep, and were left out."
+  zh: "{count:,} 个事件的参数嵌套超过 {what} 层，已略去这些参数。"

@@ -1,8 +1,11 @@
 """The profiler's own summaries of steps and communication, from its text files or from `analysis.db`."""
 
+import codecs
+import mmap
 import re
-from collections.abc import Callable
-from typing import TypeVar
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import Any, TypeVar
 
 import msgspec
 import polars as pl
@@ -11,11 +14,14 @@ from tracelake.errors import InputError
 from tracelake.readers.conversion import Conversion
 from tracelake.readers.files.csv_table import CsvTable
 from tracelake.readers.files.database import Database, Field
-from tracelake.readers.files.json_file import parse_object, read_whole
+from tracelake.readers.files.json_file import SIZE_LIMIT_BYTES, check_size, parse_object
 from tracelake.readers.files.values import known, whole
 
 _Value = TypeVar("_Value")
 _Sections = dict[str, dict[str, dict[str, _Value]]]
+BATCH_ENTRIES = 20_000
+# Python's own parser takes ten times a file's size.
+_LENIENT_LIMIT_BYTES = 128 << 20
 _MS, _MB = 10**6, 10**6
 _OPERATOR = ["step", "name", "group_key"]
 _KEYS = {"step": pl.String, "key": pl.String}
@@ -88,7 +94,11 @@ def _write_steps(conversion: Conversion, steps: pl.DataFrame) -> None:
 
 
 def _operators_json(conversion: Conversion, name: str) -> None:
-    operators = _entries(conversion, name, _Sections[_Operator])
+    for operators in _entries(conversion, name, _Operator):
+        _write_operators(conversion, operators)
+
+
+def _write_operators(conversion: Conversion, operators: list[tuple[str, str, _Operator]]) -> None:
     columns = ["start_ns", "duration_ns", "transit_ns", "wait_ns", "synchronization_ns", "idle_ns"]
     rows = [(step, key, *msgspec.structs.astuple(operator.times)) for step, key, operator in operators]
     times = _keyed(pl.DataFrame(rows, schema=_KEYS | dict.fromkeys(columns, pl.Float64), orient="row"))
@@ -137,7 +147,8 @@ def _write_transfers(conversion: Conversion, transfers: pl.DataFrame) -> None:
 def _links_json(conversion: Conversion, name: str) -> None:
     rows = [
         (step, key, link, traffic.transport, traffic.operator, traffic.size, traffic.time)
-        for step, key, links in _entries(conversion, name, _Sections[dict[str, _Traffic]])
+        for entries in _entries(conversion, name, dict[str, _Traffic])
+        for step, key, links in entries
         for link, traffic in links.items()
     ]
     texts = dict.fromkeys(["link", "transport", "sampled"], pl.String)
@@ -172,26 +183,43 @@ def _write_links(conversion: Conversion, links: pl.DataFrame) -> None:
     conversion.tables.write("reported_links", links)
 
 
-def _entries(conversion: Conversion, name: str, shape: type[_Sections[_Value]]) -> list[tuple[str, str, _Value]]:
-    """Step, key and value of each entry in both sections, without the totals that close a section."""
-    content = read_whole(conversion.files.path(name))
+def _entries(conversion: Conversion, name: str, shape: type[_Value]) -> Iterator[list[tuple[str, str, _Value]]]:
+    """Step, key and value of each entry in both sections, in batches, without the totals that close a section."""
     try:
-        steps = msgspec.json.decode(content, type=shape, strict=False)
+        steps, parse = _sections(conversion, name, shape)
+        if odd := [step for step in steps if not re.fullmatch(r"step\d*", step, re.IGNORECASE)]:
+            raise msgspec.ValidationError(f"{odd[0]!r} is not a step")
+        entries = (
+            (step, key, parse(value))
+            for step, sections in steps.items()
+            for section in sections.values()
+            for key, value in section.items()
+            if not key.startswith("Total")
+        )
+        while batch := list(islice(entries, BATCH_ENTRIES)):
+            yield batch
+    except msgspec.ValidationError as error:
+        raise InputError(f"it is not laid out as the profiler writes it: {error}") from error
+
+
+def _sections(conversion: Conversion, name: str, shape: type[_Value]) -> tuple[_Sections[Any], Callable[[Any], _Value]]:
+    """The file is mapped and only its keys are parsed, so memory does not grow with what the entries hold."""
+    path = conversion.files.path(name)
+    check_size(path, SIZE_LIMIT_BYTES)
+    path = conversion.as_utf8(path)
+    try:
+        with path.open("rb") as file:
+            content = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+        steps = msgspec.json.decode(
+            content[3:] if bytes(content[:3]) == codecs.BOM_UTF8 else content, type=_Sections[msgspec.Raw]
+        )
     except (msgspec.DecodeError, ValueError, RecursionError):
-        # The slower parser knows other encodings, and says where a file is broken.
-        try:
-            steps = msgspec.convert(parse_object(content), shape, strict=False)
-        except msgspec.ValidationError as error:
-            raise InputError(f"it is not laid out as the profiler writes it: {error}") from error
-    if odd := [step for step in steps if not re.fullmatch(r"step\d*", step, re.IGNORECASE)]:
-        raise InputError(f"it is not laid out as the profiler writes it: {odd[0]!r} is not a step")
-    return [
-        (step, key, value)
-        for step, sections in steps.items()
-        for section in sections.values()
-        for key, value in section.items()
-        if not key.startswith("Total")
-    ]
+        if path.stat().st_size > _LENIENT_LIMIT_BYTES:
+            raise
+        # The slower parser takes NaN, and says where a file is broken.
+        steps = msgspec.convert(parse_object(path.read_bytes()), _Sections[Any])
+        return steps, lambda value: msgspec.convert(value, shape, strict=False)
+    return steps, msgspec.json.Decoder(shape, strict=False).decode
 
 
 def _keyed(rows: pl.DataFrame) -> pl.DataFrame:

@@ -1,7 +1,10 @@
 """A reader's whole world: the files of one dump, and the tables that it fills."""
 
+import errno
+import os
 import shutil
 import sqlite3
+import tempfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -14,7 +17,7 @@ import polars as pl
 
 from tracelake.catalog.schemas import schemas
 from tracelake.dumps.dump import Dump
-from tracelake.errors import InputError, LakeError
+from tracelake.errors import InputError, TransientError, is_transient
 from tracelake.readers.conversion.clock import Clock
 from tracelake.readers.conversion.files import Files
 from tracelake.readers.conversion.problems import Problems
@@ -66,14 +69,22 @@ class Conversion:
         try:
             yield attempt
             attempt.succeeded = True
-        except _DAMAGE as error:
-            if "No space left" in str(error):
-                raise LakeError(f"cannot write under {self.scratch}: the disk is full") from error
+        except (*_DAMAGE, MemoryError, RuntimeError) as error:
+            cause = getattr(error, "strerror", None) or str(error).strip().partition("\n")[0] or type(error).__name__
+            # A bad sector may never mend, and must not keep the other ranks out.
+            if is_transient(error) and getattr(error, "errno", None) != errno.EIO:
+                raise TransientError(f"{name} could not be read just now: {self._placed(cause)}") from error
+            if not isinstance(error, _DAMAGE):
+                raise
             self.is_unsteady |= isinstance(error, OSError) and error.errno is not None
-            cause = getattr(error, "strerror", None) or str(error).strip().partition("\n")[0]
-            self.problems.add("error", "unreadable", cause=cause[:300] or type(error).__name__)
+            self.problems.add("error", "unreadable", cause=cause[:300])
         finally:
             self.problems.current = outer
+
+    def _placed(self, cause: str) -> str:
+        """Archives are unpacked under TMPDIR and rows are written under the lake, so either may be full."""
+        fullest = min(tempfile.gettempdir(), str(self.scratch), key=lambda folder: shutil.disk_usage(folder).free)
+        return f"the disk of {fullest} is full" if os.strerror(errno.ENOSPC) in cause else cause[:300]
 
     def as_utf8(self, path: Path) -> Path:
         """The text file itself, or a copy of one that was saved in another encoding."""

@@ -19,6 +19,8 @@ BLOCK_BYTES = 8 << 20
 RECORD_LIMIT_BYTES = 64 << 20
 _HEAD_BYTES = 1 << 16
 _TITLE_LINES = 50
+_FOOTER_ROWS = 4
+_TOTAL = r"(?i)^((grand |sub-?)?totals?|合计|总计|小计|汇总|总和)\s*[:\uff1a]?$"
 _SEPARATORS = ",;\t|"
 _UNIT = re.compile(r"\s*\((ns|us|ms|s|b|bytes?|[kmg]b|[kmg]b/s|%)\)$", re.IGNORECASE)
 
@@ -45,6 +47,7 @@ class CsvFile:
 
     Columns are named by `header_key`; a repeated one gets `#2`, `#3`. Cells are trimmed, and an empty one or `N/A`
     is null. Once `blocks()` has ended, `is_cut_off` says whether a last, incomplete row was left out.
+    Rows that say Total are left out too.
     """
 
     def __init__(self, path: Path, expected: Collection[str], problems: Problems | None = None) -> None:
@@ -135,7 +138,19 @@ class CsvFile:
             raise InputError("a row has more cells than the header, so its values cannot be told apart")
         rows = rows.drop("#spare")
         has_no_empty_row = any(column.null_count() == 0 for column in rows)
-        return rows if has_no_empty_row else rows.filter(pl.any_horizontal(pl.all().is_not_null()))
+        rows = rows if has_no_empty_row else rows.filter(pl.any_horizontal(pl.all().is_not_null()))
+        return self.without(rows, _are_totals(rows))
+
+    def without(self, rows: pl.DataFrame, are_totals: pl.Series) -> pl.DataFrame:
+        self._problems.count("warning", "total_rows", int(are_totals.sum()), "row(s)")
+        return rows.filter(~are_totals) if are_totals.any() else rows
+
+
+def _are_totals(rows: pl.DataFrame) -> pl.Series:
+    """A spreadsheet's user puts the word first in its row; or, below the table, in any column."""
+    is_first = rows.select(pl.coalesce(pl.all()).str.contains(_TOTAL)).to_series()
+    is_below = rows.tail(_FOOTER_ROWS).select(pl.any_horizontal(pl.all().str.contains(_TOTAL))).to_series()
+    return pl.concat([is_first.head(rows.height - len(is_below)), is_below]).fill_null(False)
 
 
 def _trimmed(column: pl.Series) -> pl.Series:

@@ -1,7 +1,11 @@
 """The profiler's SQLite files, streamed straight to Arrow."""
 
+import os
+import shutil
 import sqlite3
+import tempfile
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self, cast
@@ -17,6 +21,7 @@ from tracelake.readers.files.csv_file import header_key, unit_of, without_unit
 from tracelake.readers.files.values import ID_COLUMNS, NANOSECONDS, NO_ID, NO_TEXT, TRAFFIC_BYTES
 
 BATCH_ROWS = 65_536
+_PATH_LIMIT_BYTES = 500
 _MAGIC = b"SQLite format 3\0"
 _SAMPLES = {"INTEGER": "0", "REAL": "0.5", "TEXT": "''"}
 _SCALES = NANOSECONDS | TRAFFIC_BYTES
@@ -30,14 +35,15 @@ class Database:
 
     def __init__(self, path: Path) -> None:
         _check_whole(path)
-        self._uri = f"{path.absolute().as_uri()}?mode=ro&immutable=1"
-        self._small = sqlite3.connect(self._uri, uri=True)
+        with _short(path) as short:
+            uri = f"{short.as_uri()}?mode=ro&immutable=1"
+            self._small = sqlite3.connect(uri, uri=True)
+            self._database = adbc_driver_sqlite.connect(uri)
+            self._bulk = adbc_driver_manager.AdbcConnection(self._database)
         self._small.text_factory = lambda raw: raw.decode(errors="replace")
         self._columns: dict[str, dict[str, str]] = {}
         # Views are left out: they could compute without end.
         self.tables = {name.upper() for (name,) in self.rows("SELECT name FROM sqlite_master WHERE type = 'table'")}
-        self._database = adbc_driver_sqlite.connect(self._uri)
-        self._bulk = adbc_driver_manager.AdbcConnection(self._database)
 
     def __enter__(self) -> Self:
         return self
@@ -148,6 +154,16 @@ class Database:
         elif column.name in ID_COLUMNS or column.name == "bytes":
             value = f"nullif(nullif(CAST({value} AS INTEGER), {NO_ID}), -1)"
         return value, {"VARCHAR": "TEXT", "DOUBLE": "REAL"}.get(column.type, "INTEGER")
+
+
+@contextmanager
+def _short(path: Path) -> Iterator[Path]:
+    """SQLite follows links and then refuses a long path, so such a file is copied. The copy lasts while it is open."""
+    if len(os.fsencode(path.resolve())) <= _PATH_LIMIT_BYTES:
+        yield path.absolute()
+        return
+    with tempfile.TemporaryDirectory(prefix="tracelake-") as folder:
+        yield shutil.copyfile(path, Path(folder, "copy.db"))
 
 
 def _check_whole(path: Path) -> None:

@@ -7,17 +7,21 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from tracelake.dumps.folder import Folder, InputFile
+from tracelake.dumps.folder import SMALL_FILE_LIMIT_BYTES, Folder, InputFile
 from tracelake.errors import InputError
 from tracelake.text import decode
 
 SIZE_LIMIT_BYTES = 2 << 30
 
 
-def read_whole(path: Path) -> bytes:
-    if path.stat().st_size > SIZE_LIMIT_BYTES:
-        raise InputError(f"it is larger than {SIZE_LIMIT_BYTES >> 30} GiB, the limit for JSON that is parsed whole")
+def read_whole(path: Path, limit: int = SMALL_FILE_LIMIT_BYTES) -> bytes:
+    check_size(path, limit)
     return path.read_bytes()
+
+
+def check_size(path: Path, limit: int) -> None:
+    if path.stat().st_size > limit:
+        raise InputError(f"it is larger than {limit >> 20:,} MiB, the limit for such a file")
 
 
 def parse_object(content: bytes) -> dict[str, Any]:

@@ -21,6 +21,7 @@ from tracelake.readers.files.values import instant_ns, whole
 
 BATCH_EVENTS = 32_768
 EVENT_LIMIT_BYTES = 16 << 20
+NESTING_LIMIT = 100
 _BLOCK_BYTES = 4 << 20
 _BETWEEN_EVENTS = re.compile(rb'\}\s*,\s*(?=\{\s*"(?:ph|name|cat|pid|tid|ts|dur|args|id|bp)"\s*:)')
 _NUMERIC_TIME = re.compile(rb'("ts"\s*:\s*)(\d[\d.]*)(?=[\s,}])')
@@ -93,6 +94,7 @@ def _load(conversion: Conversion, query: str, path: Path) -> Trace:
     trace = Trace(conversion.spool())
     for batch in _batches(query, path):
         trace.lost += batch["ph"].null_count()
+        batch = _without_deep_arguments(conversion, batch)
         names = batch.filter(pl.col("ph") == "M", pl.col("name").is_in(["process_name", "thread_name"]))
         for kind, pid, tid, label in arguments(names, label="name").select("name", "pid", "tid", "label").rows():
             if kind == "process_name":
@@ -105,6 +107,17 @@ def _load(conversion: Conversion, query: str, path: Path) -> Trace:
         }
         trace.events.add(batch.lazy().filter(pl.col("ph") != "M").with_columns(**times).drop("ts", "dur").collect())
     return trace
+
+
+def _without_deep_arguments(conversion: Conversion, events: pl.DataFrame) -> pl.DataFrame:
+    """The JSON decoder recurses. Only a long text can nest deeply, so few are looked into."""
+    rows = events["args"].str.len_bytes().gt(2 * NESTING_LIMIT).arg_true()
+    rows = rows.filter(events["args"].gather(rows).str.count_matches(r"[\[{]") > NESTING_LIMIT)
+    brackets = events["args"].gather(rows).str.replace_all(r'"(?:[^"\\]|\\.)*"', "").str.extract_all(r"[\[\]{}]")
+    depths = brackets.list.eval((2 * pl.element().is_in(["[", "{"]).cast(pl.Int32) - 1).cum_sum()).list.max()
+    deep = rows.filter(depths > NESTING_LIMIT)
+    conversion.problems.count("warning", "arguments_too_deep", len(deep), str(NESTING_LIMIT))
+    return events.with_columns(events["args"].scatter(deep, None)) if len(deep) else events
 
 
 def _batches(query: str, path: Path) -> Iterator[pl.DataFrame]:

@@ -1,10 +1,10 @@
 """msMonitor's database, as the records that its JSON Lines would hold, from where the last run stopped."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import polars as pl
 
-from tracelake.readers.conversion import Conversion
 from tracelake.readers.files.database import Database, Field
 from tracelake.readers.files.values import NO_ID, identifier
 
@@ -27,43 +27,50 @@ def can_resume(database: Database, place: Place) -> bool:
     return all(place.get(table) == _rows_to(database, table, place[table][0]) for table in _TABLES if table in place)
 
 
-def read_rows(conversion: Conversion, database: Database, place: Place | None) -> Place | None:
-    """Writes the records after `place`. Gives the place reached, unless names are still to be written."""
-    has_names = True
+class Rows:
+    """The records after `place`. Once they are all taken, `place` is the one reached, unless names are yet to come."""
 
-    def copy(table: str, fields: dict[str, Field], *columns: pl.Expr, source: str = "", condition: str = "1") -> None:
-        nonlocal has_names
-        if database.has(table):
-            last = int(place[table][0]) if place and table in place else -1
-            query = f"{source or table} WHERE {table}.rowid > {last} AND {condition}"
-            for rows in database.select(_SPAN | fields, query):
-                has_names &= "name" not in fields or not rows["name"].has_nulls()
-                ids = (identifier(pl.col(name)) for name in _ON_DEVICE if name in fields)
-                conversion.tables.write("monitor_records", rows.with_columns(*ids, *columns))
+    def __init__(self, database: Database, place: Place) -> None:
+        self._database, self.place, self._has_names = database, place, True
 
-    def kind(name: str) -> pl.Expr:
-        return pl.lit(name).alias("kind")
+    def records(self) -> Iterator[pl.DataFrame]:
+        def kind(name: str) -> pl.Expr:
+            return pl.lit(name).alias("kind")
 
-    if database.has("TASK"):
-        kernel: dict[str, Field] = {"name": ("name", "s"), "type": ("TASK.taskType", "s"), **_ON_DEVICE}
-        copy("COMPUTE_TASK_INFO", kernel, kind("kernel"), source="COMPUTE_TASK_INFO JOIN TASK USING (globalTaskId)")
-    marker = kind("marker"), pl.col("connection_id") % _MARKER_IDS
-    is_marker = "taskType IN (SELECT id FROM STRING_IDS WHERE lower(value) = 'mstx')"
-    copy("TASK", _ON_DEVICE, *marker, pl.lit("device").alias("type"), condition=is_marker)
-    mark: dict[str, Field] = {"name": ("message", "s"), "domain": ("domainId", "s"), **_THREAD}
-    copy("MSTX_EVENTS", mark, *marker, pl.lit("host").alias("type"))
-    collective: dict[str, Field] = {
-        "name": ("opType", "s"),
-        "domain": ("groupName", "s"),
-        "data_type": ("dataType", "ENUM_HCCL_DATA_TYPE"),
-        "element_count": ("count", "INTEGER"),
-        "algorithm": ("algType", "s"),
-        **database.device_field("COMMUNICATION_OP"),
-    }
-    copy("COMMUNICATION_OP", collective, kind("communication"))
-    call: dict[str, Field] = {"name": ("name", "s"), "kind": ("type", "ENUM_API_TYPE"), **_THREAD}
-    copy("CANN_API", call, pl.col("kind").replace_strict(_API_KINDS, default="api"))
-    return {table: _rows_to(database, table, 2**62) for table in _TABLES if database.has(table)} if has_names else None
+        if self._database.has("TASK"):
+            kernel: dict[str, Field] = {"name": ("name", "s"), "type": ("TASK.taskType", "s"), **_ON_DEVICE}
+            yield from self._copy(
+                "COMPUTE_TASK_INFO", kernel, kind("kernel"), source="COMPUTE_TASK_INFO JOIN TASK USING (globalTaskId)"
+            )
+        marker = kind("marker"), pl.col("connection_id") % _MARKER_IDS
+        is_marker = "taskType IN (SELECT id FROM STRING_IDS WHERE lower(value) = 'mstx')"
+        yield from self._copy("TASK", _ON_DEVICE, *marker, pl.lit("device").alias("type"), condition=is_marker)
+        mark: dict[str, Field] = {"name": ("message", "s"), "domain": ("domainId", "s"), **_THREAD}
+        yield from self._copy("MSTX_EVENTS", mark, *marker, pl.lit("host").alias("type"))
+        collective: dict[str, Field] = {
+            "name": ("opType", "s"),
+            "domain": ("groupName", "s"),
+            "data_type": ("dataType", "ENUM_HCCL_DATA_TYPE"),
+            "element_count": ("count", "INTEGER"),
+            "algorithm": ("algType", "s"),
+            **self._database.device_field("COMMUNICATION_OP"),
+        }
+        yield from self._copy("COMMUNICATION_OP", collective, kind("communication"))
+        call: dict[str, Field] = {"name": ("name", "s"), "kind": ("type", "ENUM_API_TYPE"), **_THREAD}
+        yield from self._copy("CANN_API", call, pl.col("kind").replace_strict(_API_KINDS, default="api"))
+        if self._has_names:
+            self.place = {
+                table: _rows_to(self._database, table, 2**62) for table in _TABLES if self._database.has(table)
+            }
+
+    def _copy(
+        self, table: str, fields: dict[str, Field], *columns: pl.Expr, source: str = "", condition: str = "1"
+    ) -> Iterator[pl.DataFrame]:
+        last = int(self.place[table][0]) if table in self.place else -1
+        query = f"{source or table} WHERE {table}.rowid > {last} AND {condition}"
+        for rows in self._database.select(_SPAN | fields, query) if self._database.has(table) else ():
+            self._has_names &= "name" not in fields or not rows["name"].has_nulls()
+            yield rows.with_columns(*(identifier(pl.col(name)) for name in _ON_DEVICE if name in fields), *columns)
 
 
 def _rows_to(database: Database, table: str, last: int) -> list[Any]:

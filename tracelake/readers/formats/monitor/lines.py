@@ -60,21 +60,26 @@ def can_resume(path: Path, place: Place) -> bool:
     return bool(place[:2] == _place(path, place[0]))
 
 
-def read_lines(conversion: Conversion, name: str, place: Place | None, groups: list[str]) -> Place:
-    """Writes the records after `place`, and gives the place reached. Descriptions of groups go to `groups`."""
-    path = conversion.files.path(name) if place else conversion.as_utf8(conversion.files.path(name))
-    offset, broken = (place[0], place[2]) if place else (0, 0)
-    for block in _whole_lines(conversion, path, offset):
-        lines = pl.Series([block.decode(errors="replace")]).str.split("\n").explode().str.strip_chars("\ufeff \t\r")
-        lines = lines.filter(lines != "").drop_nulls()
-        kinds = lines.str.json_path_match("$.kind").str.to_lowercase()
-        broken += kinds.null_count()
-        groups += lines.filter(kinds == "parallel_group_info").to_list()
-        is_record = ~kinds.is_in(["parallel_group_info", "rank_device_map"])
-        conversion.tables.write("monitor_records", _records(lines.filter(is_record.fill_null(False))))
-        offset += len(block)
-    conversion.problems.count("error", "lines_broken", broken, "a JSON record with a kind")
-    return [*_place(path, offset), broken]
+class Lines:
+    """The records after `place`. Once they are all taken, `place` is the one reached."""
+
+    def __init__(self, conversion: Conversion, path: Path, place: Place | None) -> None:
+        self._conversion, self._path, self.place = conversion, path, place or [0, "", 0]
+
+    def records(self, groups: list[str]) -> Iterator[pl.DataFrame]:
+        """Descriptions of groups go to `groups`."""
+        offset, _, broken = self.place
+        for block in _whole_lines(self._conversion, self._path, offset):
+            lines = pl.Series([block.decode(errors="replace")]).str.split("\n").explode().str.strip_chars("\ufeff \t\r")
+            lines = lines.filter(lines != "").drop_nulls()
+            kinds = lines.str.json_path_match("$.kind").str.to_lowercase()
+            broken += kinds.null_count()
+            groups += lines.filter(kinds == "parallel_group_info").to_list()
+            is_record = ~kinds.is_in(["parallel_group_info", "rank_device_map"])
+            yield _records(lines.filter(is_record.fill_null(False)))
+            offset += len(block)
+        self._conversion.problems.count("error", "lines_broken", broken, "a JSON record with a kind")
+        self.place = [*_place(self._path, offset), broken]
 
 
 def _place(path: Path, offset: int) -> Place:

@@ -14,74 +14,56 @@ from tracelake.readers.common.steps import step_of_launch, step_of_start
 from tracelake.readers.common.task_kinds import TASK_CORES, collective_type
 from tracelake.readers.conversion import Conversion
 from tracelake.readers.files.database import Database
-from tracelake.readers.formats.monitor import MONITOR, database, lines
+from tracelake.readers.formats.monitor import database, lines
+from tracelake.readers.formats.monitor.history import History
 
-# In `metadata`: how far each file was read.
-_PLACES = "monitor.read_to"
+# A job that begins again counts its ids from the start. Each of its lives gets a range of its own.
+_IDS_A_LIFE = 2**40
 _LEVELS = {"api": "node", "nodeapi": "node", "aclapi": "acl", "runtimeapi": "runtime"}
 _STEP = r"(?i)^(?:profiler|train(?:ing)?[ _]?)?(?:step|iter(?:ation)?)[ _#:=-]*(\d{1,15})$"
 _KIND, _NAME = pl.col("kind"), pl.col("name")
 
 
 def read(conversion: Conversion) -> None:
-    state = _earlier_state(conversion)
-    is_database = bool(conversion.files.find(r"[^/]*\.db"))
+    history, is_database = History(conversion), bool(conversion.files.find(r"[^/]*\.db"))
     conversion.rank.facts["format"] = "monitor-db" if is_database else "monitor-jsonl"
-    state = _read_database(conversion, state) if is_database else _read_lines(conversion, state)
+    before = dict(history.state.places)
+    for name in conversion.files.names[:1] if is_database else reversed(conversion.files.names):
+        with conversion.reading(name):
+            (_read_database if is_database else _read_lines)(conversion, name, history)
+    if conversion.problems.has_counted("rows_without_value"):
+        # Errors are not stored with the records, so a stretch that has some is read again.
+        history.state.places = before
+    state = history.close()
     if conversion.tables["monitor_records"].rows:
-        _write_tables(conversion)
+        _write_tables(conversion, history.state.restarts)
         conversion.problems.add("warning", "monitor_gaps")
-    # Errors are not stored with the records, so a file that has some is read again.
-    is_resumable = state["places"] and not conversion.problems.has_counted("rows_without_value")
-    places = {_PLACES: json.dumps(state | {"version": MONITOR.version})} if is_resumable else {}
-    write_metadata(conversion, {"parallel_group_info": _groups(state["groups"]), **places})
+    if history.state.restarts:
+        conversion.problems.add("warning", "monitor_restarted", count=len(history.state.restarts))
+    write_metadata(conversion, {"parallel_group_info": _groups(history.state.groups), **state})
 
 
-def _earlier_state(conversion: Conversion) -> dict[str, Any]:
-    if {"metadata", "monitor_records"} <= conversion.earlier.keys():
-        for text in pl.concat(conversion.earlier["metadata"]()).filter(key=_PLACES)["value"]:
-            if (state := json.loads(text))["version"] == MONITOR.version:
-                return dict(state)
-    return {"places": {}, "groups": []}
+def _read_lines(conversion: Conversion, name: str, history: History) -> None:
+    path, place = conversion.as_utf8(conversion.files.path(name)), history.state.places.get(name)
+    is_rewritten = place is not None and not lines.can_resume(path, place)
+    reading = lines.Lines(conversion, path, None if is_rewritten else place)
+    history.add(reading.records(history.state.groups), is_rewritten=is_rewritten)
+    history.state.places[name] = reading.place
 
 
-def _resume(conversion: Conversion) -> None:
-    for records in conversion.earlier["monitor_records"]():
-        conversion.tables["monitor_records"].add(conversion.tables.conform("monitor_records", records))
-
-
-def _read_lines(conversion: Conversion, state: dict[str, Any]) -> dict[str, Any]:
-    places = state["places"]
-    if places and all(
-        lines.can_resume(conversion.files.path(name), places[name]) for name in conversion.files.names if name in places
-    ):
-        _resume(conversion)
-    else:
-        state = {"places": {}, "groups": []}
-    is_whole = True
-    for name in conversion.files.names:
-        with conversion.reading(name) as attempt:
-            state["places"][name] = lines.read_lines(conversion, name, state["places"].get(name), state["groups"])
-        is_whole &= attempt.succeeded
-    return state if is_whole else state | {"places": {}}
-
-
-def _read_database(conversion: Conversion, state: dict[str, Any]) -> dict[str, Any]:
-    name, groups, reached = conversion.files.names[0], [], None
-    with conversion.reading(name) as attempt, Database(conversion.files.path(name)) as file:
+def _read_database(conversion: Conversion, name: str, history: History) -> None:
+    with Database(conversion.files.path(name)) as file:
         is_in_use(conversion)
-        place = state["places"].get(name)
-        if place and database.can_resume(file, place):
-            _resume(conversion)
-        else:
-            place = None
         write_facts(conversion, file)
-        reached = database.read_rows(conversion, file, place)
+        place = history.state.places.get(name, {})
+        is_rewritten = not database.can_resume(file, place)
+        reading = database.Rows(file, {} if is_rewritten else place)
+        history.add(reading.records(), is_rewritten=is_rewritten)
+        history.state.places[name] = reading.place
         query = "SELECT CAST(value AS TEXT) FROM META_DATA WHERE name = 'parallel_group_info'"
-        groups = [json.dumps({"value": text}) for (text,) in (file.rows(query) if file.has("META_DATA") else ())]
-    if not attempt.succeeded:
-        conversion.tables.discard("monitor_records")
-    return {"places": {name: reached} if reached and attempt.succeeded else {}, "groups": groups}
+        history.state.groups += [
+            json.dumps({"value": text}) for (text,) in (file.rows(query) if file.has("META_DATA") else ())
+        ]
 
 
 def _groups(descriptions: list[str]) -> dict[str, Any]:
@@ -93,11 +75,17 @@ def _groups(descriptions: list[str]) -> dict[str, Any]:
     return groups
 
 
-def _write_tables(conversion: Conversion) -> None:
+def _write_tables(conversion: Conversion, restarts: list[int]) -> None:
     records, spool = conversion.tables["monitor_records"], conversion.spool()
 
     def of_kind(rows: pl.DataFrame, *kinds: str) -> pl.DataFrame:
-        return rows.filter(_KIND.is_in(kinds)).with_columns(duration_ns=pl.col("end_ns") - pl.col("start_ns"))
+        life, number = (
+            pl.sum_horizontal(0, *(pl.col("start_ns") >= time for time in restarts)).cast(pl.Int64),
+            pl.col("connection_id"),
+        )
+        return rows.filter(_KIND.is_in(kinds)).with_columns(
+            number + life * _IDS_A_LIFE * (number > 0), life=life, duration_ns=pl.col("end_ns") - pl.col("start_ns")
+        )
 
     for rows in records.chunks():
         conversion.tables.write("api_calls", of_kind(rows, *_LEVELS).with_columns(level=_KIND.replace(_LEVELS)))
@@ -135,14 +123,20 @@ def _numbered(collectives: pl.DataFrame) -> pl.DataFrame:
 
 def _write_marks(conversion: Conversion, markers: pl.DataFrame) -> pl.DataFrame:
     """A range tied to a stream is recorded twice under one id. Gives the steps as the device saw them."""
-    on_device = markers.filter(type="device").unique("connection_id", keep="first")
-    on_device = on_device.select("connection_id", "name", device_start_ns="start_ns", device_duration_ns="duration_ns")
-    marks = markers.filter(type="host").join(on_device, on="connection_id", how="full", suffix="_device")
+    on_device = markers.filter(type="device").unique(["life", "connection_id"], keep="first")
+    on_device = on_device.select(
+        "life", "connection_id", "name", device_start_ns="start_ns", device_duration_ns="duration_ns"
+    )
+    marks = markers.filter(type="host").join(
+        on_device, on=["life", "connection_id"], how="full", coalesce=True, suffix="_device"
+    )
     marks = marks.with_columns(
         _NAME.fill_null(pl.col("name_device")), pl.col("start_ns").fill_null(pl.col("device_start_ns"))
     ).sort("start_ns")
     conversion.tables.write("marks", marks)
     steps = marks.with_columns(step=_NAME.str.extract(_STEP).cast(pl.Int64)).drop_nulls("step")
+    # A step that is done again after a restart counts as it was done last.
+    steps = steps.filter(pl.col("life") == pl.col("life").max().over("step"))
     steps = steps.unique("step", keep="first", maintain_order=True)
     # A step that is marked by an instant lasts until the next.
     until_next = (pl.col("start_ns").shift(-1) - 1).fill_null(

@@ -9,7 +9,7 @@ import polars as pl
 from tracelake.errors import InputError
 from tracelake.readers.conversion import Conversion
 from tracelake.readers.conversion.tables import polars_schema
-from tracelake.readers.files.json_file import as_integer, parse_object, read_whole
+from tracelake.readers.files.json_file import SIZE_LIMIT_BYTES, as_integer, parse_object, read_whole
 from tracelake.readers.formats.msprobe.calls import Call, stacks_by_call
 from tracelake.readers.formats.msprobe.tensors import TensorFiles
 
@@ -25,11 +25,11 @@ def read(conversion: Conversion) -> None:
         for document, name in zip(documents, beside, strict=True):
             if name.lower() in names:
                 with conversion.reading(name):
-                    document.update(parse_object(read_whole(conversion.files.path(name))))
+                    document.update(parse_object(read_whole(conversion.files.path(name), SIZE_LIMIT_BYTES)))
         with conversion.reading(dump):
             if dump.lower() not in names:
                 raise InputError("the file is missing")
-            records = parse_object(read_whole(conversion.files.path(dump))).get("data")
+            records = parse_object(read_whole(conversion.files.path(dump), SIZE_LIMIT_BYTES)).get("data")
             if not isinstance(records, dict):
                 raise InputError("it has no object called data, so it is not a dump of APIs or modules")
             records = {name: record for name, record in records.items() if isinstance(record, dict)}

@@ -11,7 +11,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from tracelake.errors import InputError
+from tracelake.errors import InputError, is_transient
 from tracelake.readers.cann.names import KERNEL_SOURCES, OUTPUT, PARTS
 from tracelake.readers.conversion import Conversion
 
@@ -37,6 +37,8 @@ def export_copy(conversion: Conversion) -> bool:
         if not any(re.fullmatch(KERNEL_SOURCES, path.name) for path in made):
             raise InputError(f"it wrote no kernels{said and f' and said {said!r}'}")
     except (InputError, OSError) as error:
+        if is_transient(error):
+            raise
         conversion.problems.add("error", "exporter_failed", exporter=label, cause=str(error)[:400])
         conversion.is_unsteady = True
         return False

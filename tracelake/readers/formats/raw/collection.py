@@ -10,7 +10,7 @@ import polars as pl
 
 from tracelake.errors import InputError
 from tracelake.readers.conversion import Conversion
-from tracelake.readers.files.json_file import as_integer, parse_object
+from tracelake.readers.files.json_file import as_integer, parse_object, read_whole
 
 _DEVICE = r"device_\d+"
 
@@ -87,7 +87,7 @@ class Collection:
 
     def _content(self, part: str, name: str) -> bytes:
         for file in self.conversion.files.find(rf"{part}/{name}(\.\d+)?"):
-            return self.conversion.files.path(file).read_bytes()
+            return read_whole(self.conversion.files.path(file))
         plain = name.replace("\\", "")
         raise InputError(f"the {'host' if part == 'host' else 'device'}'s {plain} is missing")
 

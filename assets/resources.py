@@ -4,11 +4,13 @@ from contextlib import contextmanager
 from typing import Any
 
 import dagster as dg
-from pydantic import Field
+from pydantic import Field, TypeAdapter
 
 from tracelake.build.runs import Builder, check_apart
 from tracelake.build.settings import Choices
 from tracelake.build.workers import Workers
+from tracelake.catalog.graph import Catalog
+from tracelake.errors import TracelakeError
 from tracelake.lake.lake import Lake
 from tracelake.machine import memory_limited
 from tracelake.upkeep.collect import Retention
@@ -37,8 +39,8 @@ class LakeResource(dg.ConfigurableResource[None]):
     def from_environment(cls) -> "LakeResource":
         """Each field from the variable of its name, such as TRACELAKE_DUMPS_ROOT."""
         given = {name: os.environ.get(ENVIRONMENT_PREFIX + name.upper()) for name in cls.model_fields}
-        numbers = {"workers": int, "keep": int, "settle_seconds": float, "keep_days": float, "drop_after": float}
-        values: dict[str, Any] = {name: numbers.get(name, str)(text) for name, text in given.items() if text}
+        kinds: dict[str, Any] = {name: field.annotation for name, field in cls.model_fields.items()}
+        values = {name: TypeAdapter(kinds[name]).validate_python(text) for name, text in given.items() if text}
         if "webhook" in values:
             # Its URL is often its secret, and an EnvVar stays out of the UI.
             values["webhook"] = dg.EnvVar(f"{ENVIRONMENT_PREFIX}WEBHOOK")
@@ -54,7 +56,14 @@ class LakeResource(dg.ConfigurableResource[None]):
 
     def choices(self) -> Choices:
         pairs = (pair.partition("=") for pair in self.settings.split(",") if pair)
-        return Choices({name.strip(): value for name, _, value in pairs}, self.models)
+        return Choices({name.strip(): value for name, _, value in pairs}, self.models, is_attended=False)
+
+    def catalog(self) -> Catalog:
+        """Definitions must load even where the lake is not there yet, or cannot be reached."""
+        try:
+            return self.choices().models(Lake(self.lake)).catalog
+        except (TracelakeError, OSError):
+            return self.choices().models(None).catalog
 
     def retention(self) -> Retention:
         return Retention(self.keep, self.keep_days, self.drop_after)

@@ -6,7 +6,7 @@ import dagster as dg
 
 from tracelake.build.runs import Outcome
 from tracelake.catalog.graph import Catalog
-from tracelake.errors import TracelakeError
+from tracelake.errors import TracelakeError, is_transient
 from tracelake.readers.formats import FORMATS
 from tracelake.upkeep.alerts import Alert, post_once
 from tracelake.upkeep.refresh import refresh
@@ -20,6 +20,7 @@ Result = dg.MaterializeResult[None] | dg.AssetCheckResult
 
 def table_assets(catalog: Catalog) -> dg.AssetsDefinition:
     names = [*catalog.schemas, *catalog.stored()]
+    own = {name for name, model in catalog.models.items() if model.is_users}
     checks = [spec for name in names if (spec := check_spec(catalog, name))]
 
     @dg.multi_asset(name="tables", specs=[_spec(catalog, name) for name in names], check_specs=checks, can_subset=True)
@@ -28,14 +29,26 @@ def table_assets(catalog: Catalog) -> dg.AssetsDefinition:
         table is selected."""
         selected = {key.path[-1] for key in context.selected_asset_keys}
         outcome, alert = _build(context, lake, reads_dumps=bool(selected & catalog.schemas.keys()))
-        for name in names:
-            if name in selected and not outcome.version.tables[name].error:
-                yield _materialized(outcome, name)
+        held = outcome.version.tables
+        whole = [name for name in names if name in held and not held[name].error]
+        for name in whole:
+            result = _materialized(outcome, name)
+            if name in selected:
+                yield result
+            elif name in outcome.models_built or (held[name].is_ingested and outcome.ranks_converted):
+                # A version is always whole, so it may hold more that is new than was asked for.
+                event = dg.AssetMaterialization(name, metadata=result.metadata, partition=context.partition_key)
+                context.log_event(event)
         for spec in checks:
-            if spec.key in context.selected_asset_check_keys:
+            if spec.key in context.selected_asset_check_keys and spec.asset_key.path[-1] in held:
                 yield check_result(spec, outcome.version, alert)
-        if unbuilt := [name for name in sorted(selected) if outcome.version.tables[name].error]:
-            raise dg.Failure(f"could not be built: {', '.join(unbuilt)}", {"errors": list(outcome.errors)})
+        unbuilt = sorted(selected.difference(whole))
+        cause = f"could not be built, or is no longer a model: {', '.join(unbuilt)}"
+        # A user's model costs only itself: the step goes on to the report, unless it was asked for nothing else.
+        if unbuilt and (len(unbuilt) == len(selected) or not own.issuperset(unbuilt)):
+            raise dg.Failure(cause, {"errors": list(outcome.errors)})
+        if unbuilt:
+            context.log.warning(cause)
 
     return tables
 
@@ -50,7 +63,7 @@ def _build(context: dg.AssetExecutionContext, lake: LakeResource, *, reads_dumps
                 else builder.rebuild(run)
             )
     except (TracelakeError, OSError) as error:
-        raise dg.Failure(str(error), allow_retries=False) from error
+        raise dg.Failure(str(error), allow_retries=is_transient(error)) from error
     built = len(outcome.models_built)
     context.log.info(
         f"version {outcome.version.number}: {outcome.ranks_converted} ranks converted, {built} models built"
@@ -71,7 +84,7 @@ def _spec(catalog: Catalog, name: str) -> dg.AssetSpec:
         deps=catalog.inputs(model) if model else (),
         description=catalog.doc(name) + code,
         group_name=model.subject if model else "ingested",
-        code_version=model.code if model else f"{catalog.schemas[name].fingerprint}-{readers}",
+        code_version=model.fingerprint if model else f"{catalog.schemas[name].fingerprint}-{readers}",
         kinds={"python" if model.function else "duckdb"} if model else {"parquet"},
         metadata={"dagster/column_schema": dg.TableSchema(columns)},
         partitions_def=runs,

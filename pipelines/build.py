@@ -3,18 +3,14 @@ from tracelake.assets.report import report
 from tracelake.assets.resources import LakeResource
 from tracelake.assets.tables import table_assets
 
-from tracelake.build.settings import read_models
-from tracelake.catalog.graph import load_catalog
-
 from .jobs import materialize_run, reconcile
 from .schedules import nightly
 from .sensors import new_dumps
 
 
 def build_definitions(lake: LakeResource) -> dg.Definitions:
-    catalog = load_catalog(read_models(lake.models) if lake.models else None)
     return dg.Definitions(
-        assets=[table_assets(catalog), report],
+        assets=[table_assets(lake.catalog()), report],
         jobs=[materialize_run, reconcile],
         sensors=[new_dumps],
         schedules=[nightly],

@@ -6,14 +6,16 @@ import socket
 import subprocess
 import sys
 import time
-from importlib import import_module
+import warnings
 
 import polars as pl
 from click.testing import CliRunner
 
-from tracelake.catalog.graph import load_catalog
+from tracelake.catalog.execute import Executor
+from tracelake.catalog.graph import RUN_PROBLEMS, load_catalog
 from tracelake.cli import cli
-from tracelake.duck import connect, no_rows, teach
+from tracelake.duck import connect, no_rows
+from tracelake.errors import AuditWarning
 from tracelake.lake.lake import Lake
 from tracelake.lake.query import Session
 
@@ -49,52 +51,44 @@ def copy(source, target):
     return target
 
 
-_database = None
+class _LiteralRows(Executor):
+    def __init__(self, connection, settings, given):
+        super().__init__(connection)
+        self.catalog, self.given = load_catalog(), given
+        self.settings = self.catalog.values(settings or {})
+
+    def stored(self, name):
+        if name not in self.given and name not in self.catalog.schemas and name != RUN_PROBLEMS:
+            return None
+        members = self.catalog.unions.get(name)
+        types = {column: kind for table in members or [name] for column, kind in self.catalog.types(table).items()}
+        empty = no_rows(types | ({"model": "VARCHAR"} if members else {}))
+        if not self.given.get(name):
+            return empty
+        self.connection.register("given", pl.DataFrame(self.given[name], infer_schema_length=None, strict=False))
+        self.connection.execute(
+            f'CREATE TABLE "given {name}" AS {empty}; INSERT INTO "given {name}" BY NAME FROM given'
+        )
+        return f'FROM "given {name}"'
+
+    def has_rows(self, name, cursor):
+        if name in self.given or name in self.catalog.schemas:
+            return bool(self.given.get(name))
+        return super().has_rows(name, cursor)
 
 
 def build(name, settings=None, **given):
-    """A model's rows as dicts, from lists of dicts for any tables upstream of it.
+    """A model's rows as dicts, from lists of dicts for any tables or unions upstream of it.
 
-    Columns left out are NULL and ingested tables left out are empty. Models between are built on the way.
+    Columns left out are NULL and ingested tables left out are empty. Models between are built on the way, and a
+    failed audit fails the test.
     """
-    global _database
-    _database = _database or connect(threads=1)
-    catalog = load_catalog()
-    values = {key: setting.default for key, setting in catalog.settings.items()} | (settings or {})
-    made = set()
-
-    def make(table):
-        if table in made:
-            return
-        made.add(table)
-        if table in catalog.unions and table not in given:
-            for member in catalog.unions[table]:
-                make(member)
-            query = " UNION ALL BY NAME ".join(f"SELECT *, '{m}' AS model FROM {m}" for m in catalog.unions[table])
-            cursor.execute(f"CREATE TEMP TABLE {table} AS {query}")
-            return
-        types = {column.name: column.type for column in catalog.columns(table)}
-        cursor.execute(f"CREATE TEMP TABLE {table} AS {no_rows(types)}")
-        model = catalog.models.get(table)
-        if given.get(table):
-            cursor.register("given", pl.DataFrame(given[table], infer_schema_length=None, strict=False))
-            cursor.execute(f"INSERT INTO {table} BY NAME FROM given")
-        elif table not in given and model and (model.query or model.function):
-            for read in model.reads:
-                make(read)
-            if all(any(cursor.execute(f"FROM {t} LIMIT 1").fetchall() for t in need) for need in model.needs):
-                teach(_database, model.macros, renders=True)
-                teach(cursor, settings={key: values[key] for key in model.settings})
-                names, query = ", ".join(f'"{column.name}"' for column in model.columns), model.query
-                if model.function:
-                    module, function = model.function.split(":")
-                    cursor.register("result", getattr(import_module(module), function)(cursor))
-                    query = f"SELECT {names} FROM result"
-                cursor.execute(f"INSERT INTO {table} ({names}) FROM ({query}\n)")
-
-    with _database.cursor() as cursor:
-        make(name)
-        return cursor.sql(f"SELECT * EXCLUDE (run) FROM {name}").pl().to_dicts()
+    with connect(threads=1) as connection, warnings.catch_warnings():
+        warnings.simplefilter("error", AuditWarning)
+        executor = _LiteralRows(connection, settings, given)
+        executor.provide(name, connection)
+        columns = "*" if executor.catalog.scope(name) in ("pair", "lake") else "* EXCLUDE (run)"
+        return connection.sql(f"SELECT {columns} FROM {name}").pl().to_dicts()
 
 
 def small_job(folder, **changes):

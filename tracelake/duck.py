@@ -57,7 +57,8 @@ def within_memory(connection: duckdb.DuckDBPyConnection, work: Callable[[], _Res
         return work()
     except duckdb.OutOfMemoryException as error:
         cause = str(error).partition("\n")[0]
-        raise TransientError(f"{cause}. Give it more with --memory, or on a larger machine") from error
+        subject = "".join(f"{note}: " for note in getattr(error, "__notes__", ()))
+        raise TransientError(f"{subject}{cause}. Give it more with --memory, or on a larger machine") from error
 
 
 def teach(

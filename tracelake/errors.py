@@ -59,6 +59,10 @@ class MissingRowsWarning(UserWarning):
     """A result lacks the rows of some run, whose table could not be built or whose manifest is damaged."""
 
 
+class AuditWarning(UserWarning):
+    """Rows of a table that was computed for a query fail one of its audits."""
+
+
 def is_transient(error: BaseException) -> bool:
     """Whether any exception, or the one that it was raised from, is passing trouble and says nothing of the input."""
     if isinstance(error, TransientError | MemoryError | ConnectionError | TimeoutError):

@@ -1,6 +1,5 @@
 doc: Which operators of different ranks are one call, and how far each rank's clock is off.
 function: tracelake.diagnosis.matching:match_operators
-version: 2
 reads: [_op_lanes, ranks]
 needs: [_op_lanes]
 grain: [rank, op_id]

@@ -1,6 +1,5 @@
 doc: The length of the job's replay, unchanged and with each suspect made normal.
 function: tracelake.diagnosis.scenarios:replay_suspects
-version: 2
 reads: [_timeline, _matched_ops, collective_members, communication_ops, _peer_steps, rank_steps, stage_loads, _link_steps,
   ranks, missing_ranks]
 needs: [_timeline, rank_steps]

@@ -2,7 +2,6 @@ doc: >-
   Who waited for whom in each step, and where the delay began. A rank that came late because it had itself been waiting
   is followed back, call by call, to one that was late without waiting.
 function: tracelake.diagnosis.waits:follow_waits
-version: 1
 reads: [collective_members]
 needs: [collective_members]
 grain: [rank, step, waited_for, root_rank]

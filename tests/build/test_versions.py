@@ -8,10 +8,10 @@ from support import answers, listing, rows, run, small_job, tracelake
 
 from tracelake.build.derive import is_stale
 from tracelake.build.runs import Builder
-from tracelake.build.settings import Choices, setting_values
+from tracelake.build.settings import Choices
 from tracelake.catalog.graph import load_catalog
-from tracelake.declarations import package_folder
 from tracelake.lake.lake import Lake
+from tracelake.lake.user_models import lake_catalog
 from tracelake.readers.formats import FORMATS
 
 
@@ -89,21 +89,15 @@ def test_models_are_rebuilt_from_the_lake_alone_and_only_when_stale(job, built, 
     assert rebuild(top="SELECT * FROM mine WHERE rank = 1") == {"top"}
     assert rebuild(mine="SELECT rank, max(step_ns) AS ns FROM step_times GROUP BY rank") == {"mine", "top"}
 
-    ranking = (package_folder("sql") / "operators/operator_ranking.sql").read_text()
-    assert rebuild(operator_ranking=ranking.replace("ORDER BY position", "ORDER BY position LIMIT 2")) >= {
-        "operator_ranking"
-    }
-    assert rows(built, "SELECT count(*) FROM operator_ranking") == [(2,)]
-
-    # The models stay with the run.
+    # The models stay with the lake.
     shutil.rmtree(models)
     assert as_json("rebuild", "--lake", built)[0]["models_built"] == 0
     assert "mine" in [row["table"] for row in as_json("tables", "--lake", built)]
     version = Lake(built).version("job")
-    own, plain = load_catalog(version.settings.models), load_catalog()
-    assert not is_stale(Lake(built), version, own, setting_values(own, version.settings))
-    assert is_stale(Lake(built), version, own, setting_values(own, version.settings) | {"job": "other"})
-    assert is_stale(Lake(built), version, plain, setting_values(plain, version.settings))
+    own, plain = lake_catalog(Lake(built)), load_catalog()
+    assert not is_stale(Lake(built), version, own, own.values({}))
+    assert is_stale(Lake(built), version, own, own.values({"job": "other"}))
+    assert is_stale(Lake(built), version, plain, plain.values({}))
 
 
 def test_faulty_models_are_named_and_cost_nothing_stored(job, built, tmp_path):
@@ -135,10 +129,8 @@ def test_faulty_models_are_named_and_cost_nothing_stored(job, built, tmp_path):
     assert "mine has no rows for job" in tracelake("sql", "FROM mine", "--lake", built).stderr
 
     (models / "twice.sql").write_text("SELECT 1::INT AS a, 2::INT AS a UNION ALL SELECT 2.5, 3")
-    (models / "run_health.sql").write_text("SELECT run FROM ranks LIMIT 1")
-    assert "your own run_health" in tracelake("run", job, "--lake", built, status=3).stderr
+    run(job, built, status=3)
     assert rows(built, "SELECT sum(a), sum(a_1) FROM twice") == [(3.5, 5)]
-    assert as_json("runs", "--lake", built)[0]["verdict"] is None
 
 
 def test_gc_keeps_what_kept_versions_need(job, built, tmp_path, expected):

@@ -1,26 +1,29 @@
 """The derived tables of a run: which pieces can be reused, and the building of the rest."""
 
 import json
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import count
 from typing import TYPE_CHECKING, Any
 
 from tracelake.build.ingest import Progress, is_whole
 from tracelake.build.workers import Workers
 from tracelake.catalog.graph import RUN_PROBLEMS, Catalog
-from tracelake.catalog.models import Model
-from tracelake.errors import TransientError
+from tracelake.catalog.models import WRONG_SQL, Model
+from tracelake.errors import ModelError, TransientError
 from tracelake.fingerprints import fingerprint
 from tracelake.lake.lake import Lake
-from tracelake.lake.manifest import NEEDS_FAILED, Note, Table, Version
+from tracelake.lake.manifest import NEEDS_FAILED, Note, Piece, Table, Version
 from tracelake.messages import render
 
 if TYPE_CHECKING:
-    from tracelake.build.runner import Job
+    from tracelake.build.runner import Order
 
 # Rank models run on batches of at most this many ingested rows, unless one rank alone has more.
 BATCH_ROWS = 8_000_000
 BATCH_RANKS = 256
+# An order, and the tables that its results join.
+_Task = tuple[dict[str, Table], "Order"]
 
 
 @dataclass
@@ -32,44 +35,90 @@ class Derivation:
     catalog: Catalog
     tables: dict[str, Table]
     settings: Mapping[str, Any]
-    previous: Version | None
-    # The size of each of the run's files in the lake.
+    # The tables of the version before, and the size of each of the run's files in the lake.
+    held: Mapping[str, Table]
     sizes: Mapping[str, int]
-    workers: Workers
-    progress: Progress
+    workers: Workers = field(default_factory=lambda: Workers(1))
+    progress: Progress = lambda stage, done, total: None
     built: set[str] = field(default_factory=set)
     # Models that failed last time, and those made from them. Their keys do not tell that their rows may change.
     _tainted: set[str] = field(default_factory=set, init=False)
 
-    def run(self, notes: Sequence[Note]) -> None:
-        models = self.catalog.stored()
-        last = self.catalog.downstream([RUN_PROBLEMS])
-        self._build_by_rank([model for model in models.values() if model.scope == "rank"])
-        self._build_whole([model for name, model in models.items() if model.scope == "run" and name not in last])
-        problems = _listing(models[RUN_PROBLEMS], [*notes, *_faults(self.tables)])
-        self._build_whole([problems, *(model for name, model in models.items() if name in last - {RUN_PROBLEMS})])
+    def run(self, notes: Sequence[Note], untried: Collection[str] = ()) -> None:
+        """A mistake in one of the user's `untried` models is an error, since they are there to mend it."""
+        for stage, orders in self.stages(notes):
+            self._carry_out(stage, orders)
+        self._shed_harmful_models(notes)
+        for name in untried:
+            if name in self.tables and (error := self.tables[name].error or "").startswith(WRONG_SQL):
+                raise ModelError(f"{name}.sql: {error}")
 
-    def _build_by_rank(self, models: list[Model]) -> None:
+    def stages(self, notes: Sequence[Note]) -> Iterator[tuple[str, list["_Task"]]]:
+        """What has to be built, each stage once the one before it has been."""
+        stored, last = self.catalog.stored().values(), self.catalog.downstream([RUN_PROBLEMS])
+        constants = [model for model in stored if self.catalog.is_constant(model.name)]
+        by_rank = [model for model in stored if model.scope == "rank"]
         batches = [_of_ranks(self.tables, ranks) for ranks in _batches(self.tables)]
-        jobs = {index: job for index, tables in enumerate(batches) if (job := self._plan(models, tables))}
-        if self.workers.is_worth(len(jobs), is_small=False):
-            tasks = list(jobs.items())
-            for done, (index, tables) in enumerate(self.workers.map(_run_batch, tasks, is_small=False, on_death=_died)):
-                batches[index] |= tables
-                self.progress("batches of ranks", done + 1, len(jobs))
-        else:
-            for index, job in jobs.items():
-                batches[index] |= self._run_here(job, "rank models")
-        for model in models:
+        yield from self._stage("constants", constants, [self.tables])
+        for batch in batches:
+            batch |= {model.name: self.tables[model.name] for model in constants}
+        yield from self._stage("rank models", by_rank, batches)
+        for model in by_rank:
             pieces = tuple(piece for tables in batches for piece in tables[model.name].pieces)
             self.tables[model.name] = Table(batches[0][model.name].columns, pieces)
+        rest = [model for model in stored if model.name not in self.tables and model.name not in last]
+        yield from self._stage("run models", rest, [self.tables])
+        for name, cause in self.catalog.broken.items():
+            self.tables[name] = Table({"run": "VARCHAR"}, (Piece(fingerprint(cause), error=cause),))
+        listing = _listing(self.catalog.models[RUN_PROBLEMS], [*notes, *_faults(self.tables)])
+        readers = [model for model in stored if model.name in last - {RUN_PROBLEMS}]
+        yield from self._stage("run models", [listing, *readers], [self.tables])
 
-    def _build_whole(self, models: list[Model]) -> None:
-        if job := self._plan(models, self.tables):
-            self.tables |= self._run_here(job, "run models")
+    def _stage(
+        self, stage: str, models: list[Model], batches: list[dict[str, Table]]
+    ) -> Iterator[tuple[str, list["_Task"]]]:
+        if tasks := [(tables, order) for tables in batches if (order := self._plan(models, tables))]:
+            yield stage, tasks
 
-    def _plan(self, models: list[Model], tables: dict[str, Table]) -> "Job | None":
-        """Adds to `tables` each model that can be reused, and gives the job that builds the others."""
+    def _carry_out(self, stage: str, tasks: list["_Task"]) -> None:
+        from tracelake.build.runner import carry_out
+
+        if stage == "rank models" and self.workers.is_worth(len(tasks), is_small=False):
+            orders = [(index, order) for index, (_, order) in enumerate(tasks)]
+            for done, (index, built) in enumerate(self.workers.map(_run_batch, orders, is_small=False, on_death=_died)):
+                tasks[index][0].update(built)
+                self.progress("batches of ranks", done + 1, len(tasks))
+            return
+        total, counter = sum(len(order.models) for _, order in tasks), count(1)
+        for tables, order in tasks:
+            tables |= carry_out(order, lambda: self.progress(stage, next(counter), total))
+
+    def _shed_harmful_models(self, notes: Sequence[Note]) -> None:
+        """If a built-in model fails on what a user's model feeds it, the user's is the one to go."""
+        if not (failed := self._failed()):
+            return
+        fed = [self.catalog.models.get(name) for name in sorted(self.catalog.upstream(failed))]
+        feeders = [model.name for model in fed if model and model.is_users and model.feeds]
+        cause = f"{WRONG_SQL}{failed[0]} fails on its rows: {self.tables[failed[0]].error}"
+        sizes = {**self.sizes, **{file.path: file.size for table in self.tables.values() for file in table.files}}
+        for suspects in [[name] for name in feeders] + [feeders] * (len(feeders) > 1):
+            ingested = {name: table for name, table in self.tables.items() if table.is_ingested}
+            catalog = self.catalog.without(dict.fromkeys(suspects, cause))
+            trial = replace(self, catalog=catalog, tables=ingested, held=dict(self.tables), sizes=sizes)
+            for stage, tasks in trial.stages(notes):
+                trial._carry_out(stage, tasks)
+            if len(trial._failed()) < len(failed):
+                self.tables.clear()
+                self.tables.update(trial.tables)
+                return
+
+    def _failed(self) -> list[str]:
+        """The built-in models that failed of themselves."""
+        errors = {name: self.tables[name].error for name, model in self.catalog.stored().items() if not model.is_users}
+        return [name for name, error in errors.items() if error and not error.startswith(NEEDS_FAILED)]
+
+    def _plan(self, models: list[Model], tables: dict[str, Table]) -> "Order | None":
+        """Adds to `tables` each model that can be reused, and gives the order that builds the others."""
         keys: dict[str, str] = {}
         stale, tainted = [], self._tainted - {model.name for model in models}
         for model in models:
@@ -78,10 +127,9 @@ class Derivation:
                 name: fingerprint([(keys[name], None)]) if name in keys else tables[name].fingerprint
                 for name in self.catalog.inputs(model)
             }
-            key = keys[model.name] = fingerprint(
-                model.code, inputs, {name: self.settings[name] for name in model.settings}
-            )
-            held = self.previous.tables.get(model.name) if self.previous else None
+            settings = {name: self.settings[name] for name in model.settings}
+            key = keys[model.name] = fingerprint(model.fingerprint, inputs, settings)
+            held = self.held.get(model.name)
             piece = next((piece for piece in held.pieces if piece.key == key), None) if held else None
             # A union goes on without a member that failed, so what was made from it has too few rows.
             if (piece and piece.error) or tainted.intersection(inputs):
@@ -93,27 +141,21 @@ class Derivation:
         self._tainted |= tainted
         if not stale:
             return None
-        from tracelake.build.runner import Job
+        from tracelake.build.runner import Order
 
         names = {model.name for model in stale}
         self.built |= names
         read = {name: tables[name] for model in stale for name in self.catalog.inputs(model) if name not in names}
-        return Job(self.lake, self.run_name, tuple(stale), keys, read, self.catalog.unions, self.settings)
-
-    def _run_here(self, job: "Job", stage: str) -> dict[str, Table]:
-        from tracelake.build.runner import run_job
-
-        done = iter(range(1, len(job.models) + 1))
-        return run_job(job, lambda: self.progress(stage, next(done), len(job.models)))
+        return Order(self.lake, self.run_name, self.catalog, tuple(stale), keys, read, self.settings)
 
 
-def _run_batch(task: tuple[int, "Job"]) -> tuple[int, dict[str, Table]]:
-    from tracelake.build.runner import run_job
+def _run_batch(task: tuple[int, "Order"]) -> tuple[int, dict[str, Table]]:
+    from tracelake.build.runner import carry_out
 
-    return task[0], run_job(task[1])
+    return task[0], carry_out(task[1])
 
 
-def _died(task: tuple[int, "Job"]) -> tuple[int, dict[str, Table]]:
+def _died(task: tuple[int, "Order"]) -> tuple[int, dict[str, Table]]:
     raise TransientError("a worker died twice while building models, perhaps for lack of memory. Try fewer --workers")
 
 
@@ -145,49 +187,27 @@ def _faults(tables: Mapping[str, Table]) -> Iterable[Note]:
     for name, table in sorted(tables.items()):
         if table.error and name not in dependent:
             yield Note("error", None, "model_failed", {"table": name, "cause": table.error})
-        for audit, count in table.failed_audits.items():
-            yield Note("warning", None, "audit_failed", {"table": name, "audit": audit, "count": count})
+        for audit, rows in table.failed_audits.items():
+            yield Note("warning", None, "audit_failed", {"table": name, "audit": audit, "count": rows})
 
 
 def _listing(model: Model, notes: Sequence[Note]) -> Model:
     """The model whose rows are these notes."""
-
-    def text(value: str | None) -> str:
-        return "NULL" if value is None else "'" + value.replace("'", "''") + "'"
-
     rows = [
-        (
-            note.path,
-            note.severity,
-            note.key,
-            json.dumps(note.arguments, ensure_ascii=False),
-            render(note.key, note.arguments),
-        )
-        for note in notes
+        (one.path, one.severity, one.key, json.dumps(one.arguments, ensure_ascii=False), render(one.key, one.arguments))
+        for one in notes
     ]
-    query = " UNION ALL ".join(f"SELECT {', '.join(map(text, row))}" for row in rows)
-    return replace(model, code=fingerprint(rows), query=query or "SELECT NULL, NULL, NULL, NULL, NULL WHERE false")
+    # As one text, since thousands of rows would be as many expressions to plan.
+    text = json.dumps(rows, ensure_ascii=False).replace("'", "''")
+    query = f"SELECT note[1], note[2], note[3], note[4], note[5] FROM unnest('{text}'::JSON::VARCHAR[][]) AS _(note)"
+    return replace(model, code=fingerprint(rows), query=query)
 
 
 def is_stale(lake: Lake, version: Version, catalog: Catalog, settings: Mapping[str, Any]) -> bool:
     """Whether a rebuild would build or drop any model, judged from the manifest alone."""
     tables = {name: table for name, table in version.tables.items() if table.is_ingested}
-    if tables.keys() != catalog.schemas.keys() or version.tables.keys() - tables.keys() != catalog.stored().keys():
-        return True
     sizes = {file.path: file.size for table in version.tables.values() for file in table.files}
-    try:
-        _Rehearsal(lake, version.run, catalog, tables, settings, version, sizes, Workers(1), lambda *_: None).run(
-            version.notes
-        )
-    except _WouldBuildError:
+    if tables.keys() != catalog.schemas.keys():
         return True
-    return False
-
-
-class _WouldBuildError(Exception):
-    pass
-
-
-class _Rehearsal(Derivation):
-    def _run_here(self, job: "Job", stage: str) -> dict[str, Table]:
-        raise _WouldBuildError
+    stages = Derivation(lake, version.run, catalog, tables, settings, version.tables, sizes).stages(version.notes)
+    return any(stages) or tables.keys() != version.tables.keys()

@@ -8,9 +8,8 @@ from itertools import groupby
 from tracelake.build.derive import Derivation
 from tracelake.build.ingest import Progress, ingest, is_whole
 from tracelake.build.naming import check_name, claim_names, default_name, distinct_name
-from tracelake.build.settings import Choices, setting_values
+from tracelake.build.settings import Choices
 from tracelake.build.workers import Workers
-from tracelake.catalog.graph import load_catalog
 from tracelake.catalog.schemas import schemas
 from tracelake.dumps.captures import Capture, find_captures
 from tracelake.dumps.discovery import Found, discover
@@ -77,12 +76,13 @@ class Builder:
             return self._finish(draft, previous, sizes, 0)
 
     def _finish(self, draft: Version, previous: Version | None, sizes: dict[str, int], converted: int) -> Outcome:
-        catalog = load_catalog(draft.settings.models)
-        values = setting_values(catalog, draft.settings)
+        models, held = self.choices.models(self.lake), previous.tables if previous else {}
+        values = models.catalog.values(draft.settings.values)
         derivation = Derivation(
-            self.lake, draft.run, catalog, draft.tables, values, previous, sizes, self.workers, self.progress
+            self.lake, draft.run, models.catalog, draft.tables, values, held, sizes, self.workers, self.progress
         )
-        derivation.run(draft.notes)
+        derivation.run(draft.notes, models.untried)
+        models.keep(self.lake)
         version = self.lake.publish(draft)
         refresh_view(self.lake, version)
         reused, built = len(draft.parts) - converted, frozenset(derivation.built)

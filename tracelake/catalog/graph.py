@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
 from typing import Any
 
 from tracelake.catalog.models import Model, python_model, sql_model
 from tracelake.catalog.parsing import Parsed, Selected, parse_all
 from tracelake.catalog.schemas import Schema, schemas, vocabulary
 from tracelake.declarations import load_yaml, package_folder
-from tracelake.errors import ModelError, suggest
+from tracelake.errors import ModelError, UsageError, suggest
 from tracelake.fingerprints import fingerprint
 from tracelake.messages import catalogue
 
@@ -35,6 +36,8 @@ class Catalog:
     # The models behind each union that `Feeds:` names.
     unions: Mapping[str, tuple[str, ...]]
     settings: Mapping[str, Setting]
+    # The user's models that cannot be used, each with the cause.
+    broken: Mapping[str, str] = field(default_factory=dict)
 
     def inputs(self, model: Model) -> list[str]:
         """The tables that a model reads, with unions spelled out and `base.` or `new.` left off."""
@@ -43,7 +46,32 @@ class Catalog:
 
     def stored(self) -> dict[str, Model]:
         """The models that belong to a version of a run."""
-        return {name: model for name, model in self.models.items() if model.scope in ("rank", "run")}
+        return {name: model for name, model in self.models.items() if model.is_stored}
+
+    def scope(self, name: str) -> str | None:
+        """Of a model; `rank` for an ingested table, that of its members for a union, and None for any other name."""
+        if name in self.unions:
+            return self.models[self.unions[name][0]].scope
+        return self.models[name].scope if name in self.models else "rank" if name in self.schemas else None
+
+    def check_has(self, table: str) -> None:
+        if table not in self.models and table not in self.schemas:
+            near = suggest(table, [*self.models, *self.schemas]) or " `tracelake tables` lists them."
+            raise UsageError(self.broken.get(table) or f"there is no table {table}.{near}")
+
+    def is_constant(self, name: str) -> bool:
+        """A model that reads no table, such as a list of rules, is built first, and rank models may read it."""
+        model = self.models.get(name)
+        if not model or model.scope != "run" or name == RUN_PROBLEMS:
+            return False
+        return all(map(self.is_constant, self.inputs(model)))
+
+    def values(self, chosen: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: setting.default for name, setting in self.settings.items()} | dict(chosen)
+
+    def without(self, faults: Mapping[str, str]) -> "Catalog":
+        """With these models of the user's counted as broken."""
+        return _linked({n: m for n, m in self.models.items() if n not in faults}, {**self.broken, **faults})
 
     def upstream(self, names: Iterable[str]) -> set[str]:
         """The names, and every table that they are made from."""
@@ -68,47 +96,94 @@ class Catalog:
         if table in self.schemas:
             return [Selected(column.name, column.type, column.doc, None) for column in self.schemas[table].columns]
         model, run = self.models[table], vocabulary()["run"]
-        if model.scope in ("pair", "lake"):
+        if not model.is_stored:
             return list(model.columns)
         return [Selected(run.name, run.type, run.doc, None), *(c for c in model.columns if c.name != "run")]
 
+    def types(self, table: str) -> dict[str, str]:
+        return {column.name: column.type or "VARCHAR" for column in self.columns(table)} or {"run": "VARCHAR"}
+
+
+class _LinkError(ModelError):
+    def __init__(self, model: str, cause: str) -> None:
+        super().__init__(f"{model}.sql: {cause}")
+        self.model = model
+
 
 def load_catalog(user_models: Mapping[str, str] | None = None) -> Catalog:
-    """The built-in tables, and the user's models by name. One with a built-in model's name replaces it."""
+    """The built-in tables, and the user's models by name. One of those that cannot be used costs only itself."""
     return _load(tuple(sorted((user_models or {}).items())))
 
 
 @cache
 def _load(user_models: tuple[tuple[str, str], ...]) -> Catalog:
-    files = sorted(path for path in package_folder("sql").rglob("*") if path.suffix in (".sql", ".yaml"))
-    macros = {path.stem: path.read_text("utf-8") for path in files if path.parent.name == "macros"}
-    texts = {path.stem: path.read_text("utf-8") for path in files if path.suffix == ".sql" and path.stem not in macros}
-    declared = [(path.stem, load_yaml(path)) for path in files if path.suffix == ".yaml"]
-    settings = {key: Setting(**facts) for name, of in declared if name == "settings" for key, facts in of.items()}
-    models = {name: python_model(name, facts) for name, facts in declared if name != "settings"}
-    users = dict(user_models)
-    for name in users:
-        if name in schemas() or name == RUN_PROBLEMS:
-            raise ModelError(f"{name}.sql: {name} is an ingested table, which no model can replace")
-    texts |= users
-    for (name, text), parsed in zip(
-        texts.items(), parse_all({f"{n}.sql": t for n, t in texts.items()}).values(), strict=True
-    ):
-        model = sql_model(name, text, parsed, is_users=name in users)
-        _check_settings(name, parsed, settings)
-        used = tuple(_macros_behind(parsed.functions, macros))
-        words = {*parsed.strings, *re.findall(r"'(\w+)'", " ".join(used))}
-        sentences = {key: catalogue()[key]["en"] for key in words & catalogue().keys()}
-        code = fingerprint(model.code, used, sentences)
-        models[name] = replace(model, code=code, macros=used, settings=tuple(sorted(words & settings.keys())))
+    models, broken = dict(_built_in()), {}
+    taken = {*models, *schemas(), *(model.feeds for model in models.values())}
+    for name, text in user_models:
+        try:
+            if name in taken:
+                raise ModelError(f"{name}.sql: {name} is the name of a built-in table. Give the file another")
+            models[name] = _sql_model(name, text, *parse_all({f"{name}.sql": text}).values(), is_users=True)
+        except ModelError as error:
+            broken[f"{name}.sql" if name in taken else name] = str(error)
+    read = {name.rpartition(".")[2] for model in models.values() for name in model.reads}
+    read |= {word for name, text in user_models if name in broken for word in re.findall(r"\w+", text.lower())}
+    for name, union in [(name, model.feeds) for name, model in models.items() if model.is_users and model.feeds]:
+        if union in models or union in schemas():
+            broken[name] = f"{name}.sql: {union} is a table, and only a union can be fed"
+        elif union not in read:
+            unions = {str(model.feeds) for model in models.values() if model.feeds in read}
+            broken[name] = f"{name}.sql: it feeds {union}, which no model reads.{suggest(union, unions)}"
+    return _linked({name: model for name, model in models.items() if name not in broken}, broken)
+
+
+@cache
+def _files() -> list[Path]:
+    return sorted(path for path in package_folder("sql").rglob("*") if path.suffix in (".sql", ".yaml"))
+
+
+@cache
+def _macros() -> dict[str, str]:
+    return {path.stem: path.read_text("utf-8") for path in _files() if path.parent.name == "macros"}
+
+
+@cache
+def _settings() -> dict[str, Setting]:
+    declared = (load_yaml(path) for path in _files() if path.name == "settings.yaml")
+    return {name: Setting(**facts) for of_file in declared for name, facts in of_file.items()}
+
+
+@cache
+def _built_in() -> dict[str, Model]:
+    files = [path for path in _files() if path.parent.name != "macros" and path.name != "settings.yaml"]
+    texts = {path.name: path.read_text("utf-8") for path in files if path.suffix == ".sql"}
+    parsed = parse_all(texts)
+    columns = tuple(Selected(name, "VARCHAR", None, None) for name in _PROBLEM_COLUMNS)
+    doc = "Faults of the search and the build."
+    models = {RUN_PROBLEMS: Model(RUN_PROBLEMS, doc, "", columns=columns, subject="problems")}
     for path in files:
-        if path.stem in models and path.stem not in users:
-            models[path.stem] = replace(models[path.stem], subject=path.relative_to(package_folder("sql")).parts[0])
-    problem_columns = tuple(Selected(name, "VARCHAR", None, None) for name in _PROBLEM_COLUMNS)
-    models[RUN_PROBLEMS] = Model(
-        RUN_PROBLEMS, "Faults of the search and the build.", "", columns=problem_columns, subject="problems"
+        if path.name in texts:
+            model = _sql_model(path.stem, texts[path.name], parsed[path.name], is_users=False)
+        else:
+            model = python_model(path.stem, load_yaml(path))
+        models[path.stem] = replace(model, subject=path.relative_to(package_folder("sql")).parts[0])
+    return models
+
+
+def _sql_model(name: str, text: str, parsed: Parsed, *, is_users: bool) -> Model:
+    """With the macros, settings and messages that it uses, which count as its code."""
+    model = sql_model(name, text, parsed, is_users=is_users)
+    _check_settings(name, parsed, _settings())
+    macros = tuple(_macros_behind(parsed.functions, _macros()))
+    words = {*parsed.strings, *re.findall(r"'(\w+)'", " ".join(macros))}
+    sentences = {key: catalogue()[key]["en"] for key in words & catalogue().keys()}
+    return replace(
+        model,
+        code=fingerprint(model.code, macros, sentences),
+        macros=macros,
+        settings=tuple(sorted(words & _settings().keys())),
+        renders="render" in parsed.functions or any("render(" in macro for macro in macros),
     )
-    return _linked(models, settings)
 
 
 def _check_settings(model: str, parsed: Parsed, settings: Mapping[str, Setting]) -> None:
@@ -129,30 +204,48 @@ def _macros_behind(functions: Iterable[str], macros: Mapping[str, str]) -> list[
     return list(dict.fromkeys(found))
 
 
-def _linked(models: dict[str, Model], settings: Mapping[str, Setting]) -> Catalog:
+def _linked(models: dict[str, Model], broken: dict[str, str]) -> Catalog:
+    while True:
+        try:
+            return _ordered(models, broken)
+        except _LinkError as error:
+            if not models[error.model].is_users:
+                raise
+            broken[models.pop(error.model).name] = str(error)
+
+
+def _ordered(models: Mapping[str, Model], broken: Mapping[str, str]) -> Catalog:
     feeds = sorted({model.feeds for model in models.values() if model.feeds})
     unions = {union: tuple(sorted(name for name, model in models.items() if model.feeds == union)) for union in feeds}
     ordered: dict[str, Model] = {}
-    catalog = Catalog(schemas(), ordered, unions, settings)
+    catalog = Catalog(schemas(), ordered, unions, _settings(), broken)
     try:
         order = list(TopologicalSorter({name: catalog.inputs(models[name]) for name in sorted(models)}).static_order())
     except CycleError as error:
-        raise ModelError(f"models read each other in a circle: {' <- '.join(error.args[1])}") from error
+        circle = error.args[1]
+        blamed = max(circle, key=lambda name: (models[name].is_users, bool(models[name].feeds)))
+        raise _LinkError(blamed, f"models read each other in a circle: {' <- '.join(circle)}") from error
     for model in (models[name] for name in order if name in models):
         for table in catalog.inputs(model):
-            _check_input(model, table, models)
+            _check_input(model, table, catalog, models)
         if model.scope == "rank" and model.columns and "rank" not in (column.name for column in model.columns):
-            raise ModelError(f"{model.name}.sql: a rank model must select rank, since it sees only some ranks at once")
+            raise _LinkError(model.name, "a rank model must select rank, since it sees only some ranks at once")
         ordered[model.name] = _with_inherited_columns(model, catalog)
     return catalog
 
 
-def _check_input(model: Model, table: str, models: Mapping[str, Model]) -> None:
-    if table not in models and table not in schemas():
-        raise ModelError(f"{model.name}.sql: there is no table {table}.{suggest(table, [*models, *schemas()])}")
-    scope = models[table].scope if table in models else "rank"
-    if scope not in ("rank", model.scope) and (model.scope == "rank" or scope != "run"):
-        raise ModelError(f"{model.name}.sql: a {model.scope} model cannot read the {scope} model {table}")
+def _check_input(model: Model, table: str, catalog: Catalog, names: Iterable[str]) -> None:
+    if table in catalog.broken:
+        raise _LinkError(model.name, f"it reads {table}, which does not work")
+    scope = catalog.scope(table)
+    if scope is None:
+        raise _LinkError(model.name, f"there is no table {table}.{suggest(table, [*names, *schemas()])}")
+    if scope in ("rank", model.scope) or (scope == "run" and (model.scope != "rank" or catalog.is_constant(table))):
+        return
+    cause = f"a {model.scope} model cannot read the {scope} model {table}"
+    if catalog.models[table].is_users and not model.is_users:
+        raise _LinkError(table, f"{model.name} reads the union that it feeds, and {cause}")
+    raise _LinkError(model.name, cause)
 
 
 def _with_inherited_columns(model: Model, catalog: Catalog) -> Model:
@@ -164,5 +257,4 @@ def _with_inherited_columns(model: Model, catalog: Catalog) -> Model:
         # A user's column is never cast to a type that they did not ask for.
         kind = column.type or (like.type if like and not model.is_users else None)
         columns.append(Selected(column.name, kind, column.doc or (like.doc if like else None), column.source))
-    code = fingerprint(model.code, [(column.name, column.type) for column in columns])
-    return replace(model, columns=tuple(columns), code=code)
+    return replace(model, columns=tuple(columns))

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from difflib import get_close_matches
+from pathlib import Path
 from typing import Any
 
 from tracelake.catalog.parsing import Parsed, Selected
@@ -10,14 +12,26 @@ from tracelake.errors import ModelError, suggest
 from tracelake.fingerprints import fingerprint
 
 SCOPES = ("rank", "run", "pair", "lake")
-_DIRECTIVE = re.compile(r"(Scope|Grain|Needs|Feeds|Audit): *(.*)", re.IGNORECASE)
+# How the error of a table begins whose model would fail on any data.
+WRONG_SQL = "its SQL is wrong: "
+# What follows each directive. A line such as `Feed: claims` is taken for a slip only if its value fits too.
+_DIRECTIVES = {
+    "scope": r"\w+",
+    "grain": r"\(?\w+(, *\w+)*\)?",
+    "needs": r"\w+((, *| or )\w+)*",
+    "feeds": r"\w+",
+    "audit": r"\w+: +.+",
+}
+# Two letters swapped, or one added, dropped or changed, leave a word of five this alike.
+_SLIP_LIKENESS = 0.8
+_IMPORT = re.compile(r"^ *(?:from (tracelake[\w.]*) import (\([^)]*|.*)|import (tracelake[\w.]*))", re.MULTILINE)
 
 
 @dataclass(frozen=True)
 class Model:
     name: str
     doc: str
-    # Of all that decides its rows, but for its inputs and settings.
+    # Of all that decides its rows, but for its inputs, its settings and the types of its columns.
     code: str
     # rank: any batch of ranks gives the same rows. run: one run. pair: two, as `base.*` and `new.*`. lake: all runs.
     scope: str = "run"
@@ -36,25 +50,37 @@ class Model:
     function: str | None = None
     macros: tuple[str, ...] = ()
     settings: tuple[str, ...] = ()
+    renders: bool = False
     # Its folder under `sql/`, or "user".
     subject: str = "user"
     is_users: bool = False
 
     @property
+    def fingerprint(self) -> str:
+        return fingerprint(self.code, [(column.name, column.type) for column in self.columns])
+
+    @property
     def is_private(self) -> bool:
         return self.name.startswith("_")
 
+    @property
+    def is_stored(self) -> bool:
+        """Whether it belongs to a version of a run. The others are computed when they are asked for."""
+        return self.scope in ("rank", "run")
+
 
 def sql_model(name: str, text: str, parsed: Parsed, *, is_users: bool) -> Model:
-    doc, directives = _header(text)
+    doc, directives = _header(name, text)
     values = dict(directives)
     scope = values.get("scope", "run").lower().rstrip(".")
     if scope not in SCOPES:
         raise ModelError(f"{name}.sql: there is no scope {scope!r}.{suggest(scope, SCOPES)}")
     audits = dict(_audit(name, value) for key, value in directives if key == "audit")
     grain = tuple(word for word in re.findall(r"\w+", values.get("grain", "").lower()) if word != "run")
-    needs = _needs(values.get("needs", ""))
-    feeds = values.get("feeds", "").rstrip(".") or None
+    needs = _needs(",".join(value.lower() for key, value in directives if key == "needs"))
+    feeds = values.get("feeds", "").lower().rstrip(".") or None
+    if feeds and not feeds.isidentifier():
+        raise ModelError(f"{name}.sql: `Feeds:` takes the name of one union, not {feeds!r}")
     return Model(
         name,
         doc,
@@ -76,10 +102,11 @@ def python_model(name: str, declared: Mapping[str, Any]) -> Model:
         Selected(column, (facts or {}).get("type"), (facts or {}).get("doc"), column)
         for column, facts in declared["columns"].items()
     )
+    code = {key: value for key, value in declared.items() if key not in ("doc", "columns")}
     return Model(
         name,
         declared["doc"],
-        fingerprint({key: value for key, value in declared.items() if key not in ("doc", "columns")}),
+        fingerprint(code, _sources(declared["function"].partition(":")[0])),
         declared.get("scope", "run"),
         tuple(declared.get("grain", ())),
         _needs(", ".join(declared.get("needs", ()))),
@@ -92,17 +119,34 @@ def python_model(name: str, declared: Mapping[str, Any]) -> Model:
     )
 
 
-def _header(text: str) -> tuple[str, list[tuple[str, str]]]:
+def _sources(module: str) -> dict[str, str]:
+    """The text of a module, and of every module of the project that it imports, however indirectly."""
+    found: dict[str, str] = {}
+    waiting = [module]
+    while waiting:
+        name = waiting.pop()
+        path = Path(__file__).parents[1].joinpath(*name.split(".")[1:])
+        file = path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
+        if name not in found and file.is_file():
+            found[name] = file.read_text("utf-8")
+            for package, members, whole in _IMPORT.findall(found[name]):
+                waiting += [package or whole, *(f"{package}.{member}" for member in re.findall(r"\w+", members))]
+    return found
+
+
+def _header(name: str, text: str) -> tuple[str, list[tuple[str, str]]]:
     """The leading comment: a description, directives, then after an empty line notes on the method."""
     doc: list[str] = []
     directives: list[tuple[str, str]] = []
     is_describing = True
     for line in text.lstrip().splitlines():
-        if not line.startswith("--"):
+        if line.strip() and not line.lstrip().startswith("--"):
             break
-        words = line[2:].strip()
-        if found := _DIRECTIVE.fullmatch(words):
-            directives.append((found[1].lower(), found[2]))
+        words = line.strip()[2:].strip()
+        if directive := _directive(name, words):
+            if directive[0] in dict(directives).keys() - {"audit", "needs"}:
+                raise ModelError(f"{name}.sql: `{directive[0].title()}:` is given twice")
+            directives.append(directive)
         elif directives and line.startswith("--   ") and is_describing:
             directives[-1] = (directives[-1][0], f"{directives[-1][1]} {words}")
         elif is_describing and words and not directives:
@@ -110,6 +154,20 @@ def _header(text: str) -> tuple[str, list[tuple[str, str]]]:
         else:
             is_describing = False
     return " ".join(doc), directives
+
+
+def _directive(model: str, line: str) -> tuple[str, str] | None:
+    """None for any other comment, such as `Author: me`."""
+    if not (found := re.fullmatch(r"(\w+)( *[:=\N{FULLWIDTH COLON}] *| +)(.*)", line)):
+        return None
+    word, mark, value = found[1].lower(), found[2], found[3]
+    if word in _DIRECTIVES and mark.startswith(":"):
+        return word, value
+    for meant in get_close_matches(word, _DIRECTIVES, n=1, cutoff=_SLIP_LIKENESS):
+        is_scope = meant == "scope" and value.lower().rstrip(".") in SCOPES
+        if is_scope or (meant != "scope" and mark.strip() and re.fullmatch(_DIRECTIVES[meant], value.rstrip("."))):
+            raise ModelError(f"{model}.sql: `{line}` is no directive. Did you mean `{meant.title()}: {value}`?")
+    return None
 
 
 def _audit(model: str, directive: str) -> tuple[str, str]:

@@ -15,10 +15,9 @@ from tracelake.build.ingest import Progress
 from tracelake.build.runs import Builder, Outcome
 from tracelake.build.settings import Choices
 from tracelake.build.workers import Workers, tune_process
-from tracelake.catalog.graph import load_catalog
 from tracelake.cli.options import PARTLY_READ, memory_option
 from tracelake.cli.output import aligned, print_records, printable, to_json, wrapped
-from tracelake.errors import REFUSED, TRY_AGAIN, MissingRowsWarning, QueryError, UsageError
+from tracelake.errors import REFUSED, TRY_AGAIN, MissingRowsWarning, UsageError
 from tracelake.lake.lake import Lake
 from tracelake.lake.manifest import Version
 
@@ -37,6 +36,9 @@ class BuildOptions:
     @contextmanager
     def builder(self, lake: Lake) -> Iterator[Builder]:
         tune_process()
+        if self.choices.models_folder:
+            # A slip in a model is better heard of before the dumps are read.
+            self.choices.models(lake)
         with Workers(self.workers, self.dask) as workers, _progress() as progress:
             yield Builder(lake, workers, self.choices, progress)
 
@@ -47,7 +49,7 @@ def build_options(command: Callable[..., None]) -> Callable[..., None]:
     @click.option("--workers", type=click.IntRange(1, 1024), help="Processes to use. [default: one a core, up to 16]")
     @memory_option
     @click.option("--dask", metavar="ADDRESS", help="Work on this Dask scheduler; its workers must see lake and dumps.")
-    @click.option("--models", metavar="DIR", help="A folder of your own .sql models. It stays with the run.")
+    @click.option("--models", metavar="DIR", help="A folder of your own .sql models. It stays with the lake.")
     @click.option(
         "--set", "values", metavar="NAME=VALUE", multiple=True, help="Change a setting. It stays with the run."
     )
@@ -100,14 +102,7 @@ def print_summary(lake: Lake, version: Version, location: str, language: str) ->
     with Session(lake, {version.run: version.number}) as session, warnings.catch_warnings():
         warnings.simplefilter("ignore", MissingRowsWarning)
         summary = Summary(session, version, language, lake_flag(location, os.environ.get("TRACELAKE_LAKE") or "lake"))
-        try:
-            print_sections(summary.title(), summary.sections())
-        except (LookupError, TypeError, QueryError) as error:
-            replaced = ", ".join(sorted(version.settings.models.keys() & load_catalog().models.keys()))
-            if not replaced:
-                raise
-            note = f"the summary stops here, since your own {replaced} lacks something that it reads: {error}"
-            click.echo(f"warning: {printable(note, keep_lines=True)}", err=True)
+        print_sections(summary.title(), summary.sections())
 
 
 def print_sections(title: str, sections: Iterable["Section"]) -> None:

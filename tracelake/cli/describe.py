@@ -2,8 +2,7 @@ import click
 
 from tracelake.cli.options import format_option, lake_option
 from tracelake.cli.output import print_records, printable
-from tracelake.cli.tables import catalogs, newest_versions
-from tracelake.errors import UsageError, suggest
+from tracelake.cli.tables import contents
 
 
 @click.command("describe")
@@ -12,11 +11,8 @@ from tracelake.errors import UsageError, suggest
 @format_option
 def command(table: str, location: str, form: str) -> None:
     """Show what a table holds, and its columns with their types and meanings."""
-    name, versions = table.lower(), newest_versions(location)
-    known = {name: catalog for catalog in catalogs(versions) for name in [*catalog.schemas, *catalog.models]}
-    if name not in known:
-        raise UsageError(f"there is no table {table}.{suggest(name, known) or ' `tracelake tables` lists them.'}")
-    catalog = known[name]
+    name, (catalog, versions) = table.lower(), contents(location)
+    catalog.check_has(name)
     declared = {column.name: column for column in catalog.columns(name)}
     types = {column.name: column.type for column in declared.values()}
     if model := catalog.models.get(name):

@@ -1,6 +1,5 @@
 import click
 
-from tracelake.catalog.graph import load_catalog
 from tracelake.cli.options import format_option, lake_option, memory_option, run_and_version
 from tracelake.cli.output import print_records, print_rows
 from tracelake.errors import UsageError
@@ -32,7 +31,7 @@ def command(old: str, new: str | None, table: str | None, location: str, form: s
     before = lake.version(run, number)
     with Session(lake, {after.run: after.number}) as session:
         if table:
-            catalog, name = load_catalog(after.settings.models), table.lower()
+            catalog, name = session.catalog, table.lower()
             declared = catalog.models.get(name) or catalog.schemas.get(name)
             print_rows(*session.rows(changed_rows(lake, before, after, name, declared.grain if declared else ())), form)
             return

@@ -4,7 +4,7 @@ from tracelake.catalog.lineage import Lineage, Source
 from tracelake.catalog.schemas import schemas
 from tracelake.cli.options import format_option, lake_option
 from tracelake.cli.output import print_records
-from tracelake.cli.tables import catalogs, newest_versions
+from tracelake.cli.tables import contents
 from tracelake.errors import UsageError, suggest
 
 
@@ -15,12 +15,11 @@ from tracelake.errors import UsageError, suggest
 def command(subject: str, location: str, form: str) -> None:
     """Show which columns each column of a model is computed from, and the ingested ones behind those."""
     table, _, column = subject.lower().partition(".")
-    known = {name: catalog for catalog in catalogs(newest_versions(location, quietly=True)) for name in catalog.models}
+    catalog, _ = contents(location, quietly=True)
+    catalog.check_has(table)
     if table in schemas():
         raise UsageError(f"{table} is read from the dumps, and made from no table. See `tracelake describe {table}`")
-    if table not in known:
-        raise UsageError(f"there is no model {table}.{suggest(table, known)}")
-    lineage = Lineage(known[table])
+    lineage = Lineage(catalog)
     columns = lineage.direct(table)
     if column and column not in columns:
         raise UsageError(f"{table} has no column {column}.{suggest(column, columns)}")

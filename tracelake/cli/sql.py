@@ -25,9 +25,9 @@ def command(query: str, at: tuple[str, ...], dialect: str | None, location: str,
     query = sys.stdin.read() if query == "-" else query
     if dialect:
         from tracelake.catalog.dialects import translate
-        from tracelake.cli.tables import catalogs, newest_versions
+        from tracelake.cli.tables import contents
 
-        click.echo(translate(query, dialect, catalogs(newest_versions(location, quietly=True))[-1]))
+        click.echo(translate(query, dialect, contents(location, quietly=True)[0]))
         return
     versions = dict(map(run_and_version, at))
     if len(versions) < len(set(at)):

@@ -55,13 +55,14 @@ def command(dumps_root: str, port: int, settle: float, options: BuildOptions, lo
     root = Root(dumps_root).store.root
     check_apart(root, location)
     _check_free(port)
-    chosen = options.choices.applied_to(Settings())
+    options.choices.applied_to(Settings())
+    folder = options.choices.models(None).wanted.folder
     lake = Lake(location, create=True)
     home = _home(lake)
     configuration = {
         "lake": lake.store.root,
         "dumps_root": root,
-        "models": chosen.models_folder,
+        "models": folder,
         "settings": ",".join(f"{name}={value}" for name, value in options.choices.values.items()),
         "workers": options.workers,
         "dask": options.dask,

@@ -1,23 +1,17 @@
 """Queries over chosen parts of runs, and the pair models that compare two of them."""
 
-import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any
 
-import duckdb
-
-from tracelake.catalog.graph import load_catalog
-from tracelake.catalog.models import Model
-from tracelake.duck import connect, identifier, no_rows, teach
-from tracelake.errors import ModelError, QueryError, UsageError
+from tracelake.duck import identifier, no_rows, teach
+from tracelake.errors import ModelError, UsageError
+from tracelake.guard import tokens
 from tracelake.lake.lake import Lake
 from tracelake.lake.manifest import Version
+from tracelake.lake.query import Session
 from tracelake.lake.relations import select_from
 from tracelake.messages import ranges
-
-if TYPE_CHECKING:
-    import polars as pl
 
 
 @dataclass(frozen=True)
@@ -33,11 +27,8 @@ class Side:
     step: int | None = None
 
 
-class SidesSession:
-    """Each side is a schema of its name, `main` being the default. A table is bound or built when a query names it.
-
-    The queries are the program's own: unlike `Session`, it does not check that they only read.
-    """
+class SidesSession(Session):
+    """Each side is a schema of its name. A table without one is of the side `main`, or else of all runs."""
 
     def __init__(
         self,
@@ -46,66 +37,40 @@ class SidesSession:
         settings: Mapping[str, Any] | None = None,
         queries: Mapping[str, str] | None = None,
     ) -> None:
-        """The last side gives the user's models and settings. `queries` are more tables to build on demand, by name."""
-        self.lake, self.sides, self.queries = lake, sides, queries or {}
-        stored = list(sides.values())[-1].version.settings
-        self.catalog = load_catalog(stored.models)
-        self.connection = connect()
-        self._made: set[str] = set()
-        lake.store.attach(self.connection)
-        defaults = {name: setting.default for name, setting in self.catalog.settings.items()}
-        teach(self.connection, settings={**defaults, **stored.values, **(settings or {})})
+        """The last side gives the settings. `queries` are more tables to build on demand, by name."""
+        super().__init__(lake)
+        self.sides, self.queries = sides, {name.lower(): query for name, query in (queries or {}).items()}
+        self.settings = self.catalog.values({**list(sides.values())[-1].version.settings.values, **(settings or {})})
+        teach(self.connection, settings=self.settings if queries else None)
         for name, side in sides.items():
             self.connection.execute(f"CREATE SCHEMA IF NOT EXISTS {identifier(name)}")
             self._check(side)
 
-    def __enter__(self) -> Self:
-        return self
+    def stored(self, name: str) -> str | None:
+        if name in self.queries:
+            self.provide_named([token for _, token in tokens(self.queries[name])])
+            return self.queries[name]
+        side, _, table = name.rpartition(".")
+        if (side or "main") in self.sides and self.catalog.scope(table) in ("rank", "run"):
+            return None if table in self.catalog.unions else self._rows(self.sides[side or "main"], table)
+        return None if self.catalog.scope(name) == "pair" else super().stored(name)
 
-    def __exit__(self, *_: object) -> None:
-        self.connection.close()
+    def is_worth_copying(self, name: str) -> bool:
+        return name in self.queries
 
-    def frame(self, query: str, parameters: Mapping[str, Any] | None = None) -> "pl.DataFrame":
-        try:
-            self._provide(query)
-            rows: pl.DataFrame = self.connection.sql(query, params=parameters or None).pl()
-            return rows
-        except duckdb.Error as error:
-            raise QueryError(str(error)) from error
-
-    def records(self, query: str, parameters: Mapping[str, Any] | None = None) -> list[dict[str, Any]]:
-        return self.frame(query, parameters).to_dicts()
-
-    def _provide(self, query: str) -> None:
-        for schema, name in re.findall(r"(?i)(?:\bFROM\s+|\bJOIN\s+|\b(?=base\.|new\.))(?:(\w+)\.)?(\w+)", query):
-            self._add(schema.lower() or "main", name)
-
-    def _add(self, schema: str, name: str) -> None:
-        if f"{schema}.{name}" in self._made:
-            return
-        self._made.add(f"{schema}.{name}")
-        model = self.catalog.models.get(name)
-        if schema == "main" and name in self.queries:
-            self._provide(self.queries[name])
-            self.connection.execute(f"CREATE TABLE {identifier(name)} AS {self.queries[name]}\n")
-        elif schema == "main" and model and model.scope == "pair":
-            self._build(model)
-        elif schema in self.sides and (name in self.catalog.schemas or name in self.catalog.stored()):
-            rows = self._rows(self.sides[schema], name)
-            self.connection.execute(f"CREATE VIEW {identifier(schema)}.{identifier(name)} AS {rows}")
-
-    def _build(self, model: Model) -> None:
-        for table in model.reads:
-            schema, _, name = table.rpartition(".")
-            self._add(schema or "main", name)
-        teach(self.connection, model.macros, renders="render(" in model.query)
-        casts = [f"{identifier(c.name)}::{c.type} AS {identifier(c.name)}" for c in model.columns if c.type]
-        columns = f"* REPLACE ({', '.join(casts)})" if casts else "*"
-        self.connection.execute(f"CREATE TABLE {identifier(model.name)} AS SELECT {columns} FROM ({model.query}\n)")
+    def provide_named(self, words: Sequence[str], *, is_thorough: bool = False) -> None:
+        for earlier, before, word in zip(["", "", *words], ["", *words], words, strict=False):
+            if before == "." and earlier in self.sides and self.catalog.scope(word) in ("rank", "run"):
+                self.provide(f"{earlier}.{word}".removeprefix("main."), self.connection)
+            elif (before in ("from", "join") and word in self.queries) or (
+                (before in ("from", "join") or is_thorough) and before != "." and self.catalog.scope(word)
+            ):
+                self.provide(word, self.connection)
+        teach(self.connection, renders="render" in words)
 
     def _rows(self, side: Side, name: str) -> str:
         run, table = side.version.run, side.version.tables.get(name)
-        columns = {column.name: column.type or "VARCHAR" for column in self.catalog.columns(name)}
+        columns = self.catalog.types(name) | (table.columns if table else {})
         if table is None and name not in self.catalog.schemas:
             raise ModelError(f"{run} was built before there was a table {name}. Run `tracelake rebuild {run}`")
         if table and table.error:
@@ -136,11 +101,7 @@ class SidesSession:
 
 
 class PairSession(SidesSession):
-    """Two runs as `base.*` and `new.*`, and every model of `Scope: pair` over them.
-
-    >>> with PairSession(lake, Side(lake.version("a")), Side(lake.version("b"), ranks=[0])) as pair:  # doctest: +SKIP
-    ...     pair.frame("FROM step_changes")
-    """
+    """Two runs as `base.*` and `new.*`, and every model of `Scope: pair` over them."""
 
     def __init__(self, lake: Lake, base: Side, new: Side, settings: Mapping[str, Any] | None = None) -> None:
         super().__init__(lake, {"base": base, "new": new}, settings)

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
 import duckdb
 
-from tracelake.duck import connect, identifier, no_rows, teach, within_memory
+from tracelake.catalog.execute import Executor
+from tracelake.duck import connect, no_rows, teach, within_memory
 from tracelake.errors import MissingRowsWarning, QueryError, suggest
 from tracelake.guard import check_reads_only, tokens
 from tracelake.lake.lake import Lake
@@ -23,23 +24,25 @@ if TYPE_CHECKING:
 
     from tracelake.catalog.graph import Catalog
 
+Parameters = Mapping[str, Any] | None
+
 _ROWS_AT_ONCE = 2048
+_LISTING_WORDS = {"show", "information_schema", "duckdb_views"}
 _Result = TypeVar("_Result")
 
 
-class Session:
-    """Any number of queries on the versions that were newest when it began, or on those in `at`."""
+class Session(Executor):
+    """Any number of queries on the versions that were newest when it first looked, or on those in `at`."""
 
     def __init__(
         self, lake: Lake, at: Mapping[str, int | None] | None = None, *, only_query: str | None = None
     ) -> None:
         """Given the only query that will be asked, runs that it cannot touch are not even looked at."""
-        self.lake = lake
-        self.connection = connect()
-        self.versions = _versions(lake, at, self.connection, only_query)
+        if only_query and only_query != storable(only_query):
+            raise QueryError("the query is not valid UTF-8")
+        super().__init__(connect())
+        self.lake, self._at, self._only_query = lake, at, only_query
         lake.store.attach(self.connection)
-        self._stored = {name for version in self.versions for name in version.tables}
-        self._views: set[str] = set()
 
     def __enter__(self) -> Self:
         return self
@@ -50,88 +53,92 @@ class Session:
         self.connection.close()
 
     @cached_property
-    def catalog(self) -> "Catalog":
+    def versions(self) -> list[Version]:
+        if self._at:
+            return [self.lake.version(run, number) for run, number in self._at.items()]
+        if self._only_query and (narrowed := runs_asked_for(self.connection, self._only_query)):
+            runs, tables = narrowed
+            versions = [version for run in sorted(runs) if (version := self.lake.latest(run))]
+            # A table across runs is in no version, and needs them all.
+            if versions and all(tables <= version.tables.keys() for version in versions):
+                return versions
+        return self.lake.newest_versions()
+
+    @cached_property
+    def catalog(self) -> "Catalog":  # type: ignore[override]
         """Loaded only when needed, since it costs more than most queries."""
-        from tracelake.catalog.graph import load_catalog
+        from tracelake.lake.user_models import lake_catalog
 
-        return load_catalog(self.versions[-1].settings.models if self.versions else None)
+        return lake_catalog(self.lake)
 
-    def frame(self, query: str, parameters: Mapping[str, Any] | None = None) -> "pl.DataFrame":
-        with self._explained(query):
-            rows = self._bound(query, parameters, lambda: self.connection.sql(query, params=parameters or None).pl())
-            return cast("pl.DataFrame", rows)
+    @cached_property
+    def settings(self) -> dict[str, Any]:  # type: ignore[override]
+        """For models over all runs: of each setting, the value in the newest run that was given one."""
+        return self.catalog.values({k: v for version in self.versions for k, v in version.settings.values.items()})
 
-    def rows(
-        self, query: str, parameters: Mapping[str, Any] | None = None
-    ) -> tuple[list[str], Iterator[Sequence[Any]]]:
+    def frame(self, query: str, parameters: Parameters = None) -> "pl.DataFrame":
+        rows = self._answer(query, parameters, lambda: self.connection.sql(query, params=parameters or None).pl())
+        return cast("pl.DataFrame", rows)
+
+    def rows(self, query: str, parameters: Parameters = None) -> tuple[list[str], Iterator[Sequence[Any]]]:
         """The names of the columns, and the rows as they come."""
-        with self._explained(query):
-            result = self._bound(query, parameters, lambda: self.connection.execute(query, parameters))
-            first = result.fetchmany(_ROWS_AT_ONCE)
+        run = self.connection.execute
+        first = self._answer(query, parameters, lambda: run(query, parameters).fetchmany(_ROWS_AT_ONCE))
 
         def stream() -> Iterator[Sequence[Any]]:
             yield from first
             with self._explained(query):
-                while more := result.fetchmany(_ROWS_AT_ONCE):
+                while more := self.connection.fetchmany(_ROWS_AT_ONCE):
                     yield from more
 
-        return [name for name, *_ in result.description], stream()
+        return [name for name, *_ in self.connection.description], stream()
 
-    def records(self, query: str, parameters: Mapping[str, Any] | None = None) -> list[dict[str, Any]]:
+    def records(self, query: str, parameters: Parameters = None) -> list[dict[str, Any]]:
         columns, rows = self.rows(query, parameters)
         return [dict(zip(columns, row, strict=True)) for row in rows]
 
-    def _bound(self, query: str, parameters: Mapping[str, Any] | None, execute: Callable[[], _Result]) -> _Result:
-        """Only the tables that a query names become views, so the others cost nothing."""
-        words = set(re.findall(r"\w+", " ".join(token for _, token in tokens(query))))
-        for name in self._stored if words & {"show", "information_schema", "duckdb_views"} else words & self._stored:
-            self._add_table(name)
-        try:
-            check_reads_only(self.connection, query, parameters)
-        except duckdb.CatalogException:
-            if not self._add_from_catalog(words):
-                raise
-            check_reads_only(self.connection, query, parameters)
-        return within_memory(self.connection, execute)
-
-    def _add_table(self, name: str) -> None:
-        if name in self._views:
-            return
-        held = [(version.run, version.tables[name]) for version in self.versions if name in version.tables]
-        for run, table in held:
+    def stored(self, name: str) -> str | None:
+        held = {version.run: version.tables[name] for version in self.versions if name in version.tables}
+        if held and len(held) == len(self.versions) and not any(table.error for table in held.values()):
+            return select_from(self.lake.store, list(held.values()))
+        model = self.catalog.models.get(name)
+        if name in self.catalog.unions or (model and not model.is_stored):
+            return None
+        for run, table in held.items():
             if table.error:
-                warnings.warn(f"{name} has no rows for {run}: {table.error}", MissingRowsWarning, stacklevel=5)
-        self._add_view(name, select_from(self.lake.store, [table for _, table in held]))
+                warnings.warn(f"{name} has no rows for {run}: {table.error}", MissingRowsWarning, stacklevel=2)
+        if model and (behind := [version.run for version in self.versions if version.run not in held]):
+            runs = behind[0] + f" and {len(behind) - 1:,} more" * (len(behind) > 1)
+            warnings.warn(f"{name} is not yet built for {runs}: `tracelake rebuild`", MissingRowsWarning, stacklevel=2)
+        return select_from(self.lake.store, list(held.values())) if held else no_rows(self.catalog.types(name))
 
-    def _add_from_catalog(self, words: set[str]) -> bool:
-        """Tables across runs, and those that no run has yet. False if the query names none."""
-        catalog = self.catalog
-        named = {name for name in words - self._views if name in catalog.schemas or name in catalog.models}
-        for name in [*catalog.schemas, *catalog.models]:
-            model = catalog.models.get(name)
-            is_across = model is not None and model.scope == "lake" and name in catalog.upstream(named)
-            if model and is_across:
-                for table in catalog.inputs(model):
-                    self._add_declared(table)
-                values = {setting: catalog.settings[setting].default for setting in model.settings}
-                teach(self.connection, model.macros, values, renders="render" in model.query)
-                self._add_view(name, model.query)
-            elif name in named and not (model and model.scope == "pair"):
-                self._add_declared(name)
-        if "render" in words:
-            teach(self.connection, renders=True)
-        return bool(named) or "render" in words
+    def provide_named(self, words: Sequence[str], *, is_thorough: bool) -> None:
+        """Only the tables that a query names are bound. Most name only stored ones, which need no catalog."""
+        named = self._held if _LISTING_WORDS.intersection(words) else self._held.intersection(words)
+        if is_thorough:
+            named = named | {name for name in words if self.catalog.scope(name) not in (None, "pair")}
+            teach(self.connection, renders="render" in words)
+        for name in sorted(named):
+            self.provide(name, self.connection)
 
-    def _add_declared(self, name: str) -> None:
-        if name in self._stored:
-            self._add_table(name)
-        else:
-            self._add_view(name, no_rows({c.name: c.type or "VARCHAR" for c in self.catalog.columns(name)}))
+    @cached_property
+    def _held(self) -> set[str]:
+        return {name for version in self.versions for name in version.tables if name.isidentifier()}
 
-    def _add_view(self, name: str, query: str) -> None:
-        if name not in self._views:
-            self.connection.execute(f"CREATE VIEW {identifier(name)} AS {query}\n")
-            self._views.add(name)
+    def _answer(self, query: str, parameters: Parameters, execute: Callable[[], _Result]) -> _Result:
+        def checked(*, is_thorough: bool) -> None:
+            self.provide_named([token.strip("'") for _, token in tokens(query)], is_thorough=is_thorough)
+            check_reads_only(self.connection, query, parameters)
+
+        def work() -> _Result:
+            try:
+                checked(is_thorough=False)
+            except duckdb.CatalogException:
+                checked(is_thorough=True)
+            return execute()
+
+        with self._explained(query):
+            return within_memory(self.connection, work)
 
     @contextmanager
     def _explained(self, query: str) -> Iterator[None]:
@@ -143,34 +150,21 @@ class Session:
     def _explanation(self, error: duckdb.Error, query: str) -> str:
         text = str(error)
         if found := re.search(r'Table with name "?(.+?)"? does not exist', text):
-            names = {*self._stored, *self.catalog.models}
-            return f"there is no table {found[1]}.{suggest(found[1], names) or ' `tracelake tables` lists them.'}"
+            name = found[1].lower()
+            if self.catalog.scope(name) == "pair" or name.startswith(("base.", "new.")):
+                return f"{name} belongs to a comparison of two runs. Name them with --base and --new"
+            if name in self.catalog.broken:
+                return f"your model {name} does not work: {self.catalog.broken[name]}"
+            near = suggest(name, {*self._held, *self.catalog.models})
+            return f"there is no table {found[1]}.{near or ' `tracelake tables` lists them.'}"
         if found := re.search(r'(?:Referenced column|does not have a column named) "(.+?)"', text):
-            read = self._views & set(re.findall(r"\w+", query.lower()))
+            read = self.provided & set(re.findall(r"\w+", query.lower()))
             columns = {
-                c
-                for version in self.versions
-                for name in read & version.tables.keys()
-                for c in version.tables[name].columns
+                c for one in self.versions for name in read & one.tables.keys() for c in one.tables[name].columns
             }
             if found[1].lower() not in columns and (near := suggest(found[1], columns)):
                 return f"there is no column {found[1]}.{near}"
         if isinstance(error, duckdb.IOException | duckdb.InvalidInputException) and self.lake.store.root in text:
             return f"{text.splitlines()[0]}\nA file of the lake is missing or damaged: see `tracelake verify`."
-        return text
-
-
-def _versions(
-    lake: Lake, at: Mapping[str, int | None] | None, connection: duckdb.DuckDBPyConnection, query: str | None
-) -> list[Version]:
-    if query and query != storable(query):
-        raise QueryError("the query is not valid UTF-8")
-    if at:
-        return [lake.version(run, number) for run, number in at.items()]
-    if query and (narrowed := runs_asked_for(connection, query)):
-        runs, tables = narrowed
-        versions = [version for run in sorted(runs) if (version := lake.latest(run))]
-        # A table across runs is in no version, and needs them all.
-        if versions and all(tables <= version.tables.keys() for version in versions):
-            return versions
-    return lake.newest_versions()
+        # The check that it only reads has put words of its own around the query.
+        return text.partition("\n\nLINE 1: EXPLAIN (FORMAT")[0]

@@ -35,8 +35,7 @@ class Alert:
         with Session(lake, {version.run: version.number}) as session, warnings.catch_warnings():
             warnings.simplefilter("ignore", MissingRowsWarning)
             health = next(iter(session.records("FROM run_health")), {})
-            # A user's own model may lack any of these columns.
-            slow = [{name: row.get(name) for name in _SLOW_COLUMNS} for row in session.records("FROM slow_ranks")]
+            slow = [{name: row[name] for name in _SLOW_COLUMNS} for row in session.records("FROM slow_ranks")]
         slow = sorted(slow, key=lambda row: -(row["lost_ns"] or 0))[:_LISTED]
         audits = [
             {"table": name, "audit": audit, "rows": rows}

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import msgspec
 
 from tracelake.build.derive import is_stale
-from tracelake.build.settings import Choices, setting_values
-from tracelake.catalog.graph import load_catalog
+from tracelake.build.settings import Choices
+from tracelake.catalog.graph import Catalog
 from tracelake.errors import TracelakeError
 from tracelake.lake.lake import Lake
 from tracelake.lake.manifest import Version
@@ -20,8 +20,9 @@ from tracelake.upkeep.watch import QUEUE, Due, runs_of
 def mark_stale(lake: Lake, root: Root | None, choices: Choices, settle_seconds: float) -> int:
     """Gives how many it queued."""
     stale: dict[str, str | None] = {}
+    catalog = choices.models(lake).catalog
     for run in lake.names():
-        if _is_behind(lake, run, choices):
+        if _is_behind(lake, run, choices, catalog):
             stale[run] = None
     stale |= _missed(lake, root, settle_seconds) if root else ()
     for run, path in stale.items():
@@ -43,17 +44,16 @@ def _missed(lake: Lake, root: Root, settle_seconds: float) -> Iterator[tuple[str
             yield from ((run, storable(job.path)) for run in runs_of(job, lake, names) if seen.get(run) != stamp)
 
 
-def _is_behind(lake: Lake, run: str, choices: Choices) -> bool:
+def _is_behind(lake: Lake, run: str, choices: Choices, catalog: Catalog) -> bool:
     try:
         version = lake.latest(run)
         if version is None:
             return False
         settings = choices.applied_to(version.settings)
-        catalog = load_catalog(settings.models)
     except TracelakeError:
         # Running it shows the cause where people look.
         return True
-    return _has_old_reader(version) or is_stale(lake, version, catalog, setting_values(catalog, settings))
+    return _has_old_reader(version) or is_stale(lake, version, catalog, catalog.values(settings.values))
 
 
 def _has_old_reader(version: Version) -> bool:

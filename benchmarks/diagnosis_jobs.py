@@ -39,6 +39,12 @@ class Trial:
     def culprits(self) -> dict[int, str]:
         return {rank: cause for rank, cause in self.truth.slow_ranks.items() if rank not in self.job.missing_ranks}
 
+    @property
+    def lost_ns(self) -> int:
+        """What the ranks at fault cost together. What is no rank's fault, such as uneven data, stays."""
+        others = tuple(one.fault for one in self.truth.planted if one.verdict != "slow_rank")
+        return self.truth.capture_ns - truth_of(replace(self.job, faults=others)).capture_ns
+
 
 @dataclass(frozen=True)
 class Score:
@@ -148,7 +154,7 @@ def score(trial: Trial, lake: Path) -> Score:
         if lost is not None and trial.job.cut_edges:
             # The truth covers whole steps, and the estimate only what was captured.
             lost *= truth.capture_ns / health["captured_ns"]
-        error = float("inf") if lost is None or not accused else (lost - truth.lost_ns) / truth.capture_ns
+        error = float("inf") if lost is None or not accused else (lost - trial.lost_ns) / truth.capture_ns
         detail = {**_CALLS, "throttle": "clock"}.get(trial.case)
         is_named = [row["detail"] for row in accused] == [detail] if detail else None
     # With a rank missing, a faultless job cannot always be shown to be so.

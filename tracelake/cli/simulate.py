@@ -31,6 +31,12 @@ def _option(name: str, default: Any, text: str, **settings: Any) -> Callable[[An
 @_option("--microbatches", 4, "Microbatches in each step.")
 @_option("--devices-per-host", 4, "Links are HCCS inside a host and RDMA between hosts.")
 @_option("--p2p", "batch", "How stages talk.", type=click.Choice(["batch", "send_receive"]))
+@_option("--workload", "training", "What a step is.", type=click.Choice(["training", "decoding"]))
+@_option("--sharding", "optimizer", "What data parallelism shards.", type=click.Choice(["optimizer", "ddp", "fsdp"]))
+@_option("--virtual-stages", 1, "Chunks of layers in each stage; above 1, the pipeline is interleaved.")
+@click.option("--fused-communication", is_flag=True, help="Tensor-parallel and expert ranks meet inside kernels.")
+@_option("--host-pace", 1.0, "A factor on all host work. Training is host-bound from about 25.")
+@_option("--host-spread", 0.0, "Standard deviation of a host's pace, between ranks and between steps.")
 @_option("--seed", 0, "The same seed and options give the same files.")
 @_option("--noise", 0.01, "Standard deviation of a kernel's time, as a share of it.")
 @click.option(
@@ -62,11 +68,15 @@ def command(out: Path, faults: tuple[str, ...], form: str, location: str, **sett
     Faults, each of which also takes factor=1.3 and steps=2+3:
       compute:rank=R[,op_type=MatMulV3]   slower kernels; host=H stands for all its ranks
       throttle:rank=R                     slower kernels and a lower clock
+      older_chip:rank=R                   slower kernels on fewer cores
+      slow_host:rank=R                    all host work is slower
       data_loading:rank=R[,delay_ms=50]   a stalled host; likewise gc, launch, sync and compile
       link:rank=R[,peer=P]                all links of a rank, or the one to P
       network                             all links between hosts
       stage:stage=S                       a stage with more work
       uneven_data                         sequences of different lengths
+      packed_data                         the same, packed into equal shapes
+      random_gc[:delay_ms=50]             every host collects garbage, in steps drawn at random
       uneven_experts:rank=R               more tokens for one rank's experts; needs --ep
     """
     from rich.console import Console

@@ -133,6 +133,7 @@ class Capture:
                 name=pl.coalesce("name", pl.format("{}_{}_{}_1", "op_type", col("key").str.slice(-3), ordinal)),
                 thread=pl.when(phase="backward").then(self.backward_thread).otherwise(self.pid).cast(pl.Int64),
                 duration=col("end") - col("start"),
+                block_dim=col("block_dim") * 4 // 5 if self._has_older_chip else "block_dim",
             )
             .collect()
         )
@@ -159,6 +160,10 @@ class Capture:
         total = per_step * self.job.steps
         head, tail = chance(self.job, Draw.EDGES, self.rank).uniform(0.05, 0.4, 2) * per_step * self.job.cut_edges
         return (np.arange(total) >= int(head)) & (np.arange(total) < total - int(tail))
+
+    @property
+    def _has_older_chip(self) -> bool:
+        return any(fault.kind == "older_chip" and self.rank in self.job.ranks_of(fault) for fault in self.job.faults)
 
     def _mhz(self, step: int) -> int:
         drops = [fault for fault in self.job.faults if fault.kind == "throttle" and fault.strikes(step)]

@@ -26,6 +26,8 @@ class Draw(IntEnum):
     TOKENS = 3
     EDGES = 4
     NUMBERS = 5
+    HOSTS = 6
+    COLLECTIONS = 7
 
 
 def chance(job: Job, draw: Draw, *keys: int) -> np.random.Generator:

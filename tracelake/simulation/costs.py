@@ -7,12 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracelake.simulation.cluster import Cluster, Draw, Floats, Ints, chance
-from tracelake.simulation.job import HOST_STALLS, Fault
-from tracelake.simulation.program import FEED_FORWARD, TOKENS, Op, stage_program
+from tracelake.simulation.job import DEVICE_FAULTS, HOST_STALLS, Change, Fault
+from tracelake.simulation.program import DECODED_TOKENS, FEED_FORWARD, TOKENS, Op
+from tracelake.simulation.schedule import stage_program
 
 RATED_MHZ = 1800
 _HOST_NS = {"kernel": 32_000, "comm": 70_000, "copy": 25_000, "load": 150_000, "sync": 12_000, "gc": 0, "item": 0}
 _DEQUEUE_NS = {"kernel": 16_000, "comm": 50_000, "copy": 12_000}
+_LEAST_WORK_SHARE = 0.1
+_COLLECTIONS_A_STEP = 0.4  # On each rank, under `random_gc`.
 _HCCS_BYTES_PER_NS, _HCCS_LATENCY_NS = 20, 2_000
 _RDMA_BYTES_PER_NS, _RDMA_LATENCY_NS = 12, 12_000
 
@@ -40,8 +43,11 @@ class Stage:
 
 @dataclass(frozen=True)
 class Costs:
-    """One step of one stage. Shape: (operators, ranks), but for `transit`."""
+    """One step of one stage. Shape: (operators, ranks), unless it says otherwise."""
 
+    host_pace: Floats  # Shape: (ranks,). A factor on the time between calls.
+    transfer_factor: float
+    is_changed: Ints  # Shape: (ranks,). 1 for a rank whose meetings take `transfer_factor` times as long.
     host: Ints  # 0 for a call that is not made.
     lingering: Ints  # How long a synchronisation goes on after the device has drained.
     preparing: Ints  # On the dequeue thread, before the launch.
@@ -52,7 +58,7 @@ class Costs:
     width: Ints
 
 
-def step_costs(stage: Stage, step: int, faults: Sequence[Fault]) -> Costs:
+def step_costs(stage: Stage, step: int, faults: Sequence[Fault], change: Change) -> Costs:
     job = stage.job
     faults = [fault for fault in faults if fault.strikes(step)]
     jitter = chance(job, Draw.JITTER, stage.index, step)
@@ -64,27 +70,55 @@ def step_costs(stage: Stage, step: int, faults: Sequence[Fault]) -> Costs:
 
     tokens, width = _tokens(stage, step, faults), _width(stage, faults)
     work = stage.base_ns * (tokens / TOKENS) ** stage.column(lambda op: op.token_power) * (width / FEED_FORWARD)
+    # However few the tokens, a kernel has to start and to read its weights.
+    work = np.maximum(work, stage.base_ns * _LEAST_WORK_SHARE * (job.workload == "decoding"))
     # No two devices are quite alike.
     device = noisy(work) * chance(job, Draw.DEVICES, stage.index).normal(1, job.noise / 5, len(stage.ranks))
-    host = noisy(stage.column(lambda op: _HOST_NS[op.kind]), 5)
-    dequeue = noisy(stage.column(lambda op: _DEQUEUE_NS.get(op.kind, 0)), 5)
+    pace = _host_pace(stage, step, faults)
+    host = noisy(stage.column(lambda op: _HOST_NS[op.kind]), 5) * pace
+    dequeue = noisy(stage.column(lambda op: _DEQUEUE_NS.get(op.kind, 0)), 5) * pace
     transit = noisy(_transit(stage, faults))
     lingering, preparing, launching = np.zeros_like(host), dequeue / 2, dequeue / 2
     stalled = {"data_loading": host, "gc": host, "sync": lingering, "compile": preparing, "launch": launching}
     for fault in faults:
         hit = np.isin(stage.ranks, job.ranks_of(fault))
-        if fault.kind in ("compute", "throttle"):
+        if fault.kind in DEVICE_FAULTS:
             device[np.ix_(slowed_kernels(stage, fault), hit)] *= fault.factor
         elif fault.kind in HOST_STALLS:
             calls = _stalled_calls(stage, fault)
             stalled[fault.kind][np.ix_(calls, hit)] += _stall_ns(stage, fault) / calls.sum()
-    host[lingering > 0] = _HOST_NS["sync"]
-    columns = (host, lingering, preparing, launching, device, transit, tokens, np.broadcast_to(width, tokens.shape))
-    return Costs(*(values.astype(np.int64) for values in columns))
+        elif fault.kind == "packed_data":
+            device *= _length_draws(stage, step, fault) ** stage.column(lambda op: op.token_power == 2)
+        elif fault.kind == "random_gc":
+            collects = chance(job, Draw.COLLECTIONS, stage.index, step).random(len(stage.ranks)) < _COLLECTIONS_A_STEP
+            host[np.ix_(stage.where(lambda op: op.kind == "gc"), collects)] += _stall_ns(stage, fault)
+    host = np.where(lingering > 0, _HOST_NS["sync"] * pace, host)
+
+    is_changed = np.isin(stage.ranks, change.ranks or stage.ranks)
+    device[np.ix_(slowed_kernels(stage, change), is_changed)] *= change.kernels
+    on_host = np.where(is_changed, change.host, 1)
+    columns = (
+        *(times * on_host for times in (host, lingering, preparing, launching)),
+        *(device, transit, tokens, np.broadcast_to(width, tokens.shape)),
+    )
+    return Costs(pace * on_host, change.transfers, *(values.astype(np.int64) for values in (is_changed, *columns)))
 
 
-def slowed_kernels(stage: Stage, fault: Fault) -> NDArray[np.bool_]:
-    return stage.kernels & stage.where(lambda op: fault.op_type in (None, op.op_type))
+def _host_pace(stage: Stage, step: int, faults: Sequence[Fault]) -> Floats:
+    job = stage.job
+    draws = (
+        chance(job, Draw.HOSTS, stage.index, *keys).normal(0, job.host_spread, len(stage.ranks))
+        for keys in ((0,), (1, step))
+    )
+    pace: Floats = job.host_pace * np.exp(next(draws) + next(draws))
+    for fault in faults:
+        if fault.kind == "slow_host":
+            pace[np.isin(stage.ranks, job.ranks_of(fault))] *= fault.factor
+    return pace
+
+
+def slowed_kernels(stage: Stage, cause: Fault | Change) -> NDArray[np.bool_]:
+    return stage.kernels & stage.where(lambda op: cause.op_type in (None, op.op_type) and not op.meets)
 
 
 def slowed_links(stage: Stage, fault: Fault) -> NDArray[np.bool_]:
@@ -114,16 +148,22 @@ def _tokens(stage: Stage, step: int, faults: Sequence[Fault]) -> Ints:
     share = np.ones((len(stage.ops), len(stage.ranks)))
     for fault in faults:
         if fault.kind == "uneven_data":
-            # The mean stays put, and a microbatch keeps its length through all stages and shards.
-            draws = chance(job, Draw.TOKENS, step).uniform(1, fault.factor, (job.microbatches, job.dp))
-            lengths = (2 * draws / (1 + fault.factor)).repeat(job.tp, axis=1)
-            rows = stage.where(lambda op: op.microbatch is not None)
-            share[rows] *= lengths[stage.column(lambda op: op.microbatch or 0)[rows, 0]]
+            share *= _length_draws(stage, step, fault)
         elif fault.kind == "uneven_experts" and fault.rank is not None:
             group = np.isin(stage.ranks, stage.cluster.members("exp", fault.rank))
             routed = np.where(stage.ranks == fault.rank, fault.factor, (job.ep - fault.factor) / (job.ep - 1))
             share[np.ix_(stage.wide, group)] *= routed[group]
-    return np.maximum(1, share * TOKENS // 8).astype(np.int64) * 8
+    tokens = DECODED_TOKENS if job.workload == "decoding" else TOKENS
+    return np.maximum(1, share * tokens // 8).astype(np.int64) * 8
+
+
+def _length_draws(stage: Stage, step: int, fault: Fault) -> Floats:
+    """Each operator's factor. The mean stays put, and a microbatch keeps its length through all stages and shards."""
+    job = stage.job
+    draws = chance(job, Draw.TOKENS, step).uniform(1, fault.factor, (job.microbatches, job.dp))
+    lengths = (2 * draws / (1 + fault.factor)).repeat(job.tp, axis=1)
+    of_microbatch = stage.column(lambda op: op.microbatch is not None)
+    return np.where(of_microbatch, lengths[stage.column(lambda op: op.microbatch or 0)[:, 0]], 1)
 
 
 def _width(stage: Stage, faults: Sequence[Fault]) -> Ints:

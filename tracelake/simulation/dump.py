@@ -16,7 +16,7 @@ from tracelake.simulation.capture import CANN_VERSION, Capture, program_frame
 from tracelake.simulation.cluster import Cluster, Ints
 from tracelake.simulation.costs import Stage
 from tracelake.simulation.database import write_database
-from tracelake.simulation.job import Job
+from tracelake.simulation.job import Change, Job
 from tracelake.simulation.text import write_text
 from tracelake.simulation.timeline import FIELDS, end_of, play
 from tracelake.simulation.truth import Truth, check_faults, duration_ns, measure
@@ -28,6 +28,11 @@ def truth_of(job: Job) -> Truth:
     """What `simulate` would return, without writing anything."""
     stages = _stages(job)
     return measure(stages, duration_ns(stages, job.faults))
+
+
+def duration_with(job: Job, change: Change) -> int:
+    """How long the job takes with that change, and the same noise."""
+    return duration_ns(_stages(job), job.faults, change)
 
 
 def simulate(job: Job, out: str | os.PathLike[str], *, on_rank: Callable[[int], object] | None = None) -> Truth:
@@ -47,7 +52,7 @@ def simulate(job: Job, out: str | os.PathLike[str], *, on_rank: Callable[[int], 
     # Steps are played for all ranks at once and written for one rank at a time; in between they wait on disk.
     # A rank's frames are small, and polars' streaming engine would spend longer starting than working.
     with SpooledTemporaryFile(_SPOOL_BYTES, dir=str(out)) as spool, pl.Config(engine_affinity="in-memory"):
-        for times in play(stages, job.faults):
+        for times in play(stages, job.faults, Change()):
             for stage_times in times:
                 spool.write(stage_times.transpose(2, 0, 1).tobytes())
         capture_ns, step_bytes, offset = end_of(times), spool.tell() // job.steps, 0

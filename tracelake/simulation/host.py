@@ -11,7 +11,7 @@ _CALL = {
     **dict.fromkeys(("self_ns", "device_self_ns", "device_ns", "core_ns"), pl.Int64),
 }
 _FIRST_MARK_CONNECTION = 4_000_000_000
-_LONGEST_PREPARATION_NS = 20_000  # Only compiling takes longer before a kernel's launch.
+_LONGEST_PREPARATION_NS = 20_000  # At a host's usual pace, only compiling takes longer before a kernel's launch.
 _HOST_NS = col("host_end") - col("host_start")
 
 # The framework operator holds a wrapper, which holds the enqueue.
@@ -89,7 +89,8 @@ def framework_calls(capture: Capture) -> pl.DataFrame:
 def cann_calls(capture: Capture) -> pl.DataFrame:
     ops, launches = capture.ops.lazy(), capture.launches.lazy()
     tasks = launches.filter(col("kind") != "copy")
-    compiles = col("launch_start") - col("dequeue_start") > _LONGEST_PREPARATION_NS
+    compiles = col("launch_start") - col("dequeue_start") > _LONGEST_PREPARATION_NS * capture.job.host_pace
+    compiles &= any(fault.kind == "compile" for fault in capture.job.faults)
     acl_name = (
         pl.when(kind="copy")
         .then(lit("aclrtMemcpyAsync"))
@@ -127,7 +128,7 @@ def cann_calls(capture: Capture) -> pl.DataFrame:
 def marks(capture: Capture) -> pl.DataFrame:
     """An mstx range round the forward and the backward pass of each microbatch, on the host and on the device."""
     passes = capture.launches.lazy().filter(col("phase").is_not_null() & capture.job.marks)
-    on_stream = col("op_type") != "hcom_reduceScatter_"
+    on_stream = col("role").ne_missing("dp")
     return (
         passes.group_by("step", "microbatch", "phase", maintain_order=True)
         .agg(

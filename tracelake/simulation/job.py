@@ -19,24 +19,32 @@ FaultKind = Literal[
     "stage",
     "uneven_data",
     "uneven_experts",
+    "older_chip",
+    "slow_host",
+    "packed_data",
+    "random_gc",
 ]
 DumpFormat = Literal["text", "db", "mixed"]
 P2PStyle = Literal["batch", "send_receive"]
+Sharding = Literal["optimizer", "ddp", "fsdp"]
+Workload = Literal["training", "decoding"]
 
 HOST_STALLS = ("data_loading", "gc", "launch", "sync", "compile")
-RANK_FAULTS = ("compute", "throttle", *HOST_STALLS, "link")
+DEVICE_FAULTS = ("compute", "throttle", "older_chip")
+RANK_FAULTS = (*DEVICE_FAULTS, *HOST_STALLS, "slow_host", "link")
 MAX_RANKS = 16_384
 MAX_LAYER_PASSES = 500_000  # Layers x microbatches x ranks: one step of the whole job is held in memory.
 MAX_RANK_PASSES = 100_000  # Layers x microbatches x steps: so is the whole capture of one rank.
 
 _SETTINGS = {
     "compute": ("rank", "host", "op_type"),
-    "throttle": ("rank", "host"),
+    **dict.fromkeys(("throttle", "older_chip", "slow_host"), ("rank", "host")),
     **dict.fromkeys(HOST_STALLS, ("rank", "host", "delay_ms")),
     "link": ("rank", "host", "peer"),
     "network": (),
     "stage": ("stage",),
-    "uneven_data": (),
+    **dict.fromkeys(("uneven_data", "packed_data"), ()),
+    "random_gc": ("delay_ms",),
     "uneven_experts": ("rank",),
 }
 _PARSERS: dict[str, Callable[[str], Any]] = {
@@ -97,8 +105,19 @@ class Fault:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Change:
+    """Factors on a job's times, as `tracelake whatif` takes them."""
+
+    kernels: float = 1
+    op_type: str | None = None  # `kernels` applies to this type alone.
+    host: float = 1
+    transfers: float = 1
+    ranks: tuple[int, ...] = ()  # Empty means all.
+
+
+@dataclass(frozen=True, kw_only=True)
 class Job:
-    """A tensor x pipeline x data parallel training job, and how it is captured."""
+    """A tensor x pipeline x data parallel job, and how it is captured."""
 
     tp: int = 2
     pp: int = 2
@@ -110,6 +129,12 @@ class Job:
     microbatches: int = 4
     devices_per_host: int = 4
     p2p: P2PStyle = "batch"
+    workload: Workload = "training"
+    sharding: Sharding = "optimizer"
+    virtual_stages: int = 1  # Above 1, the pipeline is interleaved.
+    fused_communication: bool = False  # Tensor-parallel and expert ranks meet inside kernels.
+    host_pace: float = 1  # A factor on all host work. Training is host-bound from about 25.
+    host_spread: float = 0  # Standard deviation of a host's pace, from rank to rank and again from step to step.
     seed: int = 0
     noise: float = 0.01  # Standard deviation of a kernel's time, as a share of it.
     faults: tuple[Fault, ...] = ()
@@ -130,9 +155,10 @@ class Job:
     missing_ranks: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
-        for name in ("tp", "pp", "dp", "ep", "steps", "layers", "microbatches", "devices_per_host"):
+        for name in ("tp", "pp", "dp", "ep", "steps", "layers", "microbatches", "devices_per_host", "virtual_stages"):
             _require(getattr(self, name) >= 1, f"{name} must be at least 1")
-        for name, choices in ("dump_format", get_args(DumpFormat)), ("p2p", get_args(P2PStyle)), ("level", (0, 1, 2)):
+        literals = {"dump_format": DumpFormat, "p2p": P2PStyle, "sharding": Sharding, "workload": Workload}
+        for name, choices in [*((name, get_args(literal)) for name, literal in literals.items()), ("level", (0, 1, 2))]:
             _require(getattr(self, name) in choices, f"{name} must be one of {', '.join(map(str, choices))}")
         passes = self.layers * self.microbatches
         _require(self.world_size <= MAX_RANKS, f"a job has at most {MAX_RANKS:,} ranks")
@@ -142,6 +168,14 @@ class Job:
         _require(passes * self.steps <= MAX_RANK_PASSES, f"layers x microbatches x steps is over {MAX_RANK_PASSES:,}")
         _require(self.devices_per_host <= 16, "a host has at most 16 devices")
         _require(self.dp % self.ep == 0, "ep must divide dp")
+        _require(
+            self.virtual_stages == 1
+            or (self.pp > 1 and self.layers % self.virtual_stages == 0 and self.microbatches % self.pp == 0),
+            "virtual_stages needs pp above 1, layers that it divides, and microbatches that pp divides",
+        )
+        _require(self.workload == "training" or self.pp == 1, "decoding needs pp of 1")
+        _require(0.1 <= self.host_pace <= 1000, "host_pace must be from 0.1 to 1000")
+        _require(0 <= self.host_spread <= 0.2, "host_spread must be from 0 to 0.2")
         _require(self.seed >= 0, "seed must not be negative")
         _require(0 <= self.first_step <= 10**9, "first_step must be from 0 to 1,000,000,000")
         _require(0 <= self.noise <= 0.2, "noise must be from 0 to 0.2")
@@ -189,7 +223,8 @@ class Job:
                 _require_within(name, value, range(limit))
         for step in fault.steps:
             _require_within("step", step, self.step_numbers)
-        needs = {"stage": "pp", "uneven_data": "dp", "uneven_experts": "ep", "network": "world_size"}
+        needs = {"stage": "pp", "uneven_data": "dp", "packed_data": "dp", "uneven_experts": "ep"}
+        needs["network"] = "world_size"
         if size := needs.get(fault.kind):
             _require(getattr(self, size) > 1, f"the {fault.kind} fault needs {size} above 1")
         if fault.kind == "uneven_experts":

@@ -1,4 +1,4 @@
-"""What one pipeline stage does in one step, in the order that its host thread issues it."""
+"""The operators of a model's passes, in the order that the host thread issues them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -15,6 +15,7 @@ EXPERTS_PER_RANK = 4
 LAYER_PARAMETERS = HIDDEN * (4 * ATTENTION + 3 * FEED_FORWARD)
 # Small, so that the loss leaves the last stage level with the others.
 _VOCABULARY = 128
+DECODED_TOKENS = 64
 _FLOPS_PER_NS = 220_000
 _ELEMENT_BYTES = {"BFP16": 2, "FP32": 4}
 
@@ -31,6 +32,7 @@ class Exchange:
     sends: bool = False
     receives: bool = False
     overlaps: bool = False  # Compute goes on without waiting for it.
+    weights_of: int | None = None  # The layer whose weights it gathers.
 
     @property
     def payload(self) -> int:
@@ -51,7 +53,9 @@ class Op:
     base_ns: int = 0
     token_power: int = 1  # Time grows with this power of the tokens.
     exchange: Exchange | None = None
+    meets: str | None = None  # A kernel that first waits for the other members of the group of this role.
     joins: bool = False  # Waits for the overlapped gradient reductions.
+    needs_weights: int | None = None  # Waits for the gathering of this layer's weights.
     microbatch: int | None = None
     phase: str | None = None
     layer: int | None = None
@@ -59,83 +63,84 @@ class Op:
     sequence: int | None = None  # Ties a backward operator to its forward one.
 
 
-def stage_program(job: Job, stage: int) -> list[Op]:
-    return [*_one_forward_one_backward(job, stage), *_optimizer(job)]
-
-
-def _one_forward_one_backward(job: Job, stage: int) -> Iterator[Op]:
-    def transfer(toward: int, *, sends: bool = False, receives: bool = False) -> list[Op]:
-        return _transfer(job, toward, sends, receives) if 0 <= stage + toward < job.pp else []
-
-    warmup = min(job.pp - stage - 1, job.microbatches)
-    steady = job.microbatches - warmup
-    for microbatch in range(warmup):
-        yield from transfer(-1, receives=True)
-        yield from _forward(job, stage, microbatch)
-        yield from transfer(1, sends=True)
-    if steady:
-        yield from transfer(-1, receives=True)
-    for microbatch in range(steady):
-        yield from _forward(job, stage, warmup + microbatch)
-        yield from transfer(1, sends=True, receives=True)
-        yield from _backward(job, stage, microbatch)
-        yield from transfer(-1, sends=True, receives=microbatch < steady - 1)
-    for microbatch in range(steady, job.microbatches):
-        yield from transfer(1, receives=True)
-        yield from _backward(job, stage, microbatch)
-        yield from transfer(-1, sends=True)
-
-
-def _transfer(job: Job, toward: int, sends: bool, receives: bool) -> list[Op]:
-    both = Exchange("batchSendRecv", "pp", TOKENS * HIDDEN, toward=toward, sends=sends, receives=receives)
-    if job.p2p == "batch":
-        # Megatron's host waits for each batched transfer.
-        return [_communicate(both), Op("sync")]
-    send = [_communicate(replace(both, kind="send", receives=False))] * sends
-    receive = [_communicate(replace(both, kind="receive", sends=False))] * receives
-    # Both ends take the activations before the gradients, or each would wait for the other.
-    return send + receive if toward > 0 else receive + send
-
-
-def _forward(job: Job, stage: int, microbatch: int) -> Iterator[Op]:
-    yield Op("load", "enumerate(DataLoader)#_MultiProcessingDataLoaderIter.__next__")
-    if microbatch == 0:
-        yield Op("gc")
-    yield Op("copy", "aten::copy_", "acl_memcpy_host_to_device", base_ns=12_000)
-    for op in _model(job, stage, microbatch):
+def forward(job: Job, stage: int, microbatch: int, chunk: int = 0) -> Iterator[Op]:
+    if chunk == 0:
+        yield Op("load", "enumerate(DataLoader)#_MultiProcessingDataLoaderIter.__next__")
+        if microbatch == 0:
+            yield Op("gc")
+        yield Op("copy", "aten::copy_", "acl_memcpy_host_to_device", base_ns=12_000)
+    for op in _with_gathers(job, _model(job, stage, microbatch, chunk)):
         yield op
         if op.op_type == "RmsNorm":
             yield Op("item", "aten::item")
 
 
-def _backward(job: Job, stage: int, microbatch: int) -> Iterator[Op]:
-    for forward in reversed(_model(job, stage, microbatch)):
-        for op in _gradients(forward):
-            yield replace(op, microbatch=microbatch, phase="backward", sequence=forward.sequence)
-        if forward.op_type == "RmsNorm" and microbatch == job.microbatches - 1 and job.dp > 1:
-            reduction = _communicate(Exchange("reduceScatter", "dp", LAYER_PARAMETERS, overlaps=True))
-            yield replace(reduction, microbatch=microbatch, phase="backward")
-
-
-def _model(job: Job, stage: int, microbatch: int) -> list[Op]:
+def backward(job: Job, stage: int, microbatch: int, chunk: int = 0) -> Iterator[Op]:
     ops = []
-    if stage == 0:
+    is_reduced = job.dp > 1 and (job.sharding == "fsdp" or microbatch == job.microbatches - 1)
+    reduction = Exchange("allReduce" if job.sharding == "ddp" else "reduceScatter", "dp", LAYER_PARAMETERS)
+    for made in reversed(_model(job, stage, microbatch, chunk)):
+        ops += [replace(op, sequence=made.sequence, layer=made.layer) for op in _gradients(made)]
+        if made.op_type == "RmsNorm" and is_reduced:
+            ops.append(communicate(replace(reduction, overlaps=True)))
+    for op in _with_gathers(job, ops):
+        yield replace(op, microbatch=microbatch, phase="backward", layer=None, block=None)
+
+
+def decode(job: Job) -> Iterator[Op]:
+    """One token for each sequence of a batch. The host reads the tokens before it goes on."""
+    for op in forward(job, 0, 0):
+        exchange = op.exchange and replace(op.exchange, count=DECODED_TOKENS * HIDDEN)
+        yield replace(op, exchange=exchange)
+    yield Op("sync", "aten::item")
+
+
+def _with_gathers(job: Job, ops: list[Op]) -> Iterator[Op]:
+    """Under FSDP, each layer's weights are gathered while the layer before it runs."""
+    layers = list(dict.fromkeys(op.layer for op in ops if op.layer is not None))
+    if job.sharding != "fsdp" or job.dp == 1:
+        yield from ops
+        return
+    gathers = [Exchange("allGather", "dp", LAYER_PARAMETERS, overlaps=True, weights_of=layer) for layer in layers]
+    yield communicate(gathers.pop(0))
+    for op in ops:
+        if layers and op.layer == layers[0]:
+            yield from map(communicate, gathers[:1])
+            op, gathers = replace(op, needs_weights=layers.pop(0)), gathers[1:]
+        yield op
+
+
+def _model(job: Job, stage: int, microbatch: int, chunk: int) -> list[Op]:
+    ops = []
+    place, layers = chunk * job.pp + stage, job.layers // job.virtual_stages
+    if place == 0:
         ops.append(_vector("aten::embedding", "Embedding", "GatherV2", f"{_VOCABULARY},{HIDDEN};{{t}}", 20_000))
-    for layer in range(stage * job.layers, (stage + 1) * job.layers):
+    for layer in range(place * layers, (place + 1) * layers):
         ops += [replace(op, layer=layer) for op in _layer(job)]
-    if stage == job.pp - 1:
+    if place == job.pp * job.virtual_stages - 1:
         ops.append(_matmul(HIDDEN, _VOCABULARY))
         ops.append(_vector("aten::_log_softmax", "LogSoftmax", "LogSoftmaxV2", f"{{t}},{_VOCABULARY}", 10_000))
+    # Chunks differ in length, so each has room for the longest.
+    room = len(ops) if job.virtual_stages == 1 else layers * len(_layer(job)) + 2
+    first = (microbatch * job.virtual_stages + chunk) * room
     return [
         replace(op, microbatch=microbatch, phase="forward", sequence=None if op.exchange else index)
-        for index, op in enumerate(ops, microbatch * len(ops))
+        for index, op in enumerate(ops, first)
     ]
 
 
 def _layer(job: Job) -> list[Op]:
     stream, heads = f"{{t}},{HIDDEN}", f"{{t}},1,{ATTENTION}"
-    reduce = [_communicate(Exchange("allReduce", "tp", TOKENS * HIDDEN))] * (job.tp > 1)
-    route = [_communicate(Exchange("alltoallv", "exp", TOKENS * HIDDEN))] * (job.ep > 1)
+    reduce = [communicate(Exchange("allReduce", "tp", TOKENS * HIDDEN))] * (job.tp > 1)
+    route = [communicate(Exchange("alltoallv", "exp", TOKENS * HIDDEN))] * (job.ep > 1)
+    if job.fused_communication:
+        # Names that say nothing of communication, as those of new kernels do.
+        reduce = [replace(_vector("npu::merge_shards", "MergeShards", "MergeShards", stream, 400_000), meets="tp")] * (
+            job.tp > 1
+        )
+        route = [replace(_vector("npu::route_tokens", "RouteTokens", "RouteTokens", stream, 300_000), meets="exp")] * (
+            job.ep > 1
+        )
     flash = Op(
         "kernel",
         "npu::npu_fusion_attention",
@@ -161,10 +166,11 @@ def _layer(job: Job) -> list[Op]:
 
 def _gradients(op: Op) -> list[Op]:
     if op.exchange:
-        return [_communicate(op.exchange)]
+        return [communicate(op.exchange)]
     if op.op_type == "Add":
         return []
-    op = replace(op, layer=None, block=None)
+    if op.meets:
+        return [op]
     if op.core == "AI_CORE":
         data, weight = str(op.inputs).split(";")[:2]
         extra = str(op.inputs).removeprefix(f"{data};{weight}")
@@ -176,20 +182,20 @@ def _gradients(op: Op) -> list[Op]:
     return [replace(op, base_ns=2 * op.base_ns)]
 
 
-def _optimizer(job: Job) -> Iterator[Op]:
-    shard = str(LAYER_PARAMETERS // job.dp)
+def optimizer(job: Job) -> Iterator[Op]:
+    shard = str(LAYER_PARAMETERS // (1 if job.sharding == "ddp" else job.dp))
     norm = _vector("aten::linalg_vector_norm", "LinalgVectorNorm", "LpNormV2", shard, 80_000)
     yield replace(norm, outputs="1", token_power=0, joins=True)
     if job.tp * job.pp > 1:
-        yield _communicate(Exchange("allReduce", "mp", 1, "FP32"))
+        yield communicate(Exchange("allReduce", "mp", 1, "FP32"))
     # The host reads the norm to clip by it. What follows is still running when the host's step ends.
     yield Op("sync", "aten::item")
     update = _vector("npu::npu_apply_adam_w", "ApplyAdamWV2", "ApplyAdamWV2", ";".join([shard] * 4), 600_000)
     scale = _vector("aten::mul_", "InplaceMuls", "Muls", shard, 300_000)
     for op in [scale, update] * job.layers:
         yield replace(op, outputs=shard, token_power=0)
-    if job.dp > 1:
-        yield _communicate(Exchange("allGather", "dp", LAYER_PARAMETERS))
+    if job.dp > 1 and job.sharding == "optimizer":
+        yield communicate(Exchange("allGather", "dp", LAYER_PARAMETERS))
 
 
 def _matmul(inner: int | str, outer: int | str) -> Op:
@@ -214,7 +220,7 @@ def _vector(operator: str, api: str, op_type: str, inputs: str, base_ns: int) ->
     return Op("kernel", operator, f"aclnn{api}", op_type, "AI_VECTOR_CORE", inputs, outputs, base_ns=base_ns)
 
 
-def _communicate(exchange: Exchange) -> Op:
+def communicate(exchange: Exchange) -> Op:
     operator, api = {
         "allReduce": ("c10d::allreduce_", "HcclAllreduce"),
         "allGather": ("c10d::_allgather_base_", "HcclAllGather"),

@@ -6,15 +6,16 @@ from dataclasses import dataclass
 
 from tracelake.errors import UsageError, suggest
 from tracelake.simulation.costs import Stage, slowed_kernels, slowed_links
-from tracelake.simulation.job import HOST_STALLS, RANK_FAULTS, Fault
+from tracelake.simulation.job import DEVICE_FAULTS, HOST_STALLS, RANK_FAULTS, Change, Fault
 from tracelake.simulation.timeline import end_of, play
 
 _CAUSES = {
-    **dict.fromkeys(("compute", "throttle"), "compute"),
-    **dict.fromkeys(HOST_STALLS, "host"),
-    **dict.fromkeys(("uneven_data", "uneven_experts"), "data"),
+    **dict.fromkeys(DEVICE_FAULTS, "compute"),
+    **dict.fromkeys((*HOST_STALLS, "slow_host"), "host"),
+    **dict.fromkeys(("uneven_data", "packed_data", "uneven_experts"), "data"),
+    "random_gc": "chance",
 }
-_VERDICTS = {"network": "slow_network", "stage": "slow_stage", "data": "uneven_data"}
+_VERDICTS = {"network": "slow_network", "stage": "slow_stage", "data": "uneven_data", "chance": "healthy"}
 _DETAILS = {
     "compute": "all kernels",
     "throttle": "clock drop",
@@ -28,6 +29,10 @@ _DETAILS = {
     "stage": "wider feed-forward blocks",
     "uneven_data": "sequence lengths",
     "uneven_experts": "tokens per expert",
+    "older_chip": "fewer cores",
+    "slow_host": "all host work",
+    "packed_data": "lengths packed into equal shapes",
+    "random_gc": "GC",
 }
 
 
@@ -37,7 +42,7 @@ class Planted:
 
     fault: Fault
     ranks: tuple[int, ...]
-    cause: str  # compute, host or link for a rank at fault; else network, stage or data.
+    cause: str  # compute, host or link for a rank at fault; else network, stage, data or chance.
     detail: str  # For a host stall, the name of the call that shows it.
     verdict: str  # Were this the only fault.
     lost_ns: int  # How much sooner the job ends without this fault, the others staying.
@@ -78,8 +83,8 @@ def check_faults(stages: Sequence[Stage]) -> None:
                     raise UsageError(f"fault {fault}: stage {stage.index} runs no such kernel.{hint}")
 
 
-def duration_ns(stages: Sequence[Stage], faults: Sequence[Fault]) -> int:
-    return end_of(deque(play(stages, faults), maxlen=1)[0])
+def duration_ns(stages: Sequence[Stage], faults: Sequence[Fault], change: Change | None = None) -> int:
+    return end_of(deque(play(stages, faults, change or Change()), maxlen=1)[0])
 
 
 def measure(stages: Sequence[Stage], capture_ns: int) -> Truth:

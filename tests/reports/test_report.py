@@ -14,7 +14,7 @@ from tracelake.messages import catalogue
 from tracelake.reports.html import kept
 from tracelake.reports.html.figures import result_of
 from tracelake.reports.html.sections import Figure, sections
-from tracelake.reports.html.sources import Source
+from tracelake.reports.html.sources import RowSource
 from tracelake.simulation import Fault
 
 HOSTILE = "</script><img src=x onerror=alert(1)><a href='//x'>&lt;%{y}"
@@ -257,7 +257,7 @@ def test_every_message_has_chinese_with_the_same_arguments():
 def test_a_figure_knows_what_it_left_out_and_why_it_cannot_be_drawn(lake):
     version = Lake(lake).version("job-1")
     with Session(Lake(lake), {"job-1": None}) as session:
-        source = Source(session.frame, version)
+        source = RowSource(session.frame, version)
         cut = result_of(Figure("x", "SELECT rank FROM ranks ORDER BY rank", limit=3), source, "en")
         assert (cut.rows["rank"].to_list(), cut.row_count) == ([0, 1, 2], 20)
         assert "tracelake rebuild" in result_of(Figure("x", "FROM newer", needs=("newer",)), source, "en").absence

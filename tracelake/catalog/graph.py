@@ -69,6 +69,10 @@ class Catalog:
     def values(self, chosen: Mapping[str, Any]) -> dict[str, Any]:
         return {name: setting.default for name, setting in self.settings.items()} | dict(chosen)
 
+    def macros(self, words: Iterable[str]) -> list[str]:
+        """The definitions that a query with these words needs."""
+        return _macros_behind(words, _macros())
+
     def without(self, faults: Mapping[str, str]) -> "Catalog":
         """With these models of the user's counted as broken."""
         return _linked({n: m for n, m in self.models.items() if n not in faults}, {**self.broken, **faults})

@@ -93,24 +93,22 @@ def _advised(lake: Lake, version: Version, options: BuildOptions, *, is_pinned: 
 
 
 def _tables(summary: Summary, mode: str) -> Tables:
-    def rows(table: str, order: str) -> list[dict[str, Any]]:
-        return summary.rows(table, f"FROM {table} ORDER BY {order}")
-
-    checks = [row for row in rows("rule_checks", "area, rule") if mode in ("all", row["area"])]
+    checks = [row for row in summary.ordered("rule_checks", "rule") if mode in ("all", row["area"])]
+    checks.sort(key=lambda row: row["area"])
     rules = {row["rule"] for row in checks}
     tables = {
-        "findings": [translated(summary, row) for row in rows("findings", "position") if row["rule"] in rules],
+        "findings": [translated(summary, row) for row in summary.ordered("findings") if row["rule"] in rules],
         "rule_checks": [row | {"message": summary.message(row)} for row in checks],
     }
     if mode != "schedule":
-        tables["model_performance"] = rows("model_performance", "run")
-        tables["roofline"] = rows("roofline", "total_ns DESC, op_type, input_shapes, launch, level DESC")
-        tables["operator_profiles"] = rows("operator_profiles", "launch")
+        tables["model_performance"] = summary.rows("model_performance")
+        tables["roofline"] = summary.rows("ordered_roofline")
+        tables["operator_profiles"] = summary.ordered("operator_profiles", "launch")
     return tables
 
 
 def _print(summary: Summary, tables: Tables, mode: str, top: int) -> None:
-    if summary.is_operator_profile:
+    if summary.kind == "operator_profile":
         print_sections(summary.title(), launch_sections(summary))
         return
     version, findings = summary.version, tables["findings"]

@@ -97,12 +97,13 @@ def print_outcomes(outcomes: Sequence[Outcome], form: str, *, as_lines: bool = F
 
 def print_summary(lake: Lake, version: Version, location: str, language: str) -> None:
     from tracelake.lake.query import Session
-    from tracelake.reports.summary import Summary, lake_flag
+    from tracelake.reports.screen import lake_flag, screen
+    from tracelake.reports.summary import Summary
 
     with Session(lake, {version.run: version.number}) as session, warnings.catch_warnings():
         warnings.simplefilter("ignore", MissingRowsWarning)
         summary = Summary(session, version, language, lake_flag(location, os.environ.get("TRACELAKE_LAKE") or "lake"))
-        print_sections(summary.title(), summary.sections())
+        print_sections(summary.title(), screen(summary))
 
 
 def print_sections(title: str, sections: Iterable["Section"]) -> None:

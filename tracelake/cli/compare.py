@@ -14,8 +14,9 @@ from tracelake.cli.subjects import versions_of
 from tracelake.errors import UsageError
 from tracelake.exports.files import check_outside, check_outside_dumps, replacing
 from tracelake.lake.pairs import PairSession, Side
+from tracelake.lake.query import run_kind
 from tracelake.reports.comparison import PARTS, Comparison
-from tracelake.reports.dump_comparison import DumpComparison, are_dumps
+from tracelake.reports.dump_comparison import DumpComparison
 
 GATE_FAILED = 1
 _SWITCHED_PARTS = [part for part in PARTS if part != "module"]
@@ -92,10 +93,12 @@ def command(
     )
     parts = {part for part in _SWITCHED_PARTS if flags[part]} or set(_SWITCHED_PARTS)
     parts |= {"module"} if "operator" in parts and not flags["disable_module"] else set()
-    if are_dumps(*sides) and flags["fail_above"] is not None:
+    kinds = {run_kind(lake, version) for version in (base, new)}
+    are_dumps = bool(kinds - {"profile", "operator_profile"})
+    if are_dumps and flags["fail_above"] is not None:
         raise UsageError("--fail-above judges step times, which msProbe and msMemScope do not record")
     with PairSession(lake, *sides, {**options.choices.applied_to(new.settings).values, **settings}) as pair:
-        comparison = DumpComparison.of(pair) if are_dumps(*sides) else Comparison.of(pair, parts)
+        comparison = DumpComparison.of(pair, kinds) if are_dumps else Comparison.of(pair, parts)
     _print(comparison, form, language)
     if output:
         click.echo(f"wrote {printable(str(_write(comparison, output, language)))}", err=True)

@@ -9,7 +9,7 @@ from tracelake.errors import ModelError, UsageError
 from tracelake.guard import tokens
 from tracelake.lake.lake import Lake
 from tracelake.lake.manifest import Version
-from tracelake.lake.query import Session
+from tracelake.lake.query import Session, run_kind
 from tracelake.lake.relations import select_from
 from tracelake.messages import ranges
 
@@ -66,13 +66,18 @@ class SidesSession(Session):
                 (before in ("from", "join") or is_thorough) and before != "." and self.catalog.scope(word)
             ):
                 self.provide(word, self.connection)
-        teach(self.connection, renders="render" in words)
+        self.teach_named(words)
 
     def _rows(self, side: Side, name: str) -> str:
         run, table = side.version.run, side.version.tables.get(name)
         columns = self.catalog.types(name) | (table.columns if table else {})
+        rows = select_from(self.lake.store, [table], columns) if table else no_rows(columns)
         if table is None and name not in self.catalog.schemas:
-            raise ModelError(f"{run} was built before there was a table {name}. Run `tracelake rebuild {run}`")
+            if self.catalog.models[name].subject != "core":
+                raise ModelError(f"{run} was built before there was a table {name}. Run `tracelake rebuild {run}`")
+            rows = f"FROM {identifier(alias := f'{name} of {run}@{side.version.number}')}"
+            with Session(self.lake, {run: side.version.number}) as alone:
+                self.connection.register(alias, alone.frame(f"FROM {name}"))
         if table and table.error:
             raise ModelError(f"{name} could not be built for {run}: {table.error}")
         conditions = ["true"]
@@ -80,15 +85,16 @@ class SidesSession(Session):
             conditions.append(f"(rank IS NULL OR rank IN {[int(rank) for rank in side.ranks]})")
         if side.step is not None and "step" in columns:
             conditions.append(f"step = {int(side.step)}")
-        rows = select_from(self.lake.store, [table], columns) if table else no_rows(columns)
         return f"FROM ({rows}) WHERE {' AND '.join(conditions)}"
 
     def _check(self, side: Side) -> None:
         """A rank or step that the run lacks would give empty tables, which look like an answer."""
-        stepped = side.version.filled("probe_calls", "memory_events") or "step_times"
+        if side.ranks is None and side.step is None:
+            return
+        stepped = {"accuracy": "probe_calls", "memory": "memory_events"}.get(run_kind(self.lake, side.version))
         for column, table, asked in (
             ("rank", "ranks", side.ranks),
-            ("step", stepped, None if side.step is None else [side.step]),
+            ("step", stepped or "step_times", None if side.step is None else [side.step]),
         ):
             if asked is None:
                 continue

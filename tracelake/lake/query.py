@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 import duckdb
 
 from tracelake.catalog.execute import Executor
-from tracelake.duck import connect, no_rows, teach, within_memory
+from tracelake.duck import connect, identifier, no_rows, teach, within_memory
 from tracelake.errors import MissingRowsWarning, QueryError, suggest
 from tracelake.guard import check_reads_only, tokens
 from tracelake.lake.lake import Lake
@@ -76,6 +76,14 @@ class Session(Executor):
         """For models over all runs: of each setting, the value in the newest run that was given one."""
         return self.catalog.values({k: v for version in self.versions for k, v in version.settings.values.items()})
 
+    @cached_property
+    def kind(self) -> str:
+        """Of the one run: profile, operator_profile, accuracy, training_statistics or memory."""
+        return next((row["kind"] for row in self.table("run_facts")), None) or "profile"
+
+    def table(self, name: str) -> list[dict[str, Any]]:
+        return self.records(f"FROM {identifier(name)}")
+
     def frame(self, query: str, parameters: Parameters = None) -> "pl.DataFrame":
         rows = self._answer(query, parameters, lambda: self.connection.sql(query, params=parameters or None).pl())
         return cast("pl.DataFrame", rows)
@@ -104,6 +112,10 @@ class Session(Executor):
         model = self.catalog.models.get(name)
         if name in self.catalog.unions or (model and not model.is_stored):
             return None
+        # Every report reads the basic facts, so a run from before one of them gets it computed.
+        if model and model.subject == "core" and not held and len(self.versions) == 1:
+            self.run = self.versions[0].run
+            return None
         for run, table in held.items():
             if table.error:
                 warnings.warn(f"{name} has no rows for {run}: {table.error}", MissingRowsWarning, stacklevel=2)
@@ -117,9 +129,13 @@ class Session(Executor):
         named = self._held if _LISTING_WORDS.intersection(words) else self._held.intersection(words)
         if is_thorough:
             named = named | {name for name in words if self.catalog.scope(name) not in (None, "pair")}
-            teach(self.connection, renders="render" in words)
+            self.teach_named(words)
         for name in sorted(named):
             self.provide(name, self.connection)
+
+    def teach_named(self, words: Sequence[str]) -> None:
+        macros = self.catalog.macros(words)
+        teach(self.connection, macros, self.settings if macros else None, renders="render" in words)
 
     @cached_property
     def _held(self) -> set[str]:
@@ -168,3 +184,8 @@ class Session(Executor):
             return f"{text.splitlines()[0]}\nA file of the lake is missing or damaged: see `tracelake verify`."
         # The check that it only reads has put words of its own around the query.
         return text.partition("\n\nLINE 1: EXPLAIN (FORMAT")[0]
+
+
+def run_kind(lake: Lake, version: Version) -> str:
+    with Session(lake, {version.run: version.number}) as session:
+        return session.kind

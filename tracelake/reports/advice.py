@@ -2,14 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import TYPE_CHECKING, Any
 
 from tracelake.reports.section import Section
-
-if TYPE_CHECKING:
-    from tracelake.reports.summary import Summary
-
-Row = dict[str, Any]
+from tracelake.reports.summary import Row, Summary
 
 _TOP = 3
 _LISTED = 20
@@ -17,7 +12,7 @@ _LISTED = 20
 _IN_THE_VERDICT = ("slow_rank", "slow_link", "slow_stage")
 
 
-def translated(summary: "Summary", finding: Row) -> Row:
+def translated(summary: Summary, finding: Row) -> Row:
     """A row of `findings` with its three sentences in the reader's language."""
     keys = {"message": "message_key", "evidence": "evidence_key", "action": "action_key"}
     return finding | {
@@ -25,17 +20,17 @@ def translated(summary: "Summary", finding: Row) -> Row:
     }
 
 
-def top_findings(summary: "Summary") -> Iterator[Section]:
+def top_findings(summary: Summary) -> Iterator[Section]:
     """For the summary of a run."""
-    query = f"FROM findings WHERE gain_ns > 0 OR severity <> 'low' ORDER BY position LIMIT {_TOP}"
-    rows = [translated(summary, row) for row in summary.rows("findings", query)]
+    worthwhile = [row for row in summary.ordered("findings") if row["gain_ns"] or row["severity"] != "low"]
+    rows = [translated(summary, row) for row in worthwhile[:_TOP]]
     for row in (row for row in rows if row["rule"] in _IN_THE_VERDICT):
         row["message"] = f"{row['subject']}: {row['action']}"
     if lines := [_line(summary, row) for row in rows]:
         yield Section(summary.say("advisor_top"), lines)
 
 
-def finding_sections(summary: "Summary", findings: Sequence[Row], in_full: int) -> Iterator[Section]:
+def finding_sections(summary: Summary, findings: Sequence[Row], in_full: int) -> Iterator[Section]:
     if not findings:
         yield Section(summary.say("advisor_top"), [summary.say("advisor_nothing")])
     for row in findings[:in_full]:
@@ -49,7 +44,7 @@ def finding_sections(summary: "Summary", findings: Sequence[Row], in_full: int) 
         yield Section(summary.say("advisor_rest", count=len(rest)), lines)
 
 
-def check_sections(summary: "Summary", checks: Sequence[Row]) -> Iterator[Section]:
+def check_sections(summary: Summary, checks: Sequence[Row]) -> Iterator[Section]:
     captured = summary.version.tables["ranks"].rows
     passed = [
         row["rule"]
@@ -67,11 +62,11 @@ def check_sections(summary: "Summary", checks: Sequence[Row]) -> Iterator[Sectio
         yield Section(summary.say("advisor_lacked"), lines)
 
 
-def _line(summary: "Summary", row: Row) -> str:
+def _line(summary: Summary, row: Row) -> str:
     return f"{row['position']}. [{_gain(summary, row)}] {row['message']}"
 
 
-def _gain(summary: "Summary", row: Row) -> str:
+def _gain(summary: Summary, row: Row) -> str:
     if row["gain_ns"] is None:
         return summary.say("advisor_no_gain")
     return summary.say("advisor_gain" if row["gain_ns"] else "advisor_zero_gain", **row)

@@ -103,7 +103,9 @@ def _items(section: str, items: pl.DataFrame, language: str) -> Section:
         spell = duration if item["unit"] == "ns" else size
         name = " ".join(filter(None, [_translated(item["name"], language), item["detail"] and f"({item['detail']})"]))
         if item["presence"] == "both":
-            change = "" if item["ratio"] is None else "+" * (item["ratio"] > 1) + percent(item["ratio"] - 1)
+            # Sums of floats differ in their last digits from one time to the next.
+            share = None if item["ratio"] is None else round(item["ratio"], 9) - 1
+            change = "" if share is None else "+" * (share > 0) + percent(share)
             remark = [f"{spell(item['base'])} -> {spell(item['new'])}", change]
         else:
             remark = [render(f"compare_{item['presence']}", {}, language), ""]

@@ -5,38 +5,33 @@ from typing import Any
 
 import polars as pl
 
+from tracelake.declarations import named_queries
 from tracelake.errors import UsageError
-from tracelake.lake.pairs import PairSession, Side
+from tracelake.lake.pairs import PairSession
 from tracelake.messages import render, size
 from tracelake.reports.comparison import Compared, label
-from tracelake.reports.remarks import DUMP_TABLES
 from tracelake.reports.section import Section
+from tracelake.reports.summary import QUERIES
 
 ACCURACY_TABLES = ("accuracy_summary", "first_divergence", "tensor_differences", "unmatched_calls")
 MEMORY_TABLES = ("memory_changes", "leaked_blocks", "memory_operator_changes")
 _SHOWN = 5
 
 
-def are_dumps(*sides: Side) -> bool:
-    """Whether a side is msProbe's or msMemScope's, and so has no step times to compare."""
-    return any(side.version.filled(*DUMP_TABLES) for side in sides)
-
-
 class DumpComparison(Compared):
     @classmethod
-    def of(cls, pair: PairSession) -> "DumpComparison":
+    def of(cls, pair: PairSession, kinds: set[str]) -> "DumpComparison":
         base, new = pair.sides["base"], pair.sides["new"]
         both = f"{label(base)} and {label(new)}"
         if base.version.filled("memory_levels") and new.version.filled("memory_levels"):
             return cls(base, new, {name: pair.frame(f"FROM {name}") for name in MEMORY_TABLES})
-        if not (base.version.filled("probe_calls") and new.version.filled("probe_calls")):
+        if kinds != {"accuracy"}:
             raise UsageError(f"{both} are not two profiles, msProbe dumps or memory dumps, so they cannot be compared")
         for column, is_asked in (
             ("step", base.step is not None or new.step is not None),
             ("rank", base.ranks or new.ranks),
         ):
-            shared = f"SELECT {column} FROM base.probe_calls INTERSECT SELECT {column} FROM new.probe_calls"
-            if not is_asked and pair.frame(shared).is_empty():
+            if not is_asked and not pair.records(named_queries(QUERIES)["shared_probes"].text)[0][column]:
                 raise UsageError(f"{both} share no {column}. Pair two with --base-{column} and --new-{column}")
         tables = {name: pair.frame(f"FROM {name}") for name in ACCURACY_TABLES}
         if tables["accuracy_summary"]["verdict"][0] == "cannot_tell":

@@ -1,24 +1,17 @@
 """The model performance report, the roofline and profiled launches, as sections of text."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
 
 from tracelake.messages import duration, percent
 from tracelake.reports.section import Section
-
-if TYPE_CHECKING:
-    from tracelake.reports.summary import Summary
+from tracelake.reports.summary import Row, Summary
 
 _SHOWN = 5
 _IN_FULL = 3
-_LAUNCHES = """
-SELECT operator_profiles.*, bound, roof_share FROM operator_profiles
-LEFT JOIN (SELECT launch, min(bound) AS bound, max(roof_share) AS roof_share FROM roofline GROUP BY ALL) USING (launch)
-ORDER BY duration_ns DESC, launch"""
 
 
-def performance_sections(summary: "Summary") -> Iterator[Section]:
-    for row in summary.rows("model_performance", "FROM model_performance"):
+def performance_sections(summary: Summary) -> Iterator[Section]:
+    for row in summary.rows("model_performance"):
         lines = [
             _known(summary, row, performance_time="steps_per_s", performance_cube="cube_tflops"),
             _known(summary, row, performance_blocks="mean_blocks", performance_block_use="block_use"),
@@ -26,7 +19,6 @@ def performance_sections(summary: "Summary") -> Iterator[Section]:
             summary.say(f"tiling_{row['tiling']}", **row),
         ]
         yield Section(summary.say(f"performance_{row['verdict']}"), [line for line in lines if line])
-    query = f"FROM roofline WHERE launch IS NULL ORDER BY total_ns DESC, op_type LIMIT {_SHOWN}"
     rows = [
         [
             str(row["op_type"])[:30],
@@ -37,15 +29,15 @@ def performance_sections(summary: "Summary") -> Iterator[Section]:
             "?" if row["roof_share"] is None else percent(row["roof_share"]),
             _bound(summary, row),
         ]
-        for row in summary.rows("roofline", query)
+        for row in summary.rows("longest_shapes", count=_SHOWN)
     ]
     if rows:
         figures = [False, False, True, True, True, True, False]
         yield Section(summary.say("roofline_heading"), _unknown_chip(summary), rows, figures)
 
 
-def launch_sections(summary: "Summary") -> Iterator[Section]:
-    launches = summary.rows("operator_profiles", _LAUNCHES)
+def launch_sections(summary: Summary) -> Iterator[Section]:
+    launches = summary.rows("launches")
     for place, row in enumerate(launches[:_IN_FULL]):
         lines = [
             _known(summary, row | {"bound": _bound(summary, row)}, launch_bound="pipe_share"),
@@ -61,12 +53,12 @@ def launch_sections(summary: "Summary") -> Iterator[Section]:
         yield Section(summary.say("launch_others"), rows=rows, figures=[False, True, False])
 
 
-def _known(summary: "Summary", row: dict[str, Any], **sentences: str) -> str:
+def _known(summary: Summary, row: Row, **sentences: str) -> str:
     """The sentences whose figure is known. Each argument is a message's key and that figure's column."""
     return " ".join(summary.say(key, **row) for key, column in sentences.items() if row[column] is not None)
 
 
-def _bound(summary: "Summary", row: dict[str, Any]) -> str:
+def _bound(summary: Summary, row: Row) -> str:
     return summary.say(f"bound_{row['bound']}") if row["bound"] else "?"
 
 
@@ -74,6 +66,5 @@ def _short(shapes: str) -> str:
     return shapes if len(shapes) <= 30 else f"{shapes[:27]}..."
 
 
-def _unknown_chip(summary: "Summary") -> list[str]:
-    is_known = summary.rows("chips", "FROM chips WHERE peak_tflops IS NOT NULL LIMIT 1")
-    return [] if is_known else [summary.say("roofline_no_chip")]
+def _unknown_chip(summary: Summary) -> list[str]:
+    return [] if summary.rows("known_chip") else [summary.say("roofline_no_chip")]

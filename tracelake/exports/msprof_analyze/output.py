@@ -23,7 +23,7 @@ from tracelake.exports.msprof_analyze.tables import open_tables, store_table
 from tracelake.lake.lake import Lake
 from tracelake.lake.manifest import Version
 from tracelake.lake.pairs import Side, SidesSession
-from tracelake.reports.remarks import DUMP_TABLES
+from tracelake.lake.query import run_kind
 
 FOLDER = "cluster_analysis_output"
 DATABASE = "cluster_analysis.db"
@@ -72,7 +72,7 @@ def write_output(lake: Lake, request: Request, path: Path) -> Written:
     versions = [side.version for side in (request.side, request.baseline) if side]
     check_outside_dumps(folder, *versions)
     for version in versions:
-        _check_is_profile(version)
+        _check_is_profile(lake, version)
     written = Written()
     stored: dict[str, pl.DataFrame] = {}
     settings = {**request.settings, "rank_id": request.rank_id, "parallel_types": request.parallel_types}
@@ -103,8 +103,8 @@ def write_output(lake: Lake, request: Request, path: Path) -> Written:
     return written
 
 
-def _check_is_profile(version: Version) -> None:
-    if version.filled(*DUMP_TABLES, "operator_launches"):
+def _check_is_profile(lake: Lake, version: Version) -> None:
+    if run_kind(lake, version) != "profile":
         raise UsageError(
             f"{version.run} is an operator profile, an accuracy dump or a memory dump, which no cluster analysis "
             f"applies to. Use `tracelake report {version.run}`"

@@ -1,14 +1,13 @@
 """The vendor's tables, as queries over a run."""
 
-import re
 import sqlite3
 from collections.abc import Mapping
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
+from tracelake.declarations import named_queries
 from tracelake.duck import identifier
 from tracelake.lake.lake import Lake
 from tracelake.lake.pairs import Side, SidesSession
@@ -18,17 +17,12 @@ _HERE = Path(__file__).parent
 _INDICES = ("dp_index", "pp_index", "tp_index")
 
 
-@cache
-def _queries() -> dict[str, str]:
-    parts = re.split(r"(?m)^-- name: (\w+)\n", "".join(f.read_text("utf-8") for f in (_HERE / "queries").glob("*.sql")))
-    return dict(zip(parts[1::2], parts[2::2], strict=True))
-
-
 def open_tables(lake: Lake, side: Side, baseline: Side | None, settings: Mapping[str, Any]) -> SidesSession:
     """A session in which each query is a table. `whole.*` is the run before it was narrowed."""
     pair = {"base": baseline, "new": side} if baseline else {}
     known = {**settings, "step_id": side.step, "location": side.version.location}
-    session = SidesSession(lake, {**pair, "whole": Side(side.version), "main": side}, known, _queries())
+    queries = {name: query.text for name, query in named_queries(_HERE / "queries").items()}
+    session = SidesSession(lake, {**pair, "whole": Side(side.version), "main": side}, known, queries)
     session.connection.execute((_HERE / "macros.sql").read_text("utf-8"))
     return session
 

@@ -11,8 +11,8 @@ from tracelake.messages import catalogue, duration, percent, render
 from tracelake.reports.comparison import Compared, Comparison
 from tracelake.reports.html.document import Fact, Overview, document
 from tracelake.reports.html.figures import fill
-from tracelake.reports.html.sections import Section, sections
-from tracelake.reports.html.sources import Source
+from tracelake.reports.html.sections import PageSection, sections
+from tracelake.reports.html.sources import RowSource
 
 _TONES = {"slower": "bad", "cannot_tell": "unsure"}
 
@@ -25,14 +25,18 @@ def comparison_page(comparison: Comparison, language: str = "en") -> str:
 
 
 def page_of(
-    compared: Compared, tables: Mapping[str, pl.DataFrame], overview: Overview, shown: Sequence[Section], language: str
+    compared: Compared,
+    tables: Mapping[str, pl.DataFrame],
+    overview: Overview,
+    shown: Sequence[PageSection],
+    language: str,
 ) -> str:
     """A page whose figures query these tables, and name the command that prints them."""
     command = f"tracelake compare {_words(compared.base, 'base')} {_words(compared.new, 'new')} --format json"
     with connect() as connection:
         for name, rows in tables.items():
             connection.register(name, rows)
-        source = Source(lambda query: connection.sql(query).pl(), printed_by=command)
+        source = RowSource(lambda query: connection.sql(query).pl(), printed_by=command)
         return document(overview, fill(shown, source, language), language)
 
 

@@ -10,8 +10,8 @@ import polars.selectors as cs
 
 from tracelake.errors import MissingRowsWarning, QueryError
 from tracelake.messages import UNITS, catalogue, ranges, render
-from tracelake.reports.html.sections import Figure, Section
-from tracelake.reports.html.sources import Source
+from tracelake.reports.html.sections import Figure, PageSection
+from tracelake.reports.html.sources import RowSource
 
 _LONGEST_TEXT = 1000
 _SENTENCES = ("message", "evidence", "action")
@@ -36,12 +36,12 @@ class Result:
 
 @dataclass(frozen=True)
 class Filled:
-    section: Section
+    section: PageSection
     shown: list[Result]
     absent: list[Result]
 
 
-def fill(sections: Iterable[Section], source: Source, language: str) -> list[Filled]:
+def fill(sections: Iterable[PageSection], source: RowSource, language: str) -> list[Filled]:
     """Sections with something to show come first."""
     filled = []
     for section in sections:
@@ -52,7 +52,7 @@ def fill(sections: Iterable[Section], source: Source, language: str) -> list[Fil
     return sorted(filled, key=lambda section: not section.shown)
 
 
-def result_of(figure: Figure, source: Source, language: str) -> Result:
+def result_of(figure: Figure, source: RowSource, language: str) -> Result:
     empty = Result(figure, absence=render(figure.capture, {}, language) if figure.capture else "")
     for name in figure.needs if source.version else ():
         table = source.version.tables.get(name) if source.version else None

@@ -13,7 +13,7 @@ from tracelake.reports.explain import Story
 from tracelake.reports.html.document import Fact, Item, Overview, Panel, document
 from tracelake.reports.html.figures import Filled, fill, result_of
 from tracelake.reports.html.sections import sections
-from tracelake.reports.html.sources import Source
+from tracelake.reports.html.sources import RowSource
 from tracelake.reports.summary import Summary
 
 _SENTENCES_SHOWN = 3
@@ -26,28 +26,27 @@ def run_page(
 ) -> str:
     """The drill-down holds `ranks` and `steps`, beside those that it picks."""
     with Session(lake, {version.run: version.number}) as session:
-        summary, source = Summary(session, version, language), Source(session.frame, version, ranks, steps)
+        summary, source = Summary(session, version, language), RowSource(session.frame, version, ranks, steps)
         _check_held(summary, "rank", ranks)
         _check_held(summary, "step", steps)
         filled = fill(sections("run"), source, language)
-        culprits = summary.rows("slow_ranks", "SELECT rank FROM slow_ranks ORDER BY lost_ns DESC NULLS LAST, rank")
+        culprits = summary.rows("culprits")
         return document(_overview(summary, source, filled), filled, language, culprits=[c["rank"] for c in culprits])
 
 
 def _check_held(summary: Summary, column: str, asked: Collection[int]) -> None:
-    query = f"SELECT DISTINCT {column} FROM step_times WHERE {column} IS NOT NULL"
-    held = {row[column] for row in summary.rows("step_times", query)} if asked else set()
+    held = {row[column] for row in summary.rows("held_steps")} - {None} if asked else set()
     if absent := set(asked) - held:
         raise UsageError(f"{summary.version.run} has no {column} {ranges(absent)}; it has {ranges(held) or 'none'}")
 
 
-def _overview(summary: Summary, source: Source, filled: Sequence[Filled]) -> Overview:
+def _overview(summary: Summary, source: RowSource, filled: Sequence[Filled]) -> Overview:
     if leads := _leads(summary, source):
         panels = [_gaps(summary, [part for part in filled if part.section.id == "problems"])]
         label, evidence = summary.say("page_result"), filled[0].section.id
         return Overview(summary.title(), "unsure", label, leads[0], leads[1:], panels=panels, evidence=evidence)
     panels = [*_findings(summary), _gaps(summary, filled)]
-    healths = summary.rows("run_health", "FROM run_health")
+    healths = summary.rows("run_health")
     if not healths:
         label = summary.say("value_cannot_tell")
         return Overview(summary.title(), "unsure", label, summary.say("summary_verdict_unknown"), panels=panels)
@@ -66,17 +65,17 @@ def _overview(summary: Summary, source: Source, filled: Sequence[Filled]) -> Ove
     )
 
 
-def _leads(summary: Summary, source: Source) -> list[str]:
+def _leads(summary: Summary, source: RowSource) -> list[str]:
     """A run without steps, such as an operator's profile, is headed by what its own sections say."""
-    if summary.rows("step_times", "FROM step_times LIMIT 1"):
+    if summary.version.filled("step_times"):
         return []
     results = [result_of(section.lead, source, summary.language) for section in sections("run") if section.lead]
     return [sentence for result in results if result.row_count for sentence in result.rows["message"]]
 
 
 def _evidence(summary: Summary, verdict: str) -> str:
-    causes = summary.rows("slow_ranks", "SELECT cause FROM slow_ranks ORDER BY lost_ns DESC NULLS LAST LIMIT 1")
-    if verdict == "slow_network" or causes == [{"cause": "link"}]:
+    causes = [row["cause"] for row in summary.rows("culprits")[:1]]
+    if verdict == "slow_network" or causes == ["link"]:
         return "communication"
     return "drill" if causes or verdict == "uneven_data" else "cluster"
 
@@ -85,13 +84,14 @@ def _facts(summary: Summary, health: dict[str, Any]) -> Iterator[Fact]:
     say = summary.say
     if health["lost_ns"] and health["captured_ns"] and health["verdict"] != "cannot_tell":
         # A stage's work can be moved, but not made to vanish.
-        stages = "SELECT max(balanced_gain_ns) AS gain_ns FROM slow_stages"
-        is_stage = health["verdict"] == "slow_stage"
-        gain_ns = summary.rows("run_health", stages)[0]["gain_ns"] if is_stage else health["lost_ns"]
+        balanced = [
+            row["balanced_gain_ns"] for row in summary.rows("slow_stages") if row["balanced_gain_ns"] is not None
+        ]
+        gain_ns = max(balanced, default=None) if health["verdict"] == "slow_stage" else health["lost_ns"]
         if gain_ns is not None:
             remark = say("page_gain_of", gain_ns=gain_ns, captured_ns=health["captured_ns"])
             yield Fact(say("page_gain"), percent(gain_ns / health["captured_ns"]), remark)
-    for row in summary.rows("run_summaries", "FROM run_summaries WHERE step_ns > 0"):
+    for row in (row for row in summary.rows("run_summaries") if row["step_ns"]):
         yield Fact(say("column_step_ns"), duration(row["step_ns"]), say("page_median_step"))
         for part in ("computing_ns", "exposed_communication_ns", "idle_ns"):
             if row[part] is not None:
@@ -101,8 +101,7 @@ def _facts(summary: Summary, health: dict[str, Any]) -> Iterator[Fact]:
 
 def _findings(summary: Summary) -> Iterator[Panel]:
     if "findings" in summary.version.tables:
-        query = f"FROM findings ORDER BY position LIMIT {_ITEMS_SHOWN}"
-        rows = [translated(summary, row) for row in summary.rows("findings", query)]
+        rows = [translated(summary, row) for row in summary.ordered("findings")[:_ITEMS_SHOWN]]
         items = [
             Item(row["message"], duration(row["gain_ns"]) if row["gain_ns"] else "", row["action"]) for row in rows
         ]

@@ -43,7 +43,7 @@ class Figure(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     limit: int = 100_000
 
 
-class Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class PageSection(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """Its title is the message `section_<id>`, and its caption `section_<id>_note`."""
 
     id: str
@@ -55,10 +55,10 @@ class Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 @cache
-def sections(page: str) -> tuple[Section, ...]:
+def sections(page: str) -> tuple[PageSection, ...]:
     """In the order of their files' names, such as `10-cluster.yaml`."""
     files = sorted((_FOLDER / page).glob("*.yaml"))
-    return tuple(msgspec.convert({"id": file.stem.partition("-")[2], **load_yaml(file)}, Section) for file in files)
+    return tuple(msgspec.convert({"id": file.stem.partition("-")[2], **load_yaml(file)}, PageSection) for file in files)
 
 
 @cache

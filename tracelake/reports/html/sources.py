@@ -15,7 +15,7 @@ from tracelake.reports.html.sections import subqueries
 
 
 @dataclass(frozen=True)
-class Source:
+class RowSource:
     frame: Callable[[str], pl.DataFrame]
     # The one run that the queries are about, if there is one.
     version: Version | None = None

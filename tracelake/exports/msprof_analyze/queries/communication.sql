@@ -1,6 +1,6 @@
 -- name: _groups
 WITH used AS (
-  SELECT DISTINCT group_id, if(regexp_matches(kind, '(?i)send|recv|receive'), 'p2p', 'collective') AS type
+  SELECT DISTINCT group_id, if(is_p2p(kind), 'p2p', 'collective') AS type
   FROM collective_members
 )
 

@@ -12,7 +12,7 @@ WITH ends AS (
   FROM communication_ops AS ops
   JOIN (SELECT rank, op_id, group_id FROM collective_members) USING (rank, op_id)
   JOIN groups USING (group_id)
-  WHERE regexp_matches(kind, '(?i)send|recv|receive')
+  WHERE is_p2p(kind)
 )
 
 SELECT

@@ -1,0 +1,52 @@
+-- What the summary, the advisor and the page of a run read. A query is not asked if the table that it needs is empty.
+
+-- name: step_count needs step_times
+SELECT greatest(count(DISTINCT step), 1) AS count FROM step_times
+-- name: dumped_step_count needs ranks
+SELECT count(DISTINCT step) AS count
+FROM (SELECT step FROM probe_calls UNION SELECT step FROM training_statistics UNION SELECT step FROM memory_events)
+-- name: held_steps needs step_times
+SELECT DISTINCT rank, step FROM step_times
+-- name: mean_step needs step_times
+SELECT
+  avg(step_ns) AS step_ns, sum(computing_ns) / count(*) AS computing, sum(exposed_communication_ns) / count(*) AS communication,
+  sum(free_ns) / count(*) AS free, sum(preparing_ns) / count(*) AS preparing
+FROM _counted_steps
+-- name: waiting_share needs collective_members
+SELECT sum(wait_ns) / nullif(sum(wait_ns + transfer_ns), 0) AS share FROM collective_members HAVING share IS NOT NULL
+-- name: slowest_links needs communication_matrix
+WITH links AS (
+  SELECT src_rank, dst_rank, transport, sum(bytes) AS bytes, sum(bytes) / sum(transit_ns) AS gb_per_s
+  FROM communication_matrix WHERE transit_ns > 0
+  GROUP BY src_rank, dst_rank, transport, if(dst_rank IS NULL, dst_position, 0)
+  -- A link that carries a few bytes shows its latency, not its bandwidth.
+  QUALIFY sum(bytes) >= 0.01 * max(sum(bytes)) OVER ()
+)
+SELECT *, median(gb_per_s) OVER (PARTITION BY transport) AS median FROM links
+ORDER BY gb_per_s / median, src_rank, dst_rank LIMIT 3
+-- name: top_operators needs operator_ranking
+FROM operator_ranking ORDER BY position LIMIT $count
+-- name: grouped_problems needs problems
+SELECT severity, message_key, min(message_args) AS message_args, min(message) AS message, list(rank) AS ranks,
+  if(count(*) = 1, min(path), parse_filename(min(path))) AS path
+FROM problems GROUP BY severity, message_key, if(rank IS NULL OR severity = 'error', message, '')
+ORDER BY severity, min(rank) NULLS FIRST, message
+-- name: longest_shapes needs roofline
+FROM roofline WHERE launch IS NULL ORDER BY total_ns DESC, op_type LIMIT $count
+-- name: ordered_roofline needs roofline
+FROM roofline ORDER BY total_ns DESC, op_type, input_shapes, launch, level DESC
+-- name: launches needs operator_profiles
+SELECT operator_profiles.*, bound, roof_share FROM operator_profiles
+LEFT JOIN (SELECT launch, min(bound) AS bound, max(roof_share) AS roof_share FROM roofline GROUP BY ALL) USING (launch)
+ORDER BY duration_ns DESC, launch
+-- name: known_chip needs chips
+FROM chips WHERE peak_tflops IS NOT NULL LIMIT 1
+-- name: lake_counts
+SELECT
+  (SELECT count(DISTINCT job) FROM run_summaries) AS jobs,
+  (SELECT count(*) FROM run_health WHERE verdict NOT IN ('healthy', 'cannot_tell')) AS held_back,
+  (SELECT count(*) FROM regressions) AS regressions
+-- name: shared_probes
+SELECT
+  EXISTS (SELECT step FROM base.probe_calls INTERSECT SELECT step FROM new.probe_calls) AS step,
+  EXISTS (SELECT rank FROM base.probe_calls INTERSECT SELECT rank FROM new.probe_calls) AS rank

@@ -1,0 +1,67 @@
+-- What `explain` reads. A $rank or $step that is NULL stands for all, and $notable is the least share worth a sentence.
+
+-- name: culprits needs slow_ranks
+FROM slow_ranks ORDER BY lost_ns DESC NULLS LAST, excess_ns DESC, rank
+-- name: slow_transports needs slow_links
+SELECT transport, count(*) AS count, median(gb_per_s) AS gb_per_s, median(normal_gb_per_s) AS normal
+FROM slow_links WHERE rank IS NULL GROUP BY ALL ORDER BY ALL
+-- name: errors needs problems
+FROM problems WHERE severity = 'error' ORDER BY rank, path, message LIMIT 3
+-- name: uneven_operator needs step_comparison
+SELECT name, max(total_ns - peer_ns) AS more_ns FROM step_comparison
+WHERE part = 'operator' AND total_ns > peer_ns AND (SELECT verdict FROM run_health) = 'uneven_data'
+GROUP BY name ORDER BY sum(total_ns - peer_ns) DESC LIMIT 1
+-- name: victims needs wait_chain
+WITH victims AS (
+  SELECT root_rank, rank, sum(wait_ns) AS wait_ns,
+    list(waited_for) FILTER (waited_for <> root_rank AND wait_ns > 0.1 * longest_ns) AS through
+  FROM (SELECT *, max(wait_ns) OVER (PARTITION BY root_rank) AS longest_ns FROM wait_chain)
+  WHERE rank <> root_rank AND root_rank IN (SELECT rank FROM slow_ranks WHERE cause <> 'link')
+  GROUP BY ALL HAVING sum(wait_ns) > $notable * (SELECT captured_ns FROM run_health)
+)
+SELECT root_rank, list(rank) AS ranks, max(wait_ns) AS wait_ns, flatten(list(through)) AS through
+FROM victims GROUP BY ALL ORDER BY sum(wait_ns) DESC LIMIT 2
+-- name: flagged_counters needs system_flags
+FROM system_flags WHERE if($rank IS NULL, rank IN (SELECT rank FROM slow_ranks), rank = $rank)
+ORDER BY rank, module, metric LIMIT 5
+-- name: slowest_steps needs slow_steps
+FROM slow_steps WHERE $step IS NULL OR step = $step ORDER BY step_ns DESC LIMIT 3
+-- name: other_causes needs what_if
+SELECT suspect, what_if.lost_ns, verdict FROM what_if, run_health
+WHERE suspect IN ('data', 'network', 'not_captured') AND share > 2 * $notable ORDER BY share DESC
+-- name: slowdown needs run_health
+FROM run_health WHERE slowdown >= 1 + $notable
+-- name: replay_error needs replay_fidelity
+SELECT * REPLACE (greatest(error, 0.001) AS error) FROM replay_fidelity
+-- name: cut_steps needs rank_steps
+SELECT list(step) AS steps FROM rank_steps WHERE is_cut AND step IS NOT NULL HAVING count(*) > 0
+-- name: clocks_apart needs clock_offsets
+SELECT max(offset_ns) - min(offset_ns) AS apart_ns FROM clock_offsets HAVING apart_ns > 1_000_000
+-- name: rank_behind_step needs rank_steps
+-- The rank that made the step slow, else the one at fault in it, else the one that did most.
+SELECT rank FROM rank_steps WHERE step = $step
+ORDER BY rank IN (SELECT rank FROM slow_steps WHERE step = $step) IS true DESC,
+  slow_kernels_ns + stalled_ns DESC, computing_ns + idle_ns DESC, rank LIMIT 1
+-- name: step_length needs rank_steps
+SELECT step, median(step_ns) AS step_ns,
+  bool_and(is_judged AND NOT is_cut) AND (SELECT count(DISTINCT step) > 1 FROM rank_steps WHERE is_judged) AS is_compared
+FROM rank_steps WHERE step = $step GROUP BY step
+-- name: rank_time needs step_times
+SELECT rank, sum(step_ns) AS step_ns, sum(computing_ns) AS computing_ns, min(source) AS source,
+  sum(exposed_communication_ns) AS communication_ns, sum(coalesce(preparing_ns, 0) + free_ns) AS idle_ns
+FROM step_times WHERE rank = $rank AND ($step IS NULL OR step = $step) GROUP BY rank
+-- name: waits needs wait_chain
+SELECT waited_for, root_rank, sum(wait_ns) AS wait_ns FROM wait_chain WHERE rank = $rank AND ($step IS NULL OR step = $step)
+GROUP BY ALL HAVING sum(wait_ns) > $notable_ns ORDER BY 3 DESC LIMIT 3
+-- name: grown_parts needs step_comparison
+-- What grew most in each part: against the rank's normal step or against its peers, whichever shows more.
+SELECT part, name, sum(total_ns) AS total_ns, if($step IS NULL, NULL, sum(normal_ns)) AS own_ns,
+  least(own_ns, sum(peer_ns)) AS usual_ns, coalesce(own_ns <= usual_ns + 0.2 * (sum(total_ns) - usual_ns), false) AS is_own,
+  if(is_own, own_ns, usual_ns) AS said_ns
+FROM step_comparison WHERE rank = $rank AND ($step IS NULL OR step = $step)
+GROUP BY part, name HAVING sum(total_ns) - usual_ns > $notable_ns
+QUALIFY row_number() OVER (PARTITION BY part ORDER BY sum(total_ns) - usual_ns DESC, name) <= if(part = 'operator', 3, 1)
+ORDER BY part = 'api', sum(total_ns) - usual_ns DESC
+-- name: longest_gap needs idle_gaps
+FROM idle_gaps WHERE rank = $rank AND ($step IS NULL OR step = $step) AND duration_ns > $notable_ns
+ORDER BY duration_ns DESC LIMIT 1

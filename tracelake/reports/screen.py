@@ -1,0 +1,123 @@
+"""The one screen that `tracelake run` ends with."""
+
+import shlex
+from collections.abc import Callable, Iterator
+
+from tracelake.messages import duration, percent, size
+from tracelake.reports.advice import top_findings
+from tracelake.reports.explain import verdict
+from tracelake.reports.performance import launch_sections
+from tracelake.reports.remarks import accuracy_sections, memory_sections, next_for_dumps
+from tracelake.reports.section import Section, shortened
+from tracelake.reports.summary import Summary
+
+_SHOWN = 5
+_BAR_WIDTH = 24
+
+
+def screen(summary: Summary) -> Iterator[Section]:
+    parts = {"profile": SECTIONS, "operator_profile": _OPERATOR_SECTIONS}.get(summary.kind, _DUMP_SECTIONS)
+    return (section for part in parts for section in part(summary))
+
+
+def _verdict(summary: Summary) -> Iterator[Section]:
+    lines = list(verdict(summary))
+    yield Section(summary.say("summary_verdict"), lines or [summary.say("summary_verdict_unknown")])
+
+
+def _step_time(summary: Summary) -> Iterator[Section]:
+    parts, waiting = ("computing", "communication", "free", "preparing"), summary.rows("waiting_share")
+    for mean in summary.rows("mean_step"):
+        rows = []
+        for part in (part for part in parts if mean[part] is not None and mean["step_ns"]):
+            share = mean[part] / mean["step_ns"]
+            remark = summary.say("summary_waiting", **waiting[0]) if waiting and part == "communication" else ""
+            bar = "█" * round(_BAR_WIDTH * share)
+            rows.append(
+                [summary.say(f"summary_{part}"), duration(mean[part]), percent(share), f"{bar} {remark}".strip()]
+            )
+        yield Section(summary.say("summary_time", **mean), rows=rows, figures=[False, True, True, False])
+
+
+def _links(summary: Summary) -> Iterator[Section]:
+    rows = [
+        [
+            f"{link['src_rank']} -> {'?' if link['dst_rank'] is None else link['dst_rank']}",
+            str(link["transport"]),
+            f"{link['gb_per_s']:.1f} GB/s",
+            size(link["bytes"]),
+            summary.say("summary_link_median", gb_per_s=link["median"]),
+        ]
+        for link in summary.rows("slowest_links")
+    ]
+    if rows:
+        yield Section(summary.say("summary_links"), rows=rows, figures=[False, False, True, True, False])
+
+
+def _operators(summary: Summary) -> Iterator[Section]:
+    top = summary.rows("top_operators", count=_SHOWN)
+    rows = [
+        [
+            shortened(str(row["op_type"]), 60),
+            duration(row["total_ns"]),
+            percent(row["share"] or 0),
+            summary.say("summary_calls", **row),
+        ]
+        for row in top
+    ]
+    if rows:
+        heading = "summary_operators_by_name" if any(row["is_name"] for row in top) else "summary_operators"
+        yield Section(summary.say(heading), rows=rows, figures=[False, True, True, True])
+
+
+def _problems(summary: Summary) -> Iterator[Section]:
+    problems = summary.rows("grouped_problems")
+    lines = []
+    for row in problems[: _SHOWN + 1]:
+        ranks = [rank for rank in row["ranks"] if rank is not None]
+        where = ", ".join(filter(None, [summary.say("summary_on_ranks", ranks=ranks) if ranks else "", row["path"]]))
+        label = summary.say("value_error").lower() if row["severity"] == "error" else ""
+        lines.append(": ".join(filter(None, [label, where, summary.message(row)])))
+    if len(problems) > len(lines):
+        lines.append(summary.say("summary_more", count=len(problems) - len(lines)))
+    yield Section(summary.say("summary_problems"), lines or [summary.say("summary_no_problems")])
+
+
+def _next(summary: Summary) -> Iterator[Section]:
+    run, tables = summary.version.run, summary.version.tables
+    queries = [f"\"FROM {table} WHERE run = '{run}'\"" for table in ("step_times", "problems") if tables[table].rows]
+    flags = [f"--step {row['step']}" for row in summary.rows("slowest_steps", step=None)[:1]]
+    flags += [f"--rank {row['rank']}" for row in summary.rows("culprits")[:1]]
+    stories = [f"advisor {run}", f"explain {run}", *(f"explain {run} {flag}" for flag in flags)]
+    commands = [*stories, f"report {run} -o {run}.html", *(f"sql {query}" for query in queries), "tables"]
+    yield Section(
+        summary.say("summary_next"),
+        rows=[[f"tracelake {command}{summary.lake_flag}"] for command in commands],
+        figures=[False],
+    )
+
+
+def _next_for_launches(summary: Summary) -> Iterator[Section]:
+    tables = ("operator_cores", "operator_pipes", "operator_paths", "roofline")
+    query = f"WHERE run = '{summary.version.run}'\"{summary.lake_flag}"
+    yield Section(
+        summary.say("summary_next"), rows=[[f'tracelake sql "FROM {t} {query}'] for t in tables], figures=[False]
+    )
+
+
+def lake_flag(location: str, default: str) -> str:
+    return "" if location == default else f" --lake {shlex.quote(location)}"
+
+
+SECTIONS: tuple[Callable[[Summary], Iterator[Section]], ...] = (
+    _verdict,
+    top_findings,
+    _step_time,
+    _links,
+    _operators,
+    memory_sections,
+    _problems,
+    _next,
+)
+_DUMP_SECTIONS = (accuracy_sections, memory_sections, _problems, next_for_dumps)
+_OPERATOR_SECTIONS = (launch_sections, _problems, _next_for_launches)

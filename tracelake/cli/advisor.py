@@ -1,4 +1,3 @@
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +8,7 @@ from tracelake.cli.options import PARTLY_READ, format_option, lake_option, langu
 from tracelake.cli.output import print_records, printable, to_json
 from tracelake.cli.subjects import versions_of
 from tracelake.errors import LakeError, UsageError
-from tracelake.exports.files import check_outside, check_outside_dumps
+from tracelake.exports.files import check_output, check_outside
 from tracelake.lake.lake import Lake
 from tracelake.lake.manifest import Version
 from tracelake.lake.pairs import PairSession, Side
@@ -58,7 +57,7 @@ def command(words: tuple[str, ...], options: BuildOptions, location: str, form: 
         check_outside(output, *(subject for subject in subjects if Path(subject).is_dir()))
     lake, versions, errors = versions_of(subjects, location, options, are_paths=bool(flags["path"]))
     if output:
-        check_outside_dumps(output, *versions)
+        check_output(output, lake, *versions)
     version = _advised(lake, versions[0], options, is_pinned="@" in subjects[0])
     with Session(lake, {version.run: version.number}) as session:
         summary = Summary(session, version, language)
@@ -135,9 +134,7 @@ def _compared(lake: Lake, base: Version, new: Version, language: str | None) -> 
 def _write(tables: Tables, output: Path) -> Path:
     import polars as pl
 
-    from tracelake.exports.xlsx import write_workbook
+    from tracelake.exports.xlsx import workbook_path, write_workbook
 
-    if output.suffix.lower() != ".xlsx":
-        output /= f"mstt_advisor_{datetime.now():%Y%m%d%H%M%S}.xlsx"
     sheets = {name: pl.DataFrame(rows, infer_schema_length=None) for name, rows in tables.items() if rows}
-    return write_workbook(sheets, output)
+    return write_workbook(sheets, workbook_path(output, "mstt_advisor"))

@@ -1,6 +1,5 @@
 import ast
 import json
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,7 @@ from tracelake.cli.options import PARTLY_READ, WholeNumber, format_option, lake_
 from tracelake.cli.output import print_rows, printable, to_json
 from tracelake.cli.subjects import versions_of
 from tracelake.errors import UsageError
-from tracelake.exports.files import check_outside, check_outside_dumps, replacing
+from tracelake.exports.files import check_output, check_outside, replacing
 from tracelake.lake.pairs import PairSession, Side
 from tracelake.lake.query import run_kind
 from tracelake.reports.comparison import PARTS, Comparison
@@ -86,7 +85,7 @@ def command(
         check_outside(output, *(subject for subject in given if Path(subject).is_dir() and (paths or "/" in subject)))
     lake, (base, new), errors = versions_of(given, location, options, are_paths=bool(paths))
     if output:
-        check_outside_dumps(output, base, new)
+        check_output(output, lake, base, new)
     sides = (
         Side(base, flags["base_rank"] or None, flags["base_step"]),
         Side(new, flags["new_rank"] or None, flags["new_step"]),
@@ -151,7 +150,7 @@ def _print(comparison: Comparison | DumpComparison, form: str, language: str) ->
 
 
 def _write(comparison: Comparison | DumpComparison, output: Path, language: str) -> Path:
-    from tracelake.exports.xlsx import write_workbook
+    from tracelake.exports.xlsx import workbook_path, write_workbook
 
     if output.suffix.lower() in (".html", ".htm"):
         from tracelake.reports.html import comparison_page, dump_comparison_page
@@ -163,9 +162,7 @@ def _write(comparison: Comparison | DumpComparison, output: Path, language: str)
         with replacing(output) as aside:
             aside.write_bytes(page.encode())
         return output
-    if output.suffix.lower() != ".xlsx":
-        output /= f"performance_comparison_result_{datetime.now():%Y%m%d%H%M%S}.xlsx"
-    return write_workbook(comparison.tables, output)
+    return write_workbook(comparison.tables, workbook_path(output, "performance_comparison_result"))
 
 
 def _name_map(text: str) -> str:

@@ -3,10 +3,10 @@ from pathlib import Path
 import click
 
 from tracelake.cli.options import WholeNumber, lake_option, memory_option, rank_list, run_and_version
-from tracelake.cli.output import printable
+from tracelake.cli.output import print_written
 from tracelake.errors import UsageError
 from tracelake.exports import TARGETS, exporter
-from tracelake.exports.files import check_outside_dumps
+from tracelake.exports.files import check_output
 from tracelake.lake.lake import Lake
 
 
@@ -46,6 +46,6 @@ def command(
         return
     lake = Lake(location)
     version = lake.version(*run_and_version(run))
-    check_outside_dumps(output, version)
+    check_output(output, lake, version)
     for file in exporter(target)(lake, version, output, **chosen):
-        click.echo(printable(str(file)))
+        print_written(file)

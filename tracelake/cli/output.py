@@ -3,14 +3,17 @@
 import csv
 import json
 import math
+import os
 import re
 import shutil
 import sys
 import textwrap
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from decimal import Decimal
 from itertools import chain, count, islice
+from pathlib import Path
 from typing import Any
 
 Row = Sequence[Any]
@@ -32,6 +35,14 @@ def print_records(records: Sequence[Mapping[str, Any]], form: str, *, columns: S
 def printable(text: str, *, keep_lines: bool = False) -> str:
     """Spell out control characters, so that text from a dump cannot steer the terminal."""
     return _CONTROL.sub(lambda found: "\n" if keep_lines and found[0] == "\n" else ascii(found[0])[1:-1], text)
+
+
+def print_written(path: Path) -> None:
+    """Name a file that was written, unless its content went to the standard output."""
+    with suppress(OSError):
+        if os.path.samestat(path.stat(), os.fstat(1)):
+            return
+    print(printable(str(path)))
 
 
 def wrapped(text: str, *, indent: str = "") -> str:

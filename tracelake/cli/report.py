@@ -5,9 +5,9 @@ from urllib.parse import quote
 import click
 
 from tracelake.cli.options import WholeNumber, lake_option, language_option, memory_option, rank_list, run_and_version
-from tracelake.cli.output import printable
+from tracelake.cli.output import print_written
 from tracelake.errors import UsageError
-from tracelake.exports.files import check_outside_dumps, replacing
+from tracelake.exports.files import check_output, replacing
 from tracelake.lake.lake import Lake
 from tracelake.reports.html import index_page, run_page
 from tracelake.reports.html.kept import kept_reports
@@ -34,14 +34,14 @@ def command(
     output = (output or Path()).expanduser()
     if output.is_dir():
         output /= f"{version.run if version else 'index'}.html"
-    check_outside_dumps(output, *([version] if version else lake.newest_versions()))
+    check_output(output, lake, *([version] if version else lake.newest_versions()))
     if version:
         page = run_page(lake, version, language, ranks=rank_list(ranks) if ranks else (), steps=steps)
     else:
         page = index_page(lake, language, _links(lake, output.absolute().parent))
     with replacing(output) as aside:
         aside.write_bytes(page.encode())
-    click.echo(printable(str(output)))
+    print_written(output)
 
 
 def _links(lake: Lake, folder: Path) -> dict[str, str]:

@@ -4,6 +4,7 @@ import difflib
 import io
 import os
 import shutil
+import stat
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -119,7 +120,6 @@ def write_copy(migration: Migration, target: Path) -> None:
             source = migration.root / path
             if path in migration.changes:
                 (copy / path).write_bytes(migration.changes[path][1])
-                shutil.copymode(source, copy / path)
             elif source.is_symlink():
                 # A link into the project must lead into the copy, and any other to where it led before.
                 leads_to = Path(os.path.realpath(source))
@@ -129,4 +129,10 @@ def write_copy(migration: Migration, target: Path) -> None:
                 (copy / path).mkdir()
             else:
                 shutil.copy2(source, copy / path)
+        # Last and from below, since a folder may be read-only.
+        for path in sorted((path for path in migration.paths if not (copy / path).is_symlink()), reverse=True):
+            shutil.copymode(migration.root / path, copy / path)
+        # A folder that the user made keeps its mode. A new one is no more open than the project.
+        closed = migration.root.stat().st_mode | stat.S_IRWXU
+        copy.chmod(stat.S_IMODE(target.stat().st_mode if target.exists() else copy.stat().st_mode & closed))
         copy.replace(target)

@@ -3,14 +3,18 @@
 import json
 import urllib.request
 import warnings
+from base64 import b64encode
 from dataclasses import asdict, dataclass
 from http.client import HTTPException
 from typing import Any
+from urllib.error import HTTPError
+from urllib.parse import unquote_to_bytes, urlsplit
 
 from tracelake.build.runs import Outcome
 from tracelake.errors import MissingRowsWarning
 from tracelake.lake.lake import Lake
 from tracelake.lake.query import Session
+from tracelake.privacy import without_homes
 
 _NO_FAULT = (None, "healthy", "cannot_tell")
 _TIMEOUT_SECONDS = 10
@@ -34,8 +38,8 @@ class Alert:
         version = outcome.version
         with Session(lake, {version.run: version.number}) as session, warnings.catch_warnings():
             warnings.simplefilter("ignore", MissingRowsWarning)
-            health = next(iter(session.records("FROM run_health")), {})
-            slow = [{name: row[name] for name in _SLOW_COLUMNS} for row in session.records("FROM slow_ranks")]
+            health = next(iter(session.table("run_health")), {})
+            slow = [{name: row[name] for name in _SLOW_COLUMNS} for row in session.table("slow_ranks")]
         slow = sorted(slow, key=lambda row: -(row["lost_ns"] or 0))[:_LISTED]
         audits = [
             {"table": name, "audit": audit, "rows": rows}
@@ -64,10 +68,24 @@ def post_once(lake: Lake, alert: Alert, url: str) -> str | None:
         return None
     if not url.startswith(("http://", "https://")):
         return "its URL must start with http:// or https://"
+    # Its path is a secret as much as its password, and the libraries' messages quote both.
     try:
-        request = urllib.request.Request(url, json.dumps(asdict(alert)).encode(), {"Content-Type": "application/json"})
-        urllib.request.urlopen(request, timeout=_TIMEOUT_SECONDS).close()
+        urllib.request.urlopen(_request(url, alert), timeout=_TIMEOUT_SECONDS).close()
+    except HTTPError as error:
+        return f"it answered with status {error.code}"
     except (OSError, ValueError, HTTPException) as error:
-        return str(error)
+        cause = getattr(error, "reason", error)
+        return type(cause if isinstance(cause, Exception) else error).__name__
     lake.store.create(record, b"")
     return None
+
+
+def _request(url: str, alert: Alert) -> urllib.request.Request:
+    address = urlsplit(url)
+    login, _, host = address.netloc.rpartition("@")
+    body = without_homes(json.dumps(asdict(alert), ensure_ascii=False)).encode()
+    request = urllib.request.Request(address._replace(netloc=host).geturl(), body, {"Content-Type": "application/json"})
+    if login:
+        pair = unquote_to_bytes(login if ":" in login else f"{login}:")
+        request.add_unredirected_header("Authorization", f"Basic {b64encode(pair).decode()}")
+    return request

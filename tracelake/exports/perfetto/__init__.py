@@ -9,6 +9,7 @@ from tracelake.exports.files import replacing
 from tracelake.lake.lake import Lake
 from tracelake.lake.manifest import Version
 from tracelake.lake.pairs import Side, SidesSession
+from tracelake.privacy import without_homes
 
 # Perfetto's page runs out of memory well before this.
 EVENT_LIMIT = 20_000_000
@@ -39,7 +40,7 @@ def export(
             file.write(f'{{"displayTimeUnit":"ns","otherData":{{"origin_ns":"{about["origin_ns"]}"}},"traceEvents":[')
             separator = "\n"
             while batch := lines.fetchmany(_LINES_AT_ONCE):
-                file.write(separator + ",\n".join(line for (line,) in batch))
+                file.write(separator + without_homes(",\n".join(line for (line,) in batch)))
                 separator = ",\n"
             file.write("\n]}\n")
     return [output]

@@ -8,6 +8,7 @@ import polars as pl
 
 from tracelake.errors import InputError
 from tracelake.hccl import group_key
+from tracelake.privacy import without_secrets
 from tracelake.readers.conversion import Conversion
 from tracelake.readers.files.json_file import as_integer, parse_object, read_whole, section
 
@@ -16,7 +17,8 @@ _CHIPS = {0: "Ascend310", 1: "Ascend910", 4: "Ascend310P", 5: "Ascend910B", 7: "
 
 
 def write_metadata(conversion: Conversion, metadata: Mapping[str, Any]) -> None:
-    settings = dict(_flattened({key: value for key, value in metadata.items() if key != "parallel_group_info"}))
+    recorded = without_secrets({key: value for key, value in metadata.items() if key != "parallel_group_info"})
+    settings = dict(_flattened(recorded))
     conversion.tables.write(
         "metadata", pl.DataFrame({"key": list(settings), "value": pl.Series(list(settings.values()), dtype=pl.String)})
     )

@@ -16,6 +16,7 @@ import jinja2
 import msgspec
 
 from tracelake.messages import catalogue, render
+from tracelake.privacy import without_homes
 from tracelake.reports.html.figures import Filled
 
 _STATIC = Path(__file__).parent / "static"
@@ -116,7 +117,12 @@ def document(
 @cache
 def _template() -> jinja2.Template:
     environment = jinja2.Environment(
-        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        # The page is made to be sent on. What is marked safe is no plain text, and its rows are already clean.
+        finalize=lambda value: without_homes(value) if type(value) is str else value,
     )
     return environment.from_string((_STATIC / "page.html").read_text("utf-8"))
 

@@ -10,6 +10,7 @@ import polars.selectors as cs
 
 from tracelake.errors import MissingRowsWarning, QueryError
 from tracelake.messages import UNITS, catalogue, ranges, render
+from tracelake.privacy import without_homes
 from tracelake.reports.html.sections import Figure, PageSection
 from tracelake.reports.html.sources import RowSource
 
@@ -100,4 +101,4 @@ def _packed(column: pl.Series) -> dict[str, Any]:
         return {"values": numbers.to_series().round_sig_figs(7).to_list()}
     texts = column.cast(pl.String).str.slice(0, _LONGEST_TEXT)
     words = texts.drop_nulls().unique(maintain_order=True)
-    return {"words": words.to_list(), "values": texts.cast(pl.Enum(words)).to_physical().to_list()}
+    return {"words": list(map(without_homes, words)), "values": texts.cast(pl.Enum(words)).to_physical().to_list()}

@@ -49,7 +49,7 @@ class LakeResource(dg.ConfigurableResource[None]):
     def open(self) -> Lake:
         if root := self.root():
             check_apart(root.store.root, self.lake)
-        return Lake(self.lake, create=True)
+        return Lake(self.lake, create=True, dumps=root.addresses() if root else ())
 
     def root(self) -> Root | None:
         return Root(self.dumps_root) if self.dumps_root else None

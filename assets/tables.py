@@ -28,7 +28,9 @@ def table_assets(catalog: Catalog) -> dg.AssetsDefinition:
         """Converts the ranks that changed and builds the models that are stale. Dumps are read only if an ingested
         table is selected."""
         selected = {key.path[-1] for key in context.selected_asset_keys}
-        outcome, alert = _build(context, lake, reads_dumps=bool(selected & catalog.schemas.keys()))
+        if not (built := _build(context, lake, reads_dumps=bool(selected & catalog.schemas.keys()))):
+            return
+        outcome, alert = built
         held = outcome.version.tables
         whole = [name for name in names if name in held and not held[name].error]
         for name in whole:
@@ -53,7 +55,7 @@ def table_assets(catalog: Catalog) -> dg.AssetsDefinition:
     return tables
 
 
-def _build(context: dg.AssetExecutionContext, lake: LakeResource, *, reads_dumps: bool) -> tuple[Outcome, Alert]:
+def _build(context: dg.AssetExecutionContext, lake: LakeResource, *, reads_dumps: bool) -> tuple[Outcome, Alert] | None:
     run = context.partition_key
     try:
         with lake.builder() as builder:
@@ -64,6 +66,10 @@ def _build(context: dg.AssetExecutionContext, lake: LakeResource, *, reads_dumps
             )
     except (TracelakeError, OSError) as error:
         raise dg.Failure(str(error), allow_retries=is_transient(error)) from error
+    if outcome is None:
+        context.log.info(f"there is no run {run} to make: it was dropped, or its folder holds no dumps of its own")
+        context.instance.delete_dynamic_partition(runs.name, run)
+        return None
     built = len(outcome.models_built)
     context.log.info(
         f"version {outcome.version.number}: {outcome.ranks_converted} ranks converted, {built} models built"

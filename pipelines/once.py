@@ -5,11 +5,10 @@ import dagster as dg
 from tracelake.assets.partitions import runs
 from tracelake.assets.resources import LakeResource
 
-from tracelake.build.runs import find_dumps, name_captures
+from tracelake.build.runs import find_dumps, lake_for, name_captures
 from tracelake.cli.building import print_summary
 from tracelake.cli.options import lake_option
 from tracelake.errors import TracelakeError
-from tracelake.lake.lake import Lake
 from tracelake.reports.html.kept import report_path
 
 from .build import build_definitions
@@ -25,7 +24,7 @@ def main(dumps: str, location: str) -> None:
     """Materialize every capture under DUMPS through the Dagster job, and print the answers."""
     try:
         found = find_dumps(dumps, location)
-        lake = Lake(location, create=True)
+        lake = lake_for(location, found)
         names = [name for name, _ in name_captures(lake, found)]
     except TracelakeError as error:
         raise click.UsageError(str(error)) from error

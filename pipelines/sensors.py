@@ -20,7 +20,7 @@ def new_dumps(context: dg.SensorEvaluationContext, lake: LakeResource) -> dg.Sen
     due = look(lake.root(), opened, cursor, lake.settle_seconds, time.time())
     # Runs that the command line made become partitions too.
     registered = set(context.instance.get_dynamic_partitions(runs.name))
-    made = [run for run in opened.names() if run not in registered and opened.version_numbers(run)]
+    made = [run for run in opened.names() if run not in registered and opened.has_run(run)]
     new = sorted({*made[:_REGISTERED_AT_ONCE], *(job.run for job in due)} - registered)
     return dg.SensorResult(
         list(map(_request, due)),

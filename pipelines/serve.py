@@ -8,7 +8,7 @@ from tracelake.assets.partitions import JOB_TAG
 from tracelake.assets.resources import LakeResource
 
 from tracelake.lake.lake import Lake
-from tracelake.upkeep.reconcile import enqueue
+from tracelake.upkeep.watch import enqueue
 
 _RUNNING = [dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED, dg.DagsterRunStatus.CANCELING]
 _LAST_RUNS = 10

@@ -83,3 +83,9 @@ def built(job, lake):
     """A lake that holds `job`."""
     run(job, lake)
     return lake
+
+
+@pytest.fixture
+def no_models(monkeypatch):
+    """For tests of which rows are ingested into which run. Building the models is most of a run's time."""
+    monkeypatch.setattr("tracelake.build.runs.Derivation.run", lambda *_: None)

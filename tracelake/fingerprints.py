@@ -1,5 +1,6 @@
 """Short hashes that stand for content."""
 
+import sys
 from pathlib import Path
 
 import msgspec
@@ -11,9 +12,11 @@ def fingerprint(*parts: object) -> str:
     return xxhash.xxh3_128_hexdigest(msgspec.json.encode(parts, order="deterministic"))[:24]
 
 
-def checksum(path: Path) -> str:
+def checksum(path: Path, size: int = sys.maxsize) -> str:
+    """Of the file, or of its first `size` bytes."""
     digest = xxhash.xxh3_64()
     with path.open("rb", buffering=0) as file:
-        while block := file.read(1 << 18):
+        while block := file.read(min(size, 1 << 18)):
+            size -= len(block)
             digest.update(block)
     return digest.hexdigest()

@@ -58,6 +58,8 @@ def test_dumps_and_lake_on_s3(bucket, job, expected):
 
     files.rm(files.ls(f"{name}/dumps/job")[0], recursive=True)
     tracelake("backfill", f"s3://{name}/dumps", "--lake", lake, "--workers", 1)
+    assert answers(lake, "job") == expected
+    tracelake("drop", "job", "--ranks", 0, "--lake", lake)
     assert len(files.glob(f"{name}/lake/tables/kernels/run=job/rank=*/*.parquet")) == 3
     [freed] = json.loads(tracelake("gc", "--keep", 1, "--lake", lake, "--format", "json").stdout)
     assert freed["versions_removed"] == [1]

@@ -52,6 +52,8 @@ def test_only_what_changed_is_converted_and_each_change_is_a_version(job, lake, 
     assert {"table": "kernels", "removed": 1, "added": 1} in as_json("diff", "job@1", "job@2", "--lake", lake)
 
     shutil.move(rank_folder(job, 3), tmp_path / "gone")
+    assert work(run(job, lake)) == (2, 0, 4)
+    tracelake("drop", "job", "--ranks", 3, "--lake", lake)
     assert work(run(job, lake)) == (3, 0, 3)
     count = "SELECT count(*) AS n FROM ranks"
     assert as_json("sql", count, "--lake", lake) == [{"n": 3}]
@@ -135,7 +137,7 @@ def test_faulty_models_are_named_and_cost_nothing_stored(job, built, tmp_path):
 
 def test_gc_keeps_what_kept_versions_need(job, built, tmp_path, expected):
     moved = shutil.move(rank_folder(job, 3), tmp_path / "gone")
-    run(job, built)
+    tracelake("drop", "job", "--ranks", 3, "--lake", built)
     before = listing(built / "data")
     [planned] = as_json("gc", "--keep", 1, "--dry-run", "--lake", built)
     assert listing(built / "data") == before

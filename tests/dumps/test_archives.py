@@ -1,8 +1,10 @@
+import errno
 import gzip
 import io
 import pickle
 import shutil
 import tarfile
+import tempfile
 import zipfile
 
 import pytest
@@ -87,3 +89,39 @@ def test_a_cut_off_archive_is_not_taken_for_a_smaller_job(tmp_path, form):
     found = found_in(tmp_path / "in")
     assert not found.dumps
     assert "cut off" in found.problems[0].arguments["cause"]
+
+
+def test_what_a_killed_process_unpacked_is_removed_by_the_next(tmp_path, monkeypatch):
+    archive = shutil.make_archive(tmp_path / "a", "gztar", job(tmp_path / "job", 0))
+    (temporary := tmp_path / "tmp").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(temporary))
+    alive, mine = found_in(archive), put(temporary / "tracelake-archives-mine/plain.tar", "")
+    alive.store.fetch(alive.dumps[0].files[-1].path, tmp_path)
+    [unpacked] = temporary.glob("*/*/plain.tar")
+    # A copy has a lock that nobody holds.
+    dead = shutil.copytree(unpacked.parents[1], temporary / "tracelake-archives-dead")
+    found_in(archive)
+    assert (dead.exists(), unpacked.exists(), mine.exists()) == (False, True, True)
+
+
+def test_a_full_tmpdir_is_named(tmp_path, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    archive = shutil.make_archive(tmp_path / "in" / "a", "gztar", job(tmp_path / "job", 0))
+    monkeypatch.setattr(shutil, "copyfileobj", full)
+    assert "set TMPDIR" in tracelake("run", archive, "--lake", tmp_path / "lake", status=75).stderr
+
+
+@pytest.mark.parametrize(("count", "is_refused"), [(40, False), (41, True)])
+def test_too_many_entries_are_refused_without_parsing_them_all(tmp_path, monkeypatch, count, is_refused):
+    with tarfile.open(tmp_path / "a.tgz", "w:gz") as tar:
+        for number in range(count):
+            entry = tarfile.TarInfo(f"{'long' * 30}/{number}")
+            entry.size = number * 100
+            tar.addfile(entry, io.BytesIO(bytes(entry.size)))
+    parsed = []
+    monkeypatch.setattr("tracelake.dumps.archive.ENTRY_LIMIT", 40)
+    monkeypatch.setattr("tracelake.dumps.archive._MANY_ENTRIES", 5)
+    monkeypatch.setattr("tracelake.dumps.archive._inside", lambda name: parsed.append(name) or name)
+    assert (bool(found_in(tmp_path).problems), len(parsed)) == (is_refused, 5 if is_refused else 40)

@@ -286,11 +286,12 @@ def test_25_a_run_that_dies_publishes_nothing_and_a_repeat_finishes(job, tmp_pat
     assert {path: path.stat().st_mtime_ns for path in job.rglob("*")} == before
 
 
-def test_26_fewer_ranks_make_a_new_version_and_the_old_one_stays(job, tmp_path):
+def test_26_a_rank_goes_only_when_dropped_and_the_old_one_stays(job, tmp_path):
     ranks, lake = simulated(job), tmp_path / "lake"
     run(job, lake)
     shutil.rmtree(ranks[1])
-    assert run(job, lake)[0]["version"] == 2
+    assert run(job, lake)[0]["version"] == 1
+    tracelake("drop", "job", "--ranks", 1, "--lake", lake)
     assert rows(lake, "SELECT count(*) FROM ranks") == [(1,)]
     earlier = tracelake("sql", "SELECT count(*) AS n FROM ranks", "--at", "job@1", "--lake", lake, "--format", "json")
     assert json.loads(earlier.stdout) == [{"n": 2}]

@@ -94,6 +94,7 @@ def test_exit_statuses(released):
     [report] = run(job, lake, status=3)
     assert report.keys() >= {"run", "version", "ranks_converted", "ranks_reused", "models_built"}
     slower = small_job(released / "slower", steps=3, faults=(Fault("compute", rank=2, factor=3),))
+    tracelake("rebuild", "--lake", released / "lake", "--workers", 1)
     gate = ["compare", "train", slower, "--lake", released / "lake", "--workers", 1, "--fail-above"]
     tracelake(*gate, 3, status=1)
     tracelake(*gate, 1000)

@@ -11,7 +11,8 @@ from tracelake.build.runs import find_dumps, name_captures
 from tracelake.lake.lake import Lake
 from tracelake.simulation import Fault
 from tracelake.upkeep import watch
-from tracelake.upkeep.jobs import Root, mark_seen
+from tracelake.upkeep.jobs import Root
+from tracelake.upkeep.seen import mark_seen
 from tracelake.upkeep.watch import Cursor, look, runs_of
 
 OPENED = []

@@ -1,5 +1,6 @@
 """Converting one dump. This runs on a worker, and leaves files and a receipt in the lake."""
 
+import socket
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -9,12 +10,15 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from tracelake.build.origins import origin_of
+from tracelake.build.retain import Rank, has_only_lost_files
 from tracelake.catalog.schemas import schemas
 from tracelake.dumps.dump import Dump, Format
 from tracelake.errors import LakeError, TransientError
 from tracelake.fingerprints import checksum, fingerprint
+from tracelake.lake.founding import MARKER
 from tracelake.lake.lake import Lake, receipts_folder, scratch_folder
-from tracelake.lake.manifest import Part, Piece, Receipt
+from tracelake.lake.manifest import ERRORS_KEPT, Part, Piece, Receipt
 from tracelake.storage import Store, storable
 
 if TYPE_CHECKING:
@@ -22,8 +26,6 @@ if TYPE_CHECKING:
 
     from tracelake.readers.conversion import Conversion
     from tracelake.readers.conversion.spool import Spool
-
-_ERRORS_KEPT = 3
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,8 @@ class Task:
     carried: tuple[tuple[str, Piece], ...] = ()
     # This rank's whole pieces in the run's last version. One that comes out the same is not stored twice.
     held: tuple[tuple[str, Piece], ...] = ()
+    # What the lake holds of this dump, if that is whole.
+    ingested: Rank | None = None
     # Set when converting it has killed a worker: then only that is recorded.
     failure: str | None = None
 
@@ -69,11 +73,16 @@ class Converted:
 
 
 def convert(task: Task) -> Converted:
-    store = task.lake.store
+    store, dump = task.lake.store, task.dump
+    if not store.stamp(MARKER):
+        raise LakeError(f"a worker on {socket.gethostname()} does not see the lake at {store.root}. Mount it there")
     with store.scratch(scratch_folder(task.run)) as scratch:
         fetch = cache(lambda path: task.source.fetch(path, scratch))
-        grows = task.dump.options.get("grows")
-        key = task.key([file.stamp if grows else _content(fetch, file.path) for file in task.dump.files])
+        grows = dump.options.get("grows")
+        checksums = {} if grows else {file.path: _content(fetch, file.path) for file in dump.files}
+        key = task.key([file.stamp if grows else checksums[file.path] for file in dump.files])
+        if task.ingested and has_only_lost_files(task.ingested, origin := origin_of(dump, task.part, checksums)):
+            return Converted(Receipt(task.part, {}, {}, origin), was_reused=True)
         receipt = next((receipt for receipt in task.earlier if receipt.part.key == key), None)
         was_reused, is_steady = receipt is not None, True
         if receipt is None:
@@ -82,9 +91,10 @@ def convert(task: Task) -> Converted:
             tables, errors = conversion.finish(), conversion.problems.errors()
             # What may not recur gets a key of its own, so that the good result and other failures differ from it.
             key = key if is_steady else fingerprint(key, "unsteady", errors)
-            part = msgspec.structs.replace(task.part, key=key, errors=tuple(errors[:_ERRORS_KEPT]))
+            part = msgspec.structs.replace(task.part, key=key, errors=tuple(errors[:ERRORS_KEPT]))
             pieces = {table: _piece(task, part, table, *written) for table, written in tables.items()}
             receipt = Receipt(part, pieces, {table: schemas()[table].fingerprint for table in pieces})
+    receipt = msgspec.structs.replace(receipt, origin=origin_of(dump, receipt.part, checksums))
     if is_steady:
         store.create(task.receipt_path, msgspec.json.encode(receipt))
     return Converted(receipt, was_reused)

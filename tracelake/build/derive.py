@@ -6,14 +6,14 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
-from tracelake.build.ingest import Progress, is_whole
+from tracelake.build.ingest import Progress
 from tracelake.build.workers import Workers
 from tracelake.catalog.graph import RUN_PROBLEMS, Catalog
 from tracelake.catalog.models import WRONG_SQL, Model
 from tracelake.errors import ModelError, TransientError
 from tracelake.fingerprints import fingerprint
 from tracelake.lake.lake import Lake
-from tracelake.lake.manifest import NEEDS_FAILED, Note, Piece, Table, Version
+from tracelake.lake.manifest import NEEDS_FAILED, Note, Piece, Table, Version, is_whole
 from tracelake.messages import render
 
 if TYPE_CHECKING:

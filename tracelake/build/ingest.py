@@ -1,4 +1,4 @@
-"""The ingested tables of one capture: ranks that changed are converted, and the rest are reused."""
+"""The ingested tables of one capture: ranks that changed are converted, and the rest are reused or kept."""
 
 import posixpath
 from collections import defaultdict
@@ -7,12 +7,14 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from tracelake.build.convert import Task, convert, record_death
+from tracelake.build.identity import pair
+from tracelake.build.retain import Rank, Retainer, ranks_of
 from tracelake.build.workers import Workers
 from tracelake.catalog.schemas import schemas
 from tracelake.dumps.captures import Capture
 from tracelake.errors import LakeError
 from tracelake.lake.lake import Lake, receipts_folder
-from tracelake.lake.manifest import Part, Piece, Receipt, Table, Version
+from tracelake.lake.manifest import Origin, Piece, Receipt, Table, Version, is_whole
 from tracelake.readers.formats import FORMATS
 
 # Called with a stage's name, how much of it is done, and how much there is.
@@ -25,9 +27,12 @@ _EARLIER_RECEIPTS = 64
 
 @dataclass(frozen=True)
 class Ingested:
-    parts: tuple[Part, ...]
+    ranks: tuple[Rank, ...]
     tables: dict[str, Table]
     converted: int
+    # The ranks with rows that their dumps no longer give, and what could not be read of those dumps.
+    kept: tuple[int, ...]
+    unread: tuple[str, ...]
 
 
 def ingest(
@@ -35,11 +40,52 @@ def ingest(
     run: str,
     capture: Capture,
     previous: Version | None,
+    origins: tuple[Origin, ...],
     sizes: Mapping[str, int],
     workers: Workers,
     progress: Progress,
 ) -> Ingested:
-    """`sizes` lists the run's files in the lake."""
+    """`origins` are those of the previous version, if it holds this capture. `sizes` lists the run's files."""
+    held = ranks_of(previous, origins) if previous and origins else {}
+    earlier = {capture.dumps[index].rank: held[origin.rank] for index, origin in pair(capture, origins).items()}
+    receipts, tasks = _plan(lake, run, capture, previous, earlier, sizes)
+    # The largest first, so that none is left to run alone at the end.
+    tasks.sort(key=_size, reverse=True)
+    is_small = len(tasks) <= _SMALL_JOB_RANKS and sum(map(_size, tasks)) < _SMALL_JOB_BYTES
+    converted = 0
+    progress("ranks", len(receipts), len(capture.dumps))
+    for result in workers.map(convert, tasks, is_small=is_small, on_death=record_death):
+        receipts.append(result.receipt)
+        converted += not result.was_reused
+        progress("ranks", len(receipts), len(capture.dumps))
+
+    read = {r.part.rank: Rank(r.part, r.origin, r.pieces) for r in receipts if r.origin}
+    ranks = dict(read)
+    if previous:
+        retainer = Retainer(lake, previous, sizes)
+        for dump in capture.dumps:
+            if dump.rank is not None and (old := earlier.get(dump.rank)):
+                ranks[dump.rank] = retainer.choose(old, read[dump.rank], grows=bool(dump.options.get("grows")))
+        gone = held.keys() - {old.part.rank for old in earlier.values()} - ranks.keys()
+        # A dump that gave nothing has nothing to keep, and its errors go with it.
+        ranks |= {rank: retainer.kept(held[rank]) for rank in gone if "ranks" in held[rank].pieces}
+    kept = sorted(number for number, rank in ranks.items() if rank is not read.get(number))
+    unread = [
+        e for number in kept if number in read for e in read[number].part.errors if e not in ranks[number].part.errors
+    ]
+    in_order = tuple(ranks[number] for number in sorted(ranks))
+    return Ingested(in_order, _tables(in_order, previous, sizes), converted, tuple(kept), tuple(unread))
+
+
+def _plan(
+    lake: Lake,
+    run: str,
+    capture: Capture,
+    previous: Version | None,
+    earlier: Mapping[int | None, Rank],
+    sizes: Mapping[str, int],
+) -> tuple[list[Receipt], list[Task]]:
+    """The receipts of the dumps that have not changed, and a task for each of the others."""
     names: dict[str, list[str]] = defaultdict(list)
     for name in lake.store.names(receipts_folder(run)):
         names[name.partition("-")[0]].append(name)
@@ -59,40 +105,23 @@ def ingest(
     for dump in capture.dumps:
         task = Task.of(lake, run, capture.store, dump, capture.relative(dump.path), FORMATS[dump.reader])
         of_rank, name = names[str(dump.rank)], posixpath.basename(task.receipt_path)
-        if name in of_rank and (receipt := usable(name)):
+        if name in of_rank and (receipt := usable(name)) and receipt.origin:
             receipts.append(receipt)
             continue
+        task = replace(task, held=tuple(entry for entry in held[dump.rank] if is_whole(entry[1], sizes)))
+        old = earlier.get(dump.rank)
+        if dump.options.get("grows"):
+            pieces = old.pieces.items() if old else ()
+            task = replace(task, carried=tuple(entry for entry in pieces if is_whole(entry[1], sizes)))
+        else:
+            task = replace(task, earlier=tuple(filter(None, map(usable, of_rank[:_EARLIER_RECEIPTS]))))
+        if old and old.part.rank == dump.rank and all(is_whole(piece, sizes) for piece in old.pieces.values()):
+            task = replace(task, ingested=old)
         if name in of_rank:
             # Not by the worker: removing the last receipt takes the folder away from under the other workers.
             lake.store.remove([task.receipt_path])
-        task = replace(task, held=tuple(entry for entry in held[dump.rank] if is_whole(entry[1], sizes)))
-        if dump.options.get("grows") and previous:
-            tasks.append(replace(task, carried=_carried(previous, task.part, sizes)))
-        else:
-            tasks.append(replace(task, earlier=tuple(filter(None, map(usable, of_rank[:_EARLIER_RECEIPTS])))))
-
-    # The largest first, so that none is left to run alone at the end.
-    tasks.sort(key=_size, reverse=True)
-    is_small = len(tasks) <= _SMALL_JOB_RANKS and sum(map(_size, tasks)) < _SMALL_JOB_BYTES
-    converted = 0
-    progress("ranks", len(receipts), len(capture.dumps))
-    for result in workers.map(convert, tasks, is_small=is_small, on_death=record_death):
-        receipts.append(result.receipt)
-        converted += not result.was_reused
-        progress("ranks", len(receipts), len(capture.dumps))
-    receipts.sort(key=lambda receipt: receipt.part.rank)
-    return Ingested(tuple(receipt.part for receipt in receipts), _tables(receipts, previous, sizes), converted)
-
-
-def is_whole(piece: Piece, sizes: Mapping[str, int]) -> bool:
-    return all(sizes.get(file.path) == file.size for file in piece.files)
-
-
-def _carried(previous: Version, part: Part, sizes: Mapping[str, int]) -> tuple[tuple[str, Piece], ...]:
-    ranks = [was.rank for was in previous.parts if (was.path, was.reader) == (part.path, part.reader)]
-    ingested = ((name, table) for name, table in previous.tables.items() if table.is_ingested)
-    pieces = ((name, piece) for name, table in ingested for piece in table.pieces if piece.rank in ranks)
-    return tuple((name, piece) for name, piece in pieces if is_whole(piece, sizes))
+        tasks.append(task)
+    return receipts, tasks
 
 
 def _is_usable(receipt: Receipt, sizes: Mapping[str, int]) -> bool:
@@ -100,13 +129,13 @@ def _is_usable(receipt: Receipt, sizes: Mapping[str, int]) -> bool:
     return is_current and all(is_whole(piece, sizes) for piece in receipt.pieces.values())
 
 
-def _tables(receipts: list[Receipt], previous: Version | None, sizes: Mapping[str, int]) -> dict[str, Table]:
+def _tables(ranks: tuple[Rank, ...], previous: Version | None, sizes: Mapping[str, int]) -> dict[str, Table]:
     tables = {}
     for name, schema in schemas().items():
         # The same rows in other files would make a new version that changes nothing.
         held = previous.tables[name].pieces if previous and name in previous.tables else ()
         same = {piece.key: piece for piece in held if is_whole(piece, sizes)}
-        pieces = (receipt.pieces[name] for receipt in receipts if name in receipt.pieces)
+        pieces = (rank.pieces[name] for rank in ranks if name in rank.pieces)
         tables[name] = Table(schema.types, tuple(same.get(piece.key, piece) for piece in pieces), is_ingested=True)
     return tables
 

@@ -1,23 +1,29 @@
 """A run from end to end. The command line and Dagster both call these functions."""
 
+import dataclasses
 import os
-from collections.abc import Iterator
+import warnings
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import chain, groupby
+
+from msgspec.structs import replace
 
 from tracelake.build.derive import Derivation
-from tracelake.build.ingest import Progress, ingest, is_whole
-from tracelake.build.naming import check_name, claim_names, default_name, distinct_name
+from tracelake.build.identity import Recogniser, pair, renumbered
+from tracelake.build.ingest import Progress, ingest
+from tracelake.build.naming import Namer, check_name, default_name, distinct_name
 from tracelake.build.settings import Choices
 from tracelake.build.workers import Workers
 from tracelake.catalog.schemas import schemas
 from tracelake.dumps.captures import Capture, find_captures
 from tracelake.dumps.discovery import Found, discover
 from tracelake.errors import LakeError, NothingUsableError, UsageError
-from tracelake.lake.lake import Lake, data_folder, source_path
-from tracelake.lake.manifest import Note, Settings, Table, Version
+from tracelake.lake.lake import Lake, source_path
+from tracelake.lake.manifest import Note, Origin, Settings, Table, Version, is_whole
+from tracelake.lake.ownership import remove_own
 from tracelake.lake.view import refresh_view
-from tracelake.messages import render
+from tracelake.messages import ranges, render
 from tracelake.readers.formats import FORMATS
 from tracelake.storage import open_store, storable
 
@@ -46,50 +52,115 @@ class Builder:
     def run(self, name: str, capture: Capture) -> Outcome:
         """Convert what changed, build what is stale, and publish a version if anything differs."""
         with self.lake.writing(name):
-            previous, sizes = self.lake.latest(name), self._sizes(name)
-            settings = self.choices.applied_to(previous.settings if previous else Settings())
-            ingested = ingest(self.lake, name, capture, previous, sizes, self.workers, self.progress)
-            if not ingested.tables["ranks"].rows:
-                if previous is None:
-                    self.lake.store.remove([source_path(name)])
-                reasons = "".join(f"\n  {error}" for part in ingested.parts[:_REASONS_SHOWN] for error in part.errors)
-                raise NothingUsableError(f"nothing usable in {capture.location}, so nothing was published.{reasons}")
-            notes = tuple(
-                Note(problem.severity, storable(capture.relative(problem.path)), problem.key, dict(problem.arguments))
-                for problem in capture.problems
-            )
-            draft = Version(name, 0, "", storable(capture.location), ingested.parts, ingested.tables, settings, notes)
-            return self._finish(draft, previous, sizes, ingested.converted)
+            return self._run(name, capture, revives=True)
 
-    def rebuild(self, name: str) -> Outcome:
-        """Build what is stale from the lake alone."""
+    def follow(self, name: str, capture: Capture) -> Outcome | None:
+        """As `run`, for dumps that were merely found: what the user has dropped stays away."""
+        with self.lake.writing(name):
+            return None if self.lake.dropped(name) else self._run(name, capture, revives=False)
+
+    def _run(self, name: str, capture: Capture, *, revives: bool) -> Outcome:
+        previous, sizes = self.lake.latest(name), self.lake.sizes(name)
+        settings = self.choices.applied_to(previous.settings if previous else Settings())
+        capture, origins, dropped = self._continued(capture, previous, revives)
+        ingested = ingest(self.lake, name, capture, previous, origins, sizes, self.workers, self.progress)
+        parts = tuple(rank.part for rank in ingested.ranks)
+        if not ingested.tables["ranks"].rows:
+            if previous is None:
+                remove_own(self.lake.store, [source_path(name)])
+            reasons = "".join(f"\n  {error}" for part in parts[:_REASONS_SHOWN] for error in part.errors)
+            raise NothingUsableError(f"nothing usable in {capture.location}, so nothing was published.{reasons}")
+        notes, passing = _notes(capture, [part.path for part in parts if part.rank in ingested.kept])
+        draft = Version(name, 0, "", storable(capture.location), parts, ingested.tables, settings, notes)
+        ordinal = previous.capture + (not origins) if previous else 1
+        draft = replace(draft, origins=tuple(rank.origin for rank in ingested.ranks), dropped=dropped, capture=ordinal)
+        outcome = self._finish(draft, previous, sizes, ingested.converted)
+        unread = (*ingested.unread, *passing)
+        if ingested.kept:
+            ranks, cause = ranges(ingested.kept), f"cannot be read ({unread[0]})" if unread else "are gone"
+            message = f"{name} keeps what was read of rank {ranks}, though dumps or files {cause}"
+            warnings.warn(f"{message}. `tracelake drop` removes ranks", stacklevel=3)
+        return dataclasses.replace(outcome, errors=(*outcome.errors, *unread))
+
+    def _continued(
+        self, capture: Capture, previous: Version | None, revives: bool
+    ) -> tuple[Capture, tuple[Origin, ...], tuple[Origin, ...]]:
+        """The dumps to read; and, if the previous version holds the same capture, its ranks and those still dropped."""
+        if previous is None:
+            return capture, (), ()
+        source = self.lake.source_of(previous)
+        match = Recogniser(capture.store).match(capture, source)
+        has_moved = source.location != storable(capture.location)
+        if len(match.dumps) < len(capture.dumps) or (has_moved and not match.is_certain):
+            return capture, (), ()
+        capture, dropped = renumbered(capture, source.origins), {origin.rank: origin for origin in previous.dropped}
+        back = {index: origin for index, origin in pair(capture, source.origins).items() if origin.rank in dropped}
+        if revives:
+            for origin in back.values():
+                del dropped[origin.rank]
+        else:
+            dumps = tuple(dump for index, dump in enumerate(capture.dumps) if index not in back)
+            capture = dataclasses.replace(capture, dumps=dumps)
+        return capture, source.origins[: len(previous.parts)], tuple(dropped.values())
+
+    def rebuild(self, name: str, *, without: Collection[int] = ()) -> Outcome:
+        """Build what is stale from the lake alone, after dropping the ranks in `without`."""
         self.lake.version(name)
         with self.lake.writing(name):
-            previous = self.lake.version(name)
+            previous, sizes = self.lake.version(name), self.lake.sizes(name)
             tables = {table: Table(schema.types, is_ingested=True) for table, schema in schemas().items()}
             tables |= {table: held for table, held in previous.tables.items() if held.is_ingested}
-            sizes = self._sizes(name)
-            if lost := [table for table, held in tables.items() if not all(is_whole(p, sizes) for p in held.pieces)]:
+            draft = replace(previous, tables=tables, settings=self.choices.applied_to(previous.settings))
+            draft = _without(replace(draft, origins=self.lake.origins(previous)), set(without))
+            if lost := [
+                table for table, held in draft.tables.items() if not all(is_whole(p, sizes) for p in held.pieces)
+            ]:
                 raise LakeError(f"files of {lost[0]} in {name} are missing or damaged; only its dumps can restore them")
-            settings = self.choices.applied_to(previous.settings)
-            draft = Version(name, 0, "", previous.location, previous.parts, tables, settings, previous.notes)
             return self._finish(draft, previous, sizes, 0)
 
     def _finish(self, draft: Version, previous: Version | None, sizes: dict[str, int], converted: int) -> Outcome:
         models, held = self.choices.models(self.lake), previous.tables if previous else {}
         values = models.catalog.values(draft.settings.values)
         derivation = Derivation(
-            self.lake, draft.run, models.catalog, draft.tables, values, held, sizes, self.workers, self.progress
+            self.lake, draft.run, models.catalog, dict(draft.tables), values, held, sizes, self.workers, self.progress
         )
         derivation.run(draft.notes, models.untried)
         models.keep(self.lake)
-        version = self.lake.publish(draft)
-        refresh_view(self.lake, version)
+        version = self.lake.publish(replace(draft, tables=derivation.tables))
+        refresh_view(self.lake, version, previous or version)
         reused, built = len(draft.parts) - converted, frozenset(derivation.built)
         return Outcome(version, converted, reused, built, _errors(version))
 
-    def _sizes(self, name: str) -> dict[str, int]:
-        return {path: stamp.size for path, stamp in self.lake.store.walk(data_folder(name)).items()}
+
+def _without(draft: Version, ranks: set[int]) -> Version:
+    held, origins = {part.rank for part in draft.parts}, draft.origins
+    if ranks - held:
+        raise UsageError(f"{draft.run} has no rank {ranges(ranks - held)}; it has {ranges(held)}")
+    tables = {
+        name: replace(table, pieces=tuple(piece for piece in table.pieces if piece.rank not in ranks))
+        for name, table in draft.tables.items()
+    }
+    if ranks and not tables["ranks"].rows:
+        raise UsageError(f"nothing usable would be left of {draft.run}. Without --ranks, the whole run is dropped")
+    return replace(
+        draft,
+        tables=tables,
+        parts=tuple(part for part in draft.parts if part.rank not in ranks),
+        origins=tuple(origin for origin in origins if origin.rank not in ranks),
+        dropped=(*draft.dropped, *(origin for origin in origins if origin.rank in ranks)),
+    )
+
+
+def _notes(capture: Capture, kept: Sequence[str]) -> tuple[tuple[Note, ...], list[str]]:
+    """The search's problems: those to store, and as text those that only hide dumps whose rows are kept."""
+    notes, passing = [], []
+    for problem in capture.problems:
+        note = Note(problem.severity, storable(capture.relative(problem.path)), problem.key, dict(problem.arguments))
+        if any(f"{path}/".startswith(f"{note.path}/") for path in kept):
+            passing.append(f"{note.path}: {render(note.key, note.arguments)}")
+        else:
+            notes.append(note)
+    return tuple(notes), passing
 
 
 def _errors(version: Version) -> tuple[str, ...]:
@@ -115,14 +186,22 @@ def check_apart(top: str, lake: str | os.PathLike[str]) -> None:
     target = open_store(lake).root
     if f"{target}/".startswith(f"{top.rstrip('/')}/"):
         raise UsageError(f"the lake {target} would lie inside {top}, and input is never written to. Use --lake")
+    if top.startswith(f"{target.rstrip('/')}/"):
+        raise UsageError(f"{top} lies inside the lake {target}, which is no place for dumps. Use another --lake")
 
 
-def name_captures(
-    lake: Lake, found: Found, name: str | None = None, *, root: str | None = None
-) -> Iterator[tuple[str, Capture]]:
-    """Each capture with its run, whose name is claimed in the lake. Default names are paths from `root`."""
+def lake_for(location: str | os.PathLike[str], *found: Found) -> Lake:
+    """The lake, made for these dumps if there is none."""
+    folders = (each.store.address(each.top) for each in found)
+    files = (each.store.address(file.path) for each in found for dump in each.dumps for file in dump.files)
+    return Lake(location, create=bool(found), dumps=chain(folders, files))
+
+
+def name_captures(lake: Lake, found: Found, name: str | None = None) -> Iterator[tuple[str, Capture]]:
+    """Each capture with its run, whose name is claimed in the lake."""
     jobs = [list(captures) for _, captures in groupby(find_captures(found, FORMATS), lambda capture: capture.job)]
-    top = root or found.store.address(found.top)
+    top = found.store.address(found.top)
+    namer = Namer(lake, top, is_by_hand=True, is_name_given=name is not None)
     for captures in jobs:
         location = captures[0].location
         base = default_name(location, top)
@@ -130,7 +209,7 @@ def name_captures(
             base = check_name(name if len(jobs) == 1 else f"{name}-{base}")
         if name is None or len(jobs) > 1:
             base = check_name(distinct_name(lake, base, location, top))
-        yield from zip(claim_names(lake, base, captures, is_asked_for=name is not None), captures, strict=True)
+        yield from namer.claim(base, captures)
 
 
 def run_dumps(
@@ -144,5 +223,5 @@ def run_dumps(
     """`tracelake run` as a function. With more than one worker, call it under `if __name__ == "__main__"`."""
     found = find_dumps(dumps, lake)
     with Workers(workers) as pool:
-        builder = Builder(Lake(lake, create=True), pool, choices or Choices())
+        builder = Builder(lake_for(lake, found), pool, choices or Choices())
         return [builder.run(run, capture) for run, capture in name_captures(builder.lake, found, name)]

@@ -40,6 +40,7 @@ _GROUPS = {
         "rebuild": "Build stale models from the lake alone.",
         "verify": "Find missing or damaged files.",
         "gc": "Remove old versions.",
+        "drop": "Remove a run, or ranks of it.",
     },
     "Need no dump": {
         "simulate": "Write a job's dumps, with a planted fault.",

@@ -93,7 +93,7 @@ def _advised(lake: Lake, version: Version, options: BuildOptions, *, is_pinned: 
 
 def _tables(summary: Summary, mode: str) -> Tables:
     checks = [row for row in summary.ordered("rule_checks", "rule") if mode in ("all", row["area"])]
-    checks.sort(key=lambda row: row["area"])
+    checks.sort(key=lambda row: (row["area"] is None, row["area"]))
     rules = {row["rule"] for row in checks}
     tables = {
         "findings": [translated(summary, row) for row in summary.ordered("findings") if row["rule"] in rules],

@@ -8,9 +8,11 @@ from tracelake.cli.building import BuildOptions, build_options, finish
 from tracelake.cli.options import format_option, lake_option
 from tracelake.cli.output import printable
 from tracelake.dumps.captures import Capture
-from tracelake.errors import TracelakeError, UsageError
+from tracelake.errors import TracelakeError, UsageError, is_transient
 from tracelake.lake.lake import Lake
-from tracelake.upkeep.jobs import Root, mark_seen
+from tracelake.messages import render
+from tracelake.upkeep.jobs import Root
+from tracelake.upkeep.refresh import follow
 
 _DATE = click.DateTime(["%Y-%m-%d"])
 
@@ -35,10 +37,12 @@ def command(
     """Make each job folder under ROOT a run. A bad one stops no other, and a repeat does only what is left."""
     jobs = Root(root)
     check_apart(jobs.store.root, location)
-    lake = Lake(location, create=True)
+    lake = Lake(location, create=True, dumps=jobs.addresses())
     first, last = (since or datetime.min).replace(tzinfo=UTC), (until or datetime(9999, 1, 1)).replace(tzinfo=UTC)
     outcomes: list[Outcome] = []
     failures: list[str] = []
+    errors: list[Exception] = []
+    dropped = 0
 
     def is_selected(capture: Capture) -> bool:
         return first <= _captured(capture) < last + timedelta(days=1)
@@ -54,21 +58,31 @@ def command(
                 captures = job.captures(lake, is_selected)
             except (TracelakeError, OSError) as error:
                 failures.append(f"{job.name}: {error}")
+                errors.append(error)
                 continue
+            reported = {problem.path for _, capture in captures for problem in capture.problems}
+            unread = (problem for problem in job.found.problems if problem.path not in reported)
+            failures += [f"{problem.path}: {render(problem.key, problem.arguments)}" for problem in unread]
             for run, capture in captures:
                 click.echo(printable(run), err=True)
                 try:
-                    outcomes.append(builder.run(run, capture))
-                    mark_seen(lake, run, stamp)
-                    failures += [f"{run}: {error}" for error in outcomes[-1].errors[:1]]
+                    outcome = follow(builder, job, run, capture, stamp)
                 except (TracelakeError, OSError) as error:
                     failures.append(f"{run}: {error}")
-    failures += jobs.unreadable
-    if not outcomes and not failures:
+                    errors.append(error)
+                    continue
+                if outcome:
+                    outcomes.append(outcome)
+                    failures += [f"{run}: {error}" for error in outcome.errors[:1]]
+                else:
+                    dropped += 1
+                    click.echo("  was dropped, and stays so. `tracelake run` brings it back", err=True)
+    failures += [f"{folder}: {cause}" for folder, cause in jobs.unreadable.items()]
+    if not outcomes and not failures and not dropped:
         raise UsageError(
             f"no job under {jobs.store.root} {'was selected' if patterns or since or until else 'was found'}"
         )
-    finish(outcomes, failures, form)
+    finish(outcomes, failures, form, can_retry=any(map(is_transient, errors)))
 
 
 def _captured(capture: Capture) -> datetime:

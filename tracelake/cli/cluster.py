@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from tracelake.build.runs import find_dumps
+from tracelake.build.runs import find_dumps, lake_for
 from tracelake.cli.building import BuildOptions, build_options
 from tracelake.cli.options import PARTLY_READ, WholeNumber, lake_option
 from tracelake.cli.output import printable, to_json
@@ -15,7 +15,6 @@ from tracelake.errors import TracelakeError, UsageError
 from tracelake.exports.files import check_outside
 from tracelake.exports.msprof_analyze.output import DATABASE, FOLDER, PARALLEL_TYPES, Request, Written, write_output
 from tracelake.exports.msprof_analyze.recipes import RECIPES
-from tracelake.lake.lake import Lake
 from tracelake.lake.pairs import Side
 from tracelake.messages import ranges, render
 
@@ -56,7 +55,7 @@ def command(
         ]
         path = Path(output).expanduser()
         check_outside(path / FOLDER, *(each.store.address(each.top) for each in found))
-        lake = Lake(location, create=True)
+        lake = lake_for(location, *found)
         with options.builder(lake) as builder:
             outcomes = [run_newest(builder, each) for each in found]
         held = ranks or [part.rank for part in outcomes[0].version.parts]

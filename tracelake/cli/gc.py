@@ -2,6 +2,7 @@ import click
 
 from tracelake.cli.options import PARTLY_READ, format_option, lake_option, retention_options
 from tracelake.cli.output import print_records
+from tracelake.dumps.caches import sweep_caches
 from tracelake.lake.lake import Lake
 from tracelake.messages import size
 from tracelake.upkeep.collect import Retention, collect
@@ -29,6 +30,8 @@ def command(
     results = [
         collect(lake, run, Retention(keep, keep_days, drop_after), dry_run=dry_run) for run in runs or lake.names()
     ]
+    if not dry_run:
+        sweep_caches()
     columns = ("run", "state", "versions_removed", "files_removed", "bytes_freed")
     rows = [(r.run, r.state, list(r.versions), r.files, r.bytes) for r in results if r.files or r.state != "kept"]
     print_records([dict(zip(columns, row, strict=True)) for row in rows], form, columns=columns)

@@ -1,12 +1,11 @@
 import click
 
-from tracelake.build.runs import find_dumps, name_captures
+from tracelake.build.runs import find_dumps, lake_for, name_captures
 from tracelake.cli.building import BuildOptions, build_options, print_outcomes, print_summary
 from tracelake.cli.options import PARTLY_READ, format_option, lake_option, language_option
 from tracelake.cli.output import printable
 from tracelake.dumps.exporter import EXPORTER_SECONDS, use_exporter
 from tracelake.errors import NothingUsableError
-from tracelake.lake.lake import Lake
 from tracelake.messages import render
 
 
@@ -44,7 +43,7 @@ def command(
     found = find_dumps(dumps, location)
     if exporter:
         use_exporter(found, exporter, exporter_seconds)
-    lake = Lake(location, create=True)
+    lake = lake_for(location, found)
     outcomes, refusals = [], []
     with options.builder(lake) as builder:
         for run, capture in list(name_captures(lake, found, name)):

@@ -7,14 +7,15 @@ from pathlib import Path
 import click
 
 from tracelake.build.naming import default_name
-from tracelake.build.runs import Builder, Outcome, find_dumps, name_captures
+from tracelake.build.runs import Builder, Outcome, find_dumps, lake_for, name_captures
 from tracelake.cli.building import BuildOptions
 from tracelake.cli.options import run_and_version
 from tracelake.cli.output import printable
 from tracelake.dumps.discovery import Found
 from tracelake.errors import UsageError
 from tracelake.fingerprints import fingerprint
-from tracelake.lake.lake import MARKER, Lake
+from tracelake.lake.founding import MARKER
+from tracelake.lake.lake import Lake
 from tracelake.lake.manifest import Version
 from tracelake.readers.formats import FORMATS
 from tracelake.storage import open_store
@@ -27,7 +28,7 @@ def versions_of(
     runs = Lake(location).runs() if not are_paths and open_store(location).stamp(MARKER) else []
     is_path = {s: are_paths or (s.partition("@")[0] not in runs and ("/" in s or Path(s).exists())) for s in subjects}
     found = {subject: find_dumps(os.path.expanduser(subject), location) for subject in subjects if is_path[subject]}  # noqa: PTH111
-    lake = Lake(location, create=bool(found))
+    lake = lake_for(location, *found.values())
     with options.builder(lake) as builder:
         outcomes = {subject: run_newest(builder, dumps) for subject, dumps in found.items()}
     versions = [outcomes[s].version if s in outcomes else lake.version(*run_and_version(s)) for s in subjects]

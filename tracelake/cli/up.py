@@ -57,7 +57,7 @@ def command(dumps_root: str, port: int, settle: float, options: BuildOptions, lo
     _check_free(port)
     options.choices.applied_to(Settings())
     folder = options.choices.models(None).wanted.folder
-    lake = Lake(location, create=True)
+    lake = Lake(location, create=True, dumps=Root(root).addresses())
     home = _home(lake)
     configuration = {
         "lake": lake.store.root,

@@ -3,9 +3,11 @@ from dataclasses import asdict, fields
 import click
 
 from tracelake.cli.options import PARTLY_READ, format_option, lake_option
-from tracelake.cli.output import print_records
+from tracelake.cli.output import print_records, printable
+from tracelake.errors import LakeError
 from tracelake.lake.lake import Lake
-from tracelake.upkeep.verify import Damage, repair, verify
+from tracelake.storage import open_store
+from tracelake.upkeep.verify import Damage, Verifier, marker_damage, repair_marker
 
 
 @click.command("verify")
@@ -15,17 +17,31 @@ from tracelake.upkeep.verify import Damage, repair, verify
 @format_option
 def command(runs: tuple[str, ...], mend: bool, location: str, form: str) -> None:
     """Check every file of every version against its checksum. Exits with 3 if any is missing or damaged."""
+    store, found = open_store(location), list[Damage]()
+    if damage := marker_damage(store):
+        found.append(damage)
+        if not mend:
+            _report(found, form)
+        repair_marker(store)
     lake = Lake(location)
-    if unknown := [run for run in runs if run not in lake.runs()]:
+    if unknown := [run for run in runs if not lake.has_run(run)]:
         raise lake.no_such_run(unknown[0])
-    found = {run: verify(lake, run) for run in runs or lake.runs()}
-    records = [asdict(damage) | {"versions": list(damage.versions)} for damages in found.values() for damage in damages]
-    if records or form != "table":
-        print_records(records, form, columns=[field.name for field in fields(Damage)])
-    else:
-        click.echo(f"All files of {len(found)} run(s) are whole.")
-    for run, damages in found.items():
+    verifier, runs = Verifier(lake), runs or tuple(lake.runs())
+    for run in runs:
+        found += (damages := verifier.verify(run))
         if mend and damages:
-            repair(lake, run, damages)
+            try:
+                verifier.repair(run, damages)
+            except (LakeError, OSError) as error:
+                click.echo(f"error: {run} was not repaired: {printable(str(error))}", err=True)
+    if found or form != "table":
+        _report(found, form)
+    else:
+        click.echo(f"All files of {len(runs)} run(s) are whole.")
+
+
+def _report(found: list[Damage], form: str) -> None:
+    records = [asdict(damage) | {"versions": list(damage.versions)} for damage in found]
+    print_records(records, form, columns=[field.name for field in fields(Damage)])
     if records:
         raise SystemExit(PARTLY_READ)

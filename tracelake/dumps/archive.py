@@ -10,7 +10,7 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -20,6 +20,7 @@ from tracelake.text import decode
 
 ARCHIVE = r".+\.(zip|tar|tgz|tar\.(gz|bz2|xz))"
 ENTRY_LIMIT = 2_000_000
+_MANY_ENTRIES = 50_000
 _HEADER_LIMIT_BYTES = 16 << 20
 _HEAD_BYTES = 1 << 17
 _ALL_HEADS_BYTES = 128 << 20
@@ -78,9 +79,24 @@ def read_index(path: Path) -> Index:
         for count, size in enumerate(_zip_entries(path, index) if is_zip(path) else _tar_entries(path, index, limit)):
             index.size += size
             _check_size(index.size, limit)
-            if count >= ENTRY_LIMIT:
+            if count >= ENTRY_LIMIT or (count == _MANY_ENTRIES and not is_zip(path) and _has_too_many(path, limit)):
                 raise ArchiveError(f"it has more than {ENTRY_LIMIT:,} entries")
     return index
+
+
+def _has_too_many(tar: Path, limit: int) -> bool:
+    """Stepping from header to header is twenty times as quick as parsing them."""
+    count = 0
+    with decompressed(tar) as file, suppress(ValueError):
+        while count <= ENTRY_LIMIT and (header := file.read(tarfile.BLOCKSIZE)):
+            size = int(header[124:136].strip(b" \0"), 8)
+            # Extended headers describe the entry that follows.
+            count += header[156:157] not in b"xgLK"
+            if size:
+                _check_size(size, limit)
+                _check_size(file.tell(), limit + tarfile.BLOCKSIZE * ENTRY_LIMIT)
+                file.seek(-(-size // tarfile.BLOCKSIZE) * tarfile.BLOCKSIZE, 1)
+    return count > ENTRY_LIMIT
 
 
 def _check_size(size: int, limit: int) -> None:

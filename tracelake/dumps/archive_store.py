@@ -1,12 +1,12 @@
 """A store in which each archive is also a folder, so that formats need not know of archives."""
 
 import atexit
+import errno
 import fcntl
 import os
 import posixpath
 import re
 import shutil
-import tempfile
 import weakref
 import zipfile
 from collections import defaultdict
@@ -26,6 +26,8 @@ from tracelake.dumps.archive import (
     is_zip,
     read_index,
 )
+from tracelake.dumps.caches import hold_cache, new_cache_path, sweep_caches
+from tracelake.errors import TransientError
 from tracelake.fingerprints import fingerprint
 from tracelake.storage import Stamp, Store
 
@@ -38,8 +40,9 @@ class ArchiveStore(Store):
 
     def __init__(self, outer: Store) -> None:
         self.root, self._outer = outer.root, outer
-        self._cache = Path(tempfile.mkdtemp(prefix="tracelake-archives-"))
-        weakref.finalize(self, shutil.rmtree, self._cache, ignore_errors=True)
+        sweep_caches()
+        self._cache = new_cache_path()
+        weakref.finalize(self, hold_cache(self._cache))
         self._stamps: dict[str, Stamp] = {}
         self._indexes: dict[str, Index] = {}
         self._listings: dict[str, _Listing] = defaultdict(lambda: ({}, set()))
@@ -139,7 +142,12 @@ class ArchiveStore(Store):
             plain, aside = folder / "plain.tar", folder / "aside"
             if not plain.exists():
                 self._make_room(40 * packed.stat().st_size)
-                with damage_reported(), decompressed(packed) as source, aside.open("wb") as target:
+                with (
+                    _room_checked(archive),
+                    damage_reported(),
+                    decompressed(packed) as source,
+                    aside.open("wb") as target,
+                ):
                     shutil.copyfileobj(source, target, _BLOCK_BYTES)
                 aside.rename(plain)
             return plain
@@ -154,8 +162,7 @@ class ArchiveStore(Store):
     def _turn(self, archive: str) -> Iterator[Path]:
         if not self._cache.exists():
             # A worker on another machine.
-            self._cache.mkdir(mode=0o700, parents=True, exist_ok=True)
-            atexit.register(shutil.rmtree, self._cache, ignore_errors=True)
+            atexit.register(hold_cache(self._cache))
         folder = self._cache / fingerprint(ascii(archive))
         folder.mkdir(exist_ok=True)
         with (folder / "lock").open("a") as lock:
@@ -166,6 +173,17 @@ class ArchiveStore(Store):
         raise NotImplementedError("input is only listed and read")
 
     names = walk = create = keep = link = remove = scratch = lock = attach = _refuse
+
+
+@contextmanager
+def _room_checked(archive: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        folder = new_cache_path().parent
+        raise TransientError(f"{folder} has no room to unpack {archive}. Free some, or set TMPDIR") from error
 
 
 def is_archive(path: str) -> bool:

@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import count
 from statistics import median
@@ -11,7 +11,7 @@ from typing import TypeVar
 from tracelake.dumps.discovery import Found
 from tracelake.dumps.dump import Dump, Format, Problem
 from tracelake.dumps.folder import Folder
-from tracelake.storage import Store
+from tracelake.storage import Store, storable
 
 # Hosts' clocks can be hours apart by a wrong time zone; dumps further apart than this are of different jobs.
 _SAME_JOB_NS = 24 * 3600 * 10**9
@@ -32,35 +32,47 @@ class Capture:
     def location(self) -> str:
         return self.store.address(self.job)
 
+    @property
+    def paths(self) -> tuple[str, ...]:
+        """Of its dumps, as a manifest records them."""
+        return tuple(storable(self.relative(dump.path)) for dump in self.dumps)
+
     def relative(self, path: str) -> str:
         return posixpath.relpath(path or ".", self.job or ".")
 
 
-def find_captures(found: Found, formats: Mapping[str, Format], *, top_is_root: bool = False) -> list[Capture]:
-    """In order of job, then of time. With `top_is_root`, the folders directly under the top are never one job."""
+def find_captures(found: Found, formats: Mapping[str, Format]) -> list[Capture]:
+    """In order of job, then of time."""
     root = Folder(found.store, "")
 
     def steps(dump: Dump) -> frozenset[int]:
         return formats[dump.reader].steps(root, dump)
 
     captures = []
-    families = _grouped(found.dumps, lambda dump: formats[dump.reader].family)
-    # Where families share a folder, the profile gets its name.
-    for _, family in sorted(families.items(), key=lambda item: item[0] != "profile"):
-        jobs = _join_hosts(_grouped(family, lambda dump: dump.job), found.top, top_is_root)
-        for job, dumps in jobs.items():
-            problems = tuple(problem for problem in found.problems if _is_related(problem.path, job))
-            captures += [Capture(found.store, job, _ranked(part), problems) for part in _split(dumps, steps)]
+    for job, dumps in find_jobs(found.dumps, found.top, formats):
+        problems = tuple(problem for problem in found.problems if _is_related(problem.path, job))
+        captures += [Capture(found.store, job, _ranked(part), problems) for part in _split(dumps, steps)]
     return sorted(captures, key=lambda capture: capture.job)
 
 
-def _join_hosts(jobs: dict[str, list[Dump]], top: str, top_is_root: bool) -> dict[str, list[Dump]]:
+def find_jobs(dumps: Iterable[Dump], top: str, formats: Mapping[str, Format]) -> Iterator[tuple[str, list[Dump]]]:
+    """Each job's folder with its dumps of one family."""
+    families = _grouped(dumps, lambda dump: formats[dump.reader].family)
+    # Where families share a folder, the profile gets its name.
+    for _, family in sorted(families.items(), key=lambda item: item[0] != "profile"):
+        yield from _join_hosts(_grouped(family, lambda dump: dump.job), top).items()
+
+
+def _join_hosts(jobs: dict[str, list[Dump]], top: str) -> dict[str, list[Dump]]:
     """A job often keeps a folder per host. Folders with different ranks of one world are joined, deepest first."""
-    parents = {parent for job in jobs for parent in _ancestors(job) if _is_within(parent, top)}
-    for parent in sorted(parents - ({top} if top_is_root else set()), key=len, reverse=True):
+    parents = {parent for job in jobs for parent in ancestors(job) if _is_within(parent, top)}
+    for parent in sorted(parents, key=len, reverse=True):
         below = [job for job in jobs if _is_within(job, parent)]
-        if len(below) > 1 and _are_one_job([jobs[job] for job in below]):
-            jobs[parent] = [dump for job in below for dump in jobs.pop(job)]
+        # An older try may lie deeper, beside the hosts.
+        for hosts in (below, [job for job in below if parent in (job, posixpath.dirname(job))]):
+            if len(hosts) > 1 and _are_one_job([jobs[job] for job in hosts]):
+                jobs[parent] = [dump for job in hosts for dump in jobs.pop(job)]
+                break
     return jobs
 
 
@@ -119,9 +131,14 @@ def _ranked(dumps: list[Dump]) -> tuple[Dump, ...]:
         rank = (dump.device or 0) - first
         if rank in ranked:
             rank = next(number for number in count() if number not in ranked)
-        note = Problem("warning", dump.path, "rank_assumed", {"rank": rank})
-        ranked[rank] = replace(dump, rank=rank, is_rank_assumed=True, problems=(*dump.problems, note))
+        ranked[rank] = assumed(dump, rank)
     return tuple(ranked[rank] for rank in sorted(ranked))
+
+
+def assumed(dump: Dump, rank: int) -> Dump:
+    others = (problem for problem in dump.problems if problem.key != "rank_assumed")
+    note = Problem("warning", dump.path, "rank_assumed", {"rank": rank})
+    return replace(dump, rank=rank, is_rank_assumed=True, problems=(*others, note))
 
 
 def _grouped(dumps: Iterable[Dump], key: Callable[[Dump], _Key]) -> dict[_Key, list[Dump]]:
@@ -131,7 +148,7 @@ def _grouped(dumps: Iterable[Dump], key: Callable[[Dump], _Key]) -> dict[_Key, l
     return dict(groups)
 
 
-def _ancestors(path: str) -> Iterable[str]:
+def ancestors(path: str) -> Iterable[str]:
     while path:
         path = posixpath.dirname(path)
         yield path

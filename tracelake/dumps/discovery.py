@@ -2,7 +2,8 @@
 
 import os
 import posixpath
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from tracelake.dumps.archive_store import ArchiveStore, is_archive
@@ -15,6 +16,7 @@ DEPTH_LIMIT = 64
 LAKE_MARKER = "lake.json"
 # Folders that people point at by mistake or habit, and that mean the dump around them.
 _INSIDE_A_DUMP = ("ascend_profiler_output", "mindstudio_profiler_output")
+_MOVING_NAME = re.compile(r"(?i)latest|current|newest|last")
 
 
 @dataclass
@@ -30,12 +32,13 @@ class Found:
 def discover(location: str | os.PathLike[str], formats: Sequence[Format]) -> Found:
     top, only = _start(location)
     found = Found(top.store, top.path)
+    search = Search(formats, found, top.store.address(top.path))
     if only and is_archive(only):
         found.top = only
-        files = [file for file in top.files.values() if file.path == only]
-        found.dumps = [dump for file in files for dump in _search_archive(top, file, formats, found, set())]
+        for file in (file for file in top.files.values() if file.path == only):
+            search.archive(file, top)
         return found
-    found.dumps = list(_search(top, formats, found, set(), 0))
+    search.folder(top)
     if only:
         found.dumps = [dump for dump in found.dumps if any(file.path == only for file in dump.files)]
     return found
@@ -57,51 +60,78 @@ def _start(location: str | os.PathLike[str]) -> tuple[Folder, str | None]:
     return Folder(open_store(above), name), file and f"{name}/{file}"
 
 
-def _search(folder: Folder, formats: Sequence[Format], found: Found, seen: set[str], depth: int) -> Iterator[Dump]:
-    problems = found.problems
-    # Links to folders are followed, but each folder is searched once.
-    real = os.path.realpath(folder.store.address(folder.path))
-    if real in seen:
-        return
-    seen.add(real)
-    if depth > DEPTH_LIMIT:
-        problems.append(Problem("error", folder.path, "folder_too_deep", {"limit": DEPTH_LIMIT}))
-        return
-    taken: set[str] = set()
-    try:
-        if LAKE_MARKER in folder.files:
+def names_below(folder: Folder, top: str) -> list[str]:
+    """Of its subfolders and archives, less the links to what a search from the address `top` meets anyway."""
+    entries: dict[str, Folder | InputFile] = {name: file for name, file in folder.files.items() if is_archive(name)}
+    entries |= folder.folders
+    targets = set()
+    # Of several links to one place, the one that will not be moved.
+    for name in sorted(filter(folder.is_link, entries), key=lambda name: bool(_MOVING_NAME.search(name))):
+        target = os.path.realpath(folder.store.address(entries[name].path))
+        is_inside = target.startswith(f"{top}/") and "/." not in target.removeprefix(top)
+        if is_inside or f"{top}/".startswith(f"{target.rstrip('/')}/") or target in targets:
+            del entries[name]
+        targets.add(target)
+    return sorted(entries)
+
+
+@dataclass
+class Search:
+    """Adds to `found`. Links are followed out of the address `top`, but each folder is searched once."""
+
+    formats: Sequence[Format]
+    found: Found
+    top: str
+    _seen: set[str] = field(default_factory=set)
+
+    def folder(self, folder: Folder, depth: int = 0) -> None:
+        real = os.path.realpath(folder.store.address(folder.path))
+        if real in self._seen:
             return
-        for kind in formats:
-            if folder.path not in taken and kind.recognises(folder):
-                dumps = list(kind.find(folder))
-                taken.update(dump.path for dump in dumps)
-                yield from dumps
-    except OSError as error:
-        problems.append(Problem("error", folder.path, "unreadable", {"cause": error.strerror or str(error)}))
-        return
-    if folder.path not in taken:
-        for below in folder.folders.values():
-            if below.path not in taken:
-                yield from _search(below, formats, found, seen, depth + 1)
-        for file in folder.files.values():
-            if is_archive(file.name):
-                yield from _search_archive(folder, file, formats, found, seen)
+        self._seen.add(real)
+        if depth > DEPTH_LIMIT:
+            self.found.problems.append(Problem("error", folder.path, "folder_too_deep", {"limit": DEPTH_LIMIT}))
+            return
+        taken = self.files_of(folder)
+        for name in names_below(folder, self.top) if folder.path not in taken else ():
+            entry = folder.folders.get(name) or folder.files[name]
+            if isinstance(entry, InputFile):
+                self.archive(entry, folder)
+            elif entry.path not in taken:
+                self.folder(entry, depth + 1)
 
+    def files_of(self, folder: Folder) -> set[str]:
+        """Finds the dumps that this folder is or directly holds. Gives the paths that are not to be searched."""
+        taken: set[str] = set()
+        try:
+            if LAKE_MARKER in folder.files:
+                return {folder.path}
+            for kind in self.formats:
+                if folder.path not in taken and kind.recognises(folder):
+                    dumps = list(kind.find(folder))
+                    taken.update(dump.path for dump in dumps)
+                    self.found.dumps += dumps
+        except OSError as error:
+            self._unreadable(folder.path, error)
+            return {folder.path}
+        return taken
 
-def _search_archive(
-    folder: Folder, file: InputFile, formats: Sequence[Format], found: Found, seen: set[str]
-) -> Iterator[Dump]:
-    store = found.store = found.store if isinstance(found.store, ArchiveStore) else ArchiveStore(found.store)
-    if store.holds(file.path):
-        found.problems.append(Problem("error", file.path, "archive_nested"))
-        return
-    try:
-        index = store.open(file.path, file.stamp)
-    except OSError as error:
-        found.problems.append(Problem("error", file.path, "unreadable", {"cause": error.strerror or str(error)}))
-        return
-    if refused := index.refused:
-        arguments = {"count": len(refused), "name": storable(refused[0][:200])}
-        found.problems.append(Problem("error", file.path, "archive_entries_refused", arguments))
-    yield from _search(Folder(store, file.path, folder), formats, found, seen, 0)
-    index.heads.clear()
+    def archive(self, file: InputFile, parent: Folder | None = None) -> None:
+        found = self.found
+        store = found.store = found.store if isinstance(found.store, ArchiveStore) else ArchiveStore(found.store)
+        if store.holds(file.path):
+            found.problems.append(Problem("error", file.path, "archive_nested"))
+            return
+        try:
+            index = store.open(file.path, file.stamp)
+        except OSError as error:
+            self._unreadable(file.path, error)
+            return
+        if refused := index.refused:
+            arguments = {"count": len(refused), "name": storable(refused[0][:200])}
+            found.problems.append(Problem("error", file.path, "archive_entries_refused", arguments))
+        self.folder(Folder(store, file.path, parent))
+        index.heads.clear()
+
+    def _unreadable(self, path: str, error: OSError) -> None:
+        self.found.problems.append(Problem("error", path, "unreadable", {"cause": error.strerror or str(error)}))

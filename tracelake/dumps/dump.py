@@ -36,6 +36,8 @@ class Dump:
     process: str | None = None
     device: int | None = None
     world_size: int | None = None
+    began_ns: int | None = None
+    # When collection stopped. Dumps of one rank that differ in it are different captures.
     captured_ns: int | None = None
     is_rank_assumed: bool = False
 
@@ -57,5 +59,13 @@ class Format:
     family: str = "profile"
     # Whether `recognises` sees the folder of a whole job, as for loose files, rather than that of one rank.
     is_in_job_folder: bool = False
+    # The same, where that depends on the folder.
+    stands_alone: Callable[[Folder], bool] = lambda folder: False
+    # The subfolders of a job's folder that are part of its dumps, as a regular expression.
+    subfolders: str | None = None
+    # The files whose content differs between captures, by name. They tell captures apart where no time does.
+    telling: str = r"(?!(profiler_info(_\d+)?|profiler_metadata|info|sample)\.json|meta-.*\.ya?ml).*"
+    # Where files are added as the job goes on, and each is written once: the columns that tell their rows apart.
+    units: tuple[str, ...] = ()
     # The steps that a dump covers; asked only where a rank was captured more than once.
     steps: Callable[[Folder, Dump], frozenset[int]] = lambda folder, dump: frozenset()

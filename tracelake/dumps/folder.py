@@ -1,5 +1,6 @@
 """A view of an input folder that lists each level once, on demand."""
 
+import os
 import posixpath
 import re
 from dataclasses import dataclass, field
@@ -53,6 +54,9 @@ class Folder:
 
     def folders_like(self, pattern: str) -> list["Folder"]:
         return [folder for name, folder in self.folders.items() if re.fullmatch(pattern, name, re.IGNORECASE)]
+
+    def is_link(self, name: str) -> bool:
+        return os.path.islink(self.store.address(self._below(name)))  # noqa: PTH114
 
     def read(self, file: InputFile) -> bytes:
         """The content of a small file that says what a dump is."""

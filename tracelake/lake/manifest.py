@@ -1,5 +1,6 @@
 """The records that a lake keeps as JSON. A field may be added with a default; none may change or go."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import msgspec
@@ -8,6 +9,7 @@ from tracelake.fingerprints import fingerprint
 
 # How the error of a table begins that failed only because another did.
 NEEDS_FAILED = "it is made from the unbuilt table"
+ERRORS_KEPT = 3
 
 
 class File(msgspec.Struct, frozen=True):
@@ -28,6 +30,11 @@ class Piece(msgspec.Struct, frozen=True, omit_defaults=True):
     failed_audits: dict[str, int] = {}
     # Why it could not be built. Its rows are then unknown, not absent.
     error: str | None = None
+
+
+def is_whole(piece: Piece, sizes: Mapping[str, int]) -> bool:
+    """`sizes` lists the run's files in the lake."""
+    return all(sizes.get(file.path) == file.size for file in piece.files)
 
 
 class Table(msgspec.Struct, frozen=True):
@@ -72,6 +79,34 @@ class Part(msgspec.Struct, frozen=True):
     errors: tuple[str, ...] = ()
 
 
+class Input(msgspec.Struct, frozen=True, array_like=True):
+    """A file of a dump, as it was when it was read."""
+
+    size: int
+    # Of its size and times.
+    stamp: str
+    # None if it could not be opened.
+    checksum: str | None
+    # Whether other content would mean another capture: it was read without error, and holds what was recorded.
+    is_telling: bool
+
+
+class Origin(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What a rank was read from: enough to know the dump again, and to see what it has lost since."""
+
+    rank: int
+    path: str
+    reader: str
+    device: int | None = None
+    is_rank_assumed: bool = False
+    began_ns: int | None = None
+    captured_ns: int | None = None
+    # By their paths from the dump's folder.
+    files: dict[str, Input] = {}
+    # For a version that recorded no files: when it was published.
+    read_before_ns: int | None = None
+
+
 class Receipt(msgspec.Struct, frozen=True):
     """A finished conversion. It is written at once, so a run that dies later need not repeat it."""
 
@@ -79,6 +114,7 @@ class Receipt(msgspec.Struct, frozen=True):
     pieces: dict[str, Piece]
     # The fingerprint of each table's schema at the time.
     schemas: dict[str, str]
+    origin: Origin | None = None
 
 
 class Settings(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -95,6 +131,12 @@ class Source(msgspec.Struct, frozen=True):
 
     location: str
     dumps: tuple[str, ...]
+    # Known once the dumps have been read.
+    origins: tuple[Origin, ...] = ()
+
+    @classmethod
+    def of(cls, version: "Version", origins: tuple[Origin, ...] = ()) -> "Source":
+        return cls(version.location, tuple(part.path for part in version.parts), origins)
 
 
 class Note(msgspec.Struct, frozen=True):
@@ -113,14 +155,24 @@ class Version(msgspec.Struct, frozen=True):
     published: str
     location: str
     parts: tuple[Part, ...]
-    tables: dict[str, Table]
+    tables: Mapping[str, Table]
     settings: Settings = Settings()
     notes: tuple[Note, ...] = ()
+    origins: tuple[Origin, ...] = ()
+    # The ranks that the user has removed.
+    dropped: tuple[Origin, ...] = ()
+    # Counts up when `--name` puts another capture in the place of the one before.
+    capture: int = 1
+
+    @property
+    def files(self) -> list[File]:
+        return [file for table in self.tables.values() for file in table.files]
 
     @property
     def fingerprint(self) -> str:
         """Equal for two versions that hold the same. It changes when files are written anew."""
-        return fingerprint(self.location, self.parts, self.tables, self.settings)
+        known = [origin.rank for origin in self.origins if origin.files]
+        return fingerprint(self.location, self.parts, dict(self.tables), self.settings, known, self.dropped)
 
     def filled(self, *tables: str) -> str | None:
         """The first of these tables that has rows."""

@@ -1,5 +1,6 @@
 """What every kind of storage can do. Paths are relative to the store's root, with forward slashes."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
@@ -8,6 +9,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     import duckdb
+
+SCRATCH_NAME = r"tracelake-[0-9a-f]{12}"
+
+
+def final_path(path: str) -> str:
+    """The path that a file was meant for, if `create` died while writing it; else the path itself."""
+    return re.sub(r"(^|/)\.([^/]+)\.[0-9a-f]{12}$", r"\1\2", path)
 
 
 class Stamp(NamedTuple):
@@ -24,6 +32,10 @@ class Store(ABC):
 
     def address(self, path: str) -> str:
         return f"{self.root}/{path}" if path else self.root
+
+    def is_linked(self, path: str) -> bool:
+        """Whether the path is a link, or lies behind one."""
+        return False
 
     @abstractmethod
     def entries(self, folder: str) -> tuple[dict[str, Stamp], list[str]]:
@@ -59,11 +71,11 @@ class Store(ABC):
 
     @abstractmethod
     def link(self, target: str, path: str) -> None:
-        """Make `path` show the content of `target`."""
+        """Make `path` show the content of `target`, unless something is there or its folder lies behind a link."""
 
     @abstractmethod
     def remove(self, paths: Iterable[str]) -> None:
-        """Remove files; those already gone are no fault."""
+        """Remove files; those already gone are no fault. One whose folder lies behind a link stays."""
 
     @abstractmethod
     def scratch(self, folder: str) -> AbstractContextManager[Path]:

@@ -3,9 +3,11 @@
 import errno
 import fcntl
 import os
+import posixpath
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,15 +24,22 @@ class LocalStore(Store):
         self.path = Path(root).expanduser().resolve()
         self.root = str(self.path)
 
+    def is_linked(self, path: str) -> bool:
+        return os.path.realpath(self.path / path) != str(self.path / path)
+
     def entries(self, folder: str) -> tuple[dict[str, Stamp], list[str]]:
         files, folders = {}, []
         for entry in self._scan(folder):
-            # A link may dangle or loop, and a file may go while we look. Pipes and devices are never listed.
-            with suppress(OSError):
+            # Pipes and devices are never listed.
+            try:
                 if entry.is_dir():
                     folders.append(entry.name)
                 elif entry.is_file():
                     files[entry.name] = _stamp(entry.stat())
+            except OSError as error:
+                # A link may dangle or loop, and a file may go while we look. Any other failure hides real files.
+                if not entry.is_symlink() and not isinstance(error, FileNotFoundError):
+                    raise OSError(error.errno, f"{error.strerror} in {self.address(folder)}") from error
         return files, folders
 
     def names(self, folder: str) -> list[str]:
@@ -83,6 +92,8 @@ class LocalStore(Store):
         finished.rename(self._prepared(path))
 
     def link(self, target: str, path: str) -> None:
+        if self.is_linked(posixpath.dirname(path)):
+            return
         link = self._prepared(path)
         try:
             # Relative, so that a lake can be moved or copied.
@@ -95,7 +106,8 @@ class LocalStore(Store):
             self.create(path, self.read(target))
 
     def remove(self, paths: Iterable[str]) -> None:
-        for path in paths:
+        is_linked = cache(self.is_linked)
+        for path in (path for path in paths if not is_linked(posixpath.dirname(path))):
             (self.path / path).unlink(missing_ok=True)
             # Folders two deep and more belong to one run, so no other writer can be about to use them.
             with suppress(OSError):
@@ -105,7 +117,7 @@ class LocalStore(Store):
     @contextmanager
     def scratch(self, folder: str) -> Iterator[Path]:
         # Inside the store, so that keeping a file is a rename and a small /tmp sets no limit.
-        path = self.path / folder / os.urandom(6).hex()
+        path = self.path / folder / f"tracelake-{os.urandom(6).hex()}"
         path.mkdir(parents=True)
         try:
             yield path
@@ -114,7 +126,7 @@ class LocalStore(Store):
 
     @contextmanager
     def lock(self, path: str, *, wait: bool = True) -> Iterator[None]:
-        with self._prepared(path).open("a") as file:
+        with os.fdopen(os.open(self._prepared(path), os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW, 0o666), "wb") as file:
             try:
                 fcntl.flock(file, fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB)
             except OSError as error:

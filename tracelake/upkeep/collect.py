@@ -1,13 +1,17 @@
-"""Freeing space: old versions go, and then every file that no kept version needs."""
+"""Freeing space: old versions go, and then every file of tracelake's own that no kept version needs."""
 
 import time
+from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import datetime
 
 from tracelake.errors import LakeError
 from tracelake.lake.lake import Lake, data_folder, lock_path, receipts_folder, scratch_folder, version_path
 from tracelake.lake.manifest import Receipt, Version
+from tracelake.lake.ownership import own_files
 from tracelake.lake.view import refresh_view, view_of
+from tracelake.storage import final_path
+from tracelake.upkeep.drop import check_removable, data_files, remove_run
 
 _DAY_SECONDS = 24 * 3600
 # How long the finished ranks of an interrupted run are kept for its next try.
@@ -22,6 +26,9 @@ class Retention:
     # A whole run goes when its newest version is older than this. None keeps runs for ever.
     drop_runs_after_days: float | None = None
 
+    def has_expired(self, version: Version) -> bool:
+        return self.drop_runs_after_days is not None and _age_days(version) > self.drop_runs_after_days
+
 
 @dataclass(frozen=True)
 class Collected:
@@ -34,13 +41,16 @@ class Collected:
 
 
 def collect(lake: Lake, run: str, retention: Retention, *, dry_run: bool = False) -> Collected:
-    """A run that is being written is left alone."""
+    """A run that is being written is left alone, and so is a folder that is no run."""
     try:
-        with lake.store.lock(lock_path(run), wait=False):
+        if not lake.is_run(run):
+            return Collected(run, "kept")
+        check_removable(lake, run)
+        with nullcontext() if dry_run else lake.store.lock(lock_path(run), wait=False):
             return _collect(lake, run, retention, dry_run)
     except BlockingIOError:
         return Collected(run, "busy")
-    except LakeError as error:
+    except (LakeError, OSError) as error:
         # With a manifest unreadable, nobody knows which files it needs.
         return Collected(run, f"left alone: {error}")
 
@@ -48,37 +58,49 @@ def collect(lake: Lake, run: str, retention: Retention, *, dry_run: bool = False
 def _collect(lake: Lake, run: str, retention: Retention, dry_run: bool) -> Collected:
     store = lake.store
     versions = [lake.version(run, number) for number in lake.version_numbers(run)]
-    limit = retention.drop_runs_after_days
-    is_dropped = bool(versions) and limit is not None and _age_days(versions[-1]) > limit
-    newest = versions[-max(1, retention.keep_versions) :]
-    kept = [v for v in versions if not is_dropped and (v in newest or _age_days(v) < retention.keep_days)]
-    old = tuple(version.number for version in versions if version not in kept)
+    if versions and retention.has_expired(versions[-1]):
+        sizes = remove_run(lake, run, dry_run=dry_run)
+        return Collected(run, "dropped", tuple(version.number for version in versions), len(sizes), sum(sizes))
+    kept = _kept(versions, retention)
+    old = tuple(sorted({version.number for version in versions} - {version.number for version in kept}))
+    if old and (missing := lake.missing_files(versions[-1])):
+        raise LakeError(f"its newest version lacks {missing[0]}, so older ones may be needed. See `tracelake verify`")
 
-    present = store.walk(f"runs/{run}") | store.walk(data_folder(run))
-    needed = {file.path for version in kept for table in version.tables.values() for file in table.files}
-    last_commit = present[version_path(run, versions[-1].number)].modified_ns if versions else 0
-    resumable_since = max(last_commit, time.time_ns() - RESUME_DAYS * _DAY_SECONDS * 10**9)
-    for path in (path for path in present if path.startswith(f"{receipts_folder(run)}/") and not is_dropped):
+    present = own_files(store, f"runs/{run}")
+    needed = {file.path for version in kept for file in version.files}
+    last_commit = store.stamp(version_path(run, versions[-1].number)) if versions else None
+    resumable_since = time.time_ns() - RESUME_DAYS * _DAY_SECONDS * 10**9
+    resumable_since = max(resumable_since, last_commit.modified_ns if last_commit else 0)
+    for path in (path for path in present if path.startswith(f"{receipts_folder(run)}/")):
         files = _files_of_receipt(lake, path)
         if files is not None and (files <= needed or present[path].modified_ns >= resumable_since):
             needed |= {path, *files}
+    present |= data_files(lake, run, named={file.path for version in versions for file in version.files})
     collectable = (f"{data_folder(run)}/", f"{receipts_folder(run)}/", f"{scratch_folder(run)}/")
-    manifests = [version_path(run, number) for number in old]
-    rest = [
-        path
-        for path in present.keys() - needed - {lock_path(run), *manifests}
-        if is_dropped or path.startswith(collectable) or "/." in path
-    ]
+    manifests = [path for number in old if (path := version_path(run, number)) in present]
+    rest = [path for path in present.keys() - needed if path.startswith(collectable) or final_path(path) != path]
     if not dry_run:
         # The view and the manifests first, so that nothing ever names a file that is gone.
         if kept:
-            refresh_view(lake, kept[-1])
+            refresh_view(lake, kept[-1], *versions)
         else:
             store.remove(view_of(lake, run))
         store.remove(manifests)
         store.remove(rest)
     removed = [*manifests, *rest]
-    return Collected(run, "dropped" if is_dropped else "kept", old, len(removed), sum(present[p].size for p in removed))
+    return Collected(run, "kept", old, len(removed), sum(present[path].size for path in removed))
+
+
+def _kept(versions: list[Version], retention: Retention) -> list[Version]:
+    """The last version that holds a rank of some capture is not an old copy of anything. It stays as long as a run."""
+    kept, accounted_for = [], set[tuple[int, int]]()
+    for age, version in enumerate(reversed(versions)):
+        ranks = {(version.capture, part.rank) for part in version.parts}
+        is_recent = age < max(1, retention.keep_versions) or _age_days(version) < retention.keep_days
+        if is_recent or (ranks - accounted_for and not retention.has_expired(version)):
+            kept.append(version)
+        accounted_for |= ranks | {(version.capture, origin.rank) for origin in version.dropped}
+    return kept[::-1]
 
 
 def _files_of_receipt(lake: Lake, path: str) -> set[str] | None:

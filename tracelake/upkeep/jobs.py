@@ -1,37 +1,48 @@
-"""The job folders under a root, found from names alone and one at a time, since there may be thousands."""
+"""The folders under a root that are watched and run as a whole, one at a time, since there may be thousands.
+
+Which runs such a folder holds is decided as for `tracelake run`, by `find_captures`.
+"""
 
 import os
+import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 
-from tracelake.build.naming import claim_names, default_name, distinct_name
+from tracelake.build.naming import Namer, default_name, distinct_name
 from tracelake.dumps.archive_store import is_archive
-from tracelake.dumps.captures import Capture, find_captures
-from tracelake.dumps.discovery import DEPTH_LIMIT, LAKE_MARKER, discover
+from tracelake.dumps.captures import Capture, find_captures, find_jobs
+from tracelake.dumps.discovery import DEPTH_LIMIT, LAKE_MARKER, Found, Search, names_below
 from tracelake.dumps.folder import Folder, InputFile
 from tracelake.errors import UsageError
 from tracelake.fingerprints import fingerprint
 from tracelake.lake.lake import Lake
 from tracelake.messages import render
 from tracelake.readers.formats import FORMATS
-from tracelake.storage import LocalStore, Stamp, open_store, storable
+from tracelake.storage import LocalStore, Stamp, on_disk, open_store, storable
 
-_RANK_IN_NAME = re.compile(r"(?:profiler_info|ascend_\w+_profiler)_(\d+)\.\w+")
 _EXPORTED = "ASCEND_PROFILER_OUTPUT"
+# What an archive holds is not known until all of it is unpacked, which is too slow for a walk. So a folder's archives
+# are run together if they are few, or named as ranks and hosts are. They may still turn out to be several runs.
+_FEW = 8
+_NAMED_AS_A_PART = re.compile(
+    r"(?i)_ascend_(pt|ms)|^PROF_|(rank|node|host|worker|master|server|machine|npu|device)[-_]?\d|^(\d{1,3}\b\.?)+($|[a-z])"
+)
 
 
 @dataclass(frozen=True)
 class Job:
     root: "Root"
     path: str
+    # Searched to any depth.
     rank_folders: tuple[Folder, ...] = ()
-    # Its own folder, if the loose files in it are dumps.
+    # Those whose own files may be dumps.
     loose: tuple[Folder, ...] = ()
-    archive: InputFile | None = None
+    archives: tuple[InputFile, ...] = ()
 
     @property
     def location(self) -> str:
@@ -54,41 +65,57 @@ class Job:
 
     @cached_property
     def _stamps(self) -> dict[str, Stamp]:
-        files = [file for folder in (*self.rank_folders, *self.loose) for file in folder.files.values()]
-        stamps = {file.path: file.stamp for file in ([self.archive] if self.archive else files)}
-        # Raw data is many files, and no longer matters once it is exported.
-        below = [child for rank in self.rank_folders for child in rank.folders_like(_EXPORTED) or rank.folders.values()]
-        # msProbe keeps a folder for each step in the job's own.
-        below += [step for folder in self.loose for step in folder.folders_like(r"step\d+")]
-        for folder in below:
-            # Running the job meets the same error, and reports it.
+        stamps = {file.path: file.stamp for file in self.archives}
+        for folder in (*self.rank_folders, *self.loose):
+            # Running the job meets the same errors, and reports them.
             with suppress(OSError):
-                stamps |= folder.store.walk(folder.path)
+                stamps |= {file.path: file.stamp for file in folder.files.values()}
+        for rank in self.rank_folders:
+            with suppress(OSError):
+                # Raw data is many files, and no longer matters once it is exported.
+                for folder in rank.folders_like(_EXPORTED) or rank.folders.values():
+                    with suppress(OSError):
+                        stamps |= folder.store.walk(folder.path)
         return stamps
+
+    def may_hold_dumps(self) -> bool:
+        """Names alone do not tell a log from a renamed dump, so this reads the start of loose files."""
+        return bool(self.rank_folders or self.archives or (found := self.found).dumps or found.problems)
+
+    @cached_property
+    def found(self) -> Found:
+        """This reads the dumps' small files."""
+        found = Found(self.root.store, self.path)
+        search = Search(list(FORMATS.values()), found, self.root.store.root)
+        for folder in self.loose:
+            search.files_of(folder)
+        for folder in self.rank_folders:
+            search.folder(folder)
+        for archive in self.archives:
+            search.archive(archive)
+        return found
 
     def captures(
         self, lake: Lake, is_wanted: Callable[[Capture], bool] = lambda capture: True
     ) -> list[tuple[str, Capture]]:
-        """Each capture with its run, whose name is claimed in the lake. This reads the dumps' small files."""
-        found = discover(self.location, list(FORMATS.values()))
-        # Other jobs may lie deeper in the same folder.
-        own = tuple(f"{self.root.store.address(folder.path)}/" for folder in self.rank_folders)
-        loose = {self.root.store.address(folder.path) for folder in self.loose}
-        address = found.store.address
-        dumps = [dump for dump in found.dumps if f"{address(dump.path)}/".startswith(own) or address(dump.job) in loose]
-        dumps = found.dumps if self.archive else dumps
-        if found.problems and not dumps:
+        """Each capture with its run, whose name is claimed in the lake."""
+        found, top = self.found, self.root.store.root
+        if found.problems and not found.dumps:
             raise UsageError(render(found.problems[0].key, found.problems[0].arguments))
         named: list[tuple[str, Capture]] = []
-        jobs = groupby(find_captures(replace(found, dumps=dumps), FORMATS), lambda capture: capture.location)
-        for index, (location, of_job) in enumerate(jobs):
-            captures = list(of_job)
-            if any(map(is_wanted, captures)):
-                top = self.root.store.root
-                base = distinct_name(lake, default_name(location, top), location, top) if index else self.name_in(lake)
-                names = claim_names(lake, base, captures, is_asked_for=False)
-                named += [(name, capture) for name, capture in zip(names, captures, strict=True) if is_wanted(capture)]
+        named_after = set()
+        for path, of_job in groupby(find_captures(found, FORMATS), lambda capture: capture.job):
+            # The first job in an archive has the archive's name.
+            holder = self.archive_of(path) or path
+            location = self.root.store.address(path if holder in named_after else holder)
+            named_after.add(holder)
+            if any(map(is_wanted, captures := list(of_job))):
+                base = distinct_name(lake, default_name(location, top), location, top)
+                named += [(name, each) for name, each in Namer(lake, top).claim(base, captures) if is_wanted(each)]
         return named
+
+    def archive_of(self, path: str) -> str | None:
+        return next((file.path for file in self.archives if f"{path}/".startswith(f"{file.path}/")), None)
 
 
 class Root:
@@ -96,95 +123,139 @@ class Root:
         self.store = open_store(location)
         if isinstance(self.store, LocalStore) and not self.store.path.is_dir():
             raise UsageError(f"{os.fspath(location)}: there is no such folder")
-        self.unreadable: list[str] = []
+        # Why, by the folder's address.
+        self.unreadable: dict[str, str] = {}
 
     def name_of(self, path: str) -> str:
         return default_name(self.store.address(path), self.store.root)
 
+    def addresses(self) -> Iterator[str]:
+        """Of the root, and of the folders and archives that hold its dumps."""
+        yield self.store.root
+        for job in self._walk(Folder(self.store, ""), lambda path: False, set(), joins=False):
+            yield from (self.store.address(part.path) for part in (*job.rank_folders, *job.loose))
+            yield from (self.store.address(file.path) for file in job.archives)
+
     def walk(self, skip: Callable[[str], bool] = lambda path: False) -> Iterator[Job]:
-        """Nothing at or under a path that `skip` accepts is looked at."""
+        """No job at or under a path that `skip` accepts is given."""
         return self._walk(Folder(self.store, ""), skip, set())
 
-    def job(self, path: str) -> Job | None:
-        """The job whose folder this is, if it still is one."""
-        if is_archive(path) and (stamp := self.store.stamp(path)):
-            return Job(self, path, archive=InputFile(path, stamp))
-        return next(self._walk(Folder(self.store, path), lambda below: False, set(), is_alone=True), None)
+    def job(self, stored_path: str) -> Job | None:
+        """The job whose folder or archive this is or lies in, if it still is one."""
+        folder = Folder(self.store, "")
+        for name in filter(None, on_disk(stored_path, self.store.root).split("/")):
+            folder = Folder(self.store, posixpath.join(folder.path, name), folder)
+            if is_archive(name) and (stamp := self.store.stamp(folder.path)):
+                return Job(self, folder.path, archives=(InputFile(folder.path, stamp),))
+        parts = self._parts_of_one_job(folder)
+        own = self._walk(folder, lambda path: False, set(), joins=False, depth=0)
+        return self._joined(folder, parts) if parts else next((job for job in own if job.path == folder.path), None)
 
     def _walk(
-        self, folder: Folder, skip: Callable[[str], bool], seen: set[str], *, is_alone: bool = False
+        self,
+        folder: Folder,
+        skip: Callable[[str], bool],
+        seen: set[str],
+        *,
+        joins: bool = True,
+        depth: int = DEPTH_LIMIT,
     ) -> Iterator[Job]:
-        """The jobs below the folder, unless it is wanted alone, and then its own."""
+        """The jobs down to `depth` levels below the folder, and then its own."""
         real = os.path.realpath(self.store.address(folder.path))
-        if real in seen or folder.path.count("/") > DEPTH_LIMIT:
+        if real in seen:
             return
         seen.add(real)
         try:
             if LAKE_MARKER in folder.files:
                 return
-            # The root's folders are never the hosts of one job.
-            hosts = _hosts_of_one_job(folder) if folder.path else {}
-            is_loose = _holds(folder, in_job_folder=True)
+            kinds = [kind for kind in FORMATS.values() if kind.is_in_job_folder or kind.stands_alone(folder)]
+            kinds = [kind for kind in kinds if kind.recognises(folder)]
+            names = names_below(folder, self.store.root)
         except OSError as error:
-            self.unreadable.append(f"{self.store.address(folder.path)}: {error.strerror or error}")
+            self.unreadable[self.store.address(folder.path)] = error.strerror or str(error)
             return
+        parts = self._parts_of_one_job(folder) if joins else []
+        joined = {part.path for part in parts}
+        hosts = {path.removeprefix(f"{folder.path}/").partition("/")[0] for path in joined}
+
+        def is_rank(below: Folder) -> bool:
+            is_part = any(kind.subfolders and re.fullmatch(kind.subfolders, below.name, re.I) for kind in kinds)
+            return is_part or _is_rank_folder(below)
+
         has_ranks = False
         # In one order of names, since a sweep goes on from the path that it reached.
-        for name in sorted([*(folder.folders.keys() - hosts.keys()), *filter(is_archive, folder.files)]):
+        for name in names:
             entry = folder.folders.get(name) or folder.files[name]
-            if skip(entry.path):
+            if (entry.path in joined and isinstance(entry, InputFile)) or skip(entry.path):
                 continue
             if isinstance(entry, InputFile):
-                yield from () if is_alone else [Job(self, entry.path, archive=entry)]
-            elif _is_rank_folder(entry):
+                yield Job(self, entry.path, archives=(entry,))
+            elif is_rank(entry):
                 has_ranks = True
-            elif not is_alone:
-                yield from self._walk(entry, skip, seen)
+            elif depth:
+                below = self._walk(entry, skip, seen, joins=joins and name not in hosts, depth=depth - 1)
+                yield from (job for job in below if job.path not in joined)
                 # A fresh view, so that what was listed under one job is not kept while thousands more are walked.
                 folder.folders[name] = Folder(self.store, entry.path, folder)
-        ranks = [rank for of_host in hosts.values() for rank in of_host]
-        ranks += filter(_is_rank_folder, folder.folders.values()) if has_ranks else ()
-        if ranks or is_loose:
-            yield Job(self, folder.path, tuple(ranks), (folder,) * is_loose)
+        subfolders = (folder.folders[name] for name in names if name in folder.folders)
+        ranks = tuple(filter(is_rank, subfolders)) if has_ranks or kinds else ()
+        if parts:
+            yield self._joined(folder, parts)
+        if (ranks or kinds) and folder.path not in joined:
+            yield Job(self, folder.path, ranks, (folder,) * bool(kinds))
 
+    def _parts_of_one_job(self, folder: Folder) -> list[Job]:
+        """What lies apart in a folder and is one job: a folder or an archive for each host or rank."""
+        # The root's folders are never the hosts of one job.
+        for depth in (DEPTH_LIMIT, 1) if folder.path else ():
+            if (parts := self._parts(folder, depth)) is not None:
+                return parts if len(parts) > 1 else []
+        return []
 
-def _hosts_of_one_job(folder: Folder) -> dict[str, list[Folder]]:
-    """The rank folders of each subfolder, by its name, if several have some and all hold different ranks."""
-    hosts, taken = {}, set[int]()
-    for name, host in folder.folders.items():
-        if _is_rank_folder(host):
-            return {}
-        try:
-            children = [child for child in host.folders.values() if _is_rank_folder(child)]
-        except OSError:
-            # The walk meets the same error, and reports it.
-            continue
-        ranks = {int(found[1]) for child in children for found in map(_RANK_IN_NAME.fullmatch, child.files) if found}
-        if children and (not ranks or ranks & taken):
-            return {}
-        if children:
-            hosts[name] = children
-        taken |= ranks
-    return hosts if len(hosts) > 1 else {}
+    def _parts(self, folder: Folder, depth: int) -> list[Job] | None:
+        """None as soon as it is plain that the folders down to this depth are several jobs."""
+        folders, archives = list[Job](), list[Job]()
+        ranks: dict[str, Counter[int | None]] = defaultdict(Counter)
+        for job in self._walk(folder, lambda path: False, set(), joins=False, depth=depth):
+            if job.archives:
+                archives.append(job)
+            elif (job.path != folder.path or folders or archives) and job.found.dumps:
+                folders.append(job)
+                for family, rank in {(FORMATS[dump.reader].family, dump.rank) for dump in job.found.dumps}:
+                    ranks[family][rank] += 1
+                repeated = {family for family, counts in ranks.items() if max(counts.values()) > 1}
+                if "profile" in repeated or (repeated == ranks.keys() and len(folders) > _FEW):
+                    return None
+        dumps = (dump for job in folders for dump in job.found.dumps)
+        joined = {
+            id(dump) for path, own in find_jobs(dumps, folder.path, FORMATS) if path == folder.path for dump in own
+        }
+        names = [job.path.removeprefix(f"{folder.path}/") for job in archives]
+        are_few = len(archives) <= _FEW and all(job.path == folder.path for job in folders)
+        packed = [
+            job
+            for job, name in zip(archives, names, strict=True)
+            if (are_few and "/" not in name) or _NAMED_AS_A_PART.search(name.partition("/")[0])
+        ]
+        if len({job.path.removeprefix(f"{folder.path}/").partition("/")[0] for job in (*packed, *folders)}) < 2:
+            return []
+        hosts = [job for job in folders if packed or any(id(dump) in joined for dump in job.found.dumps)]
+        return [*hosts, *packed]
+
+    def _joined(self, folder: Folder, parts: Sequence[Job]) -> Job:
+        return Job(
+            self,
+            folder.path,
+            tuple(rank for part in parts for rank in part.rank_folders),
+            tuple(loose for part in parts for loose in part.loose),
+            tuple(archive for part in parts for archive in part.archives),
+        )
 
 
 def _is_rank_folder(folder: Folder) -> bool:
     try:
-        return _holds(folder, in_job_folder=False)
+        kinds = (kind for kind in FORMATS.values() if not kind.is_in_job_folder)
+        return any(kind.recognises(folder) and not kind.stands_alone(folder) for kind in kinds)
     except OSError:
         # The walk meets the same error, and reports it.
         return False
-
-
-def _holds(folder: Folder, *, in_job_folder: bool) -> bool:
-    return any(kind.recognises(folder) for kind in FORMATS.values() if kind.is_in_job_folder == in_job_folder)
-
-
-def mark_seen(lake: Lake, run: str, stamp: str) -> None:
-    """Record that a run is up to date with its job's folder as that was."""
-    lake.store.remove(f"seen/{name}" for name in lake.store.names("seen") if name.startswith(f"{run}@"))
-    lake.store.create(f"seen/{run}@{stamp}", b"")
-
-
-def seen_stamps(lake: Lake) -> dict[str, str]:
-    return {run: stamp for run, _, stamp in (name.partition("@") for name in lake.store.names("seen"))}

@@ -3,8 +3,6 @@
 import time
 from collections.abc import Iterator
 
-import msgspec
-
 from tracelake.build.derive import is_stale
 from tracelake.build.settings import Choices
 from tracelake.catalog.graph import Catalog
@@ -13,15 +11,16 @@ from tracelake.lake.lake import Lake
 from tracelake.lake.manifest import Version
 from tracelake.readers.formats import FORMATS
 from tracelake.storage import storable
-from tracelake.upkeep.jobs import Root, seen_stamps
-from tracelake.upkeep.watch import QUEUE, Due, runs_of
+from tracelake.upkeep.jobs import Root
+from tracelake.upkeep.seen import seen_stamps
+from tracelake.upkeep.watch import enqueue, runs_of
 
 
 def mark_stale(lake: Lake, root: Root | None, choices: Choices, settle_seconds: float) -> int:
     """Gives how many it queued."""
     stale: dict[str, str | None] = {}
     catalog = choices.models(lake).catalog
-    for run in lake.names():
+    for run in lake.runs():
         if _is_behind(lake, run, choices, catalog):
             stale[run] = None
     stale |= _missed(lake, root, settle_seconds) if root else ()
@@ -30,18 +29,14 @@ def mark_stale(lake: Lake, root: Root | None, choices: Choices, settle_seconds: 
     return len(stale)
 
 
-def enqueue(lake: Lake, run: str, path: str | None) -> None:
-    # With a key of its own, so that a run that failed before is tried again.
-    lake.store.create(f"{QUEUE}/{run}", msgspec.json.encode(Due(run, path, f"again-{time.time_ns()}")))
-
-
 def _missed(lake: Lake, root: Root, settle_seconds: float) -> Iterator[tuple[str, str]]:
     seen, names = seen_stamps(lake), set(lake.names())
     for job in root.walk():
         stamp = job.stamp()
+        missed = [run for run in runs_of(job, lake, names) if seen.get(run) != stamp]
         # One that is still being written is the sensor's to wait for.
-        if time.time() - job.last_written() >= settle_seconds:
-            yield from ((run, storable(job.path)) for run in runs_of(job, lake, names) if seen.get(run) != stamp)
+        if missed and time.time() - job.last_written() >= settle_seconds and job.may_hold_dumps():
+            yield from ((run, storable(job.path)) for run in missed)
 
 
 def _is_behind(lake: Lake, run: str, choices: Choices, catalog: Catalog) -> bool:
@@ -50,7 +45,7 @@ def _is_behind(lake: Lake, run: str, choices: Choices, catalog: Catalog) -> bool
         if version is None:
             return False
         settings = choices.applied_to(version.settings)
-    except TracelakeError:
+    except (TracelakeError, OSError):
         # Running it shows the cause where people look.
         return True
     return _has_old_reader(version) or is_stale(lake, version, catalog, catalog.values(settings.values))

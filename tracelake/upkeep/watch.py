@@ -1,4 +1,4 @@
-"""Watching a root for jobs that are new or changed. A look sees only names, sizes and times, and has a time budget."""
+"""Watching a root for jobs that are new or changed. A look goes by names, sizes and times, and has a time budget."""
 
 import time
 from collections.abc import Callable
@@ -9,9 +9,12 @@ from itertools import count, takewhile
 import msgspec
 
 from tracelake.errors import LakeError
+from tracelake.fingerprints import fingerprint
 from tracelake.lake.lake import Lake
-from tracelake.storage import storable
-from tracelake.upkeep.jobs import Job, Root, seen_stamps
+from tracelake.lake.ownership import is_own
+from tracelake.storage import on_disk, storable
+from tracelake.upkeep.jobs import Job, Root
+from tracelake.upkeep.seen import seen_stamps
 
 BUDGET_SECONDS = 6.0
 DUE_AT_ONCE = 25
@@ -58,16 +61,17 @@ def _settled(root: Root, lake: Lake, cursor: Cursor, settle_seconds: float, now:
     looked: set[str] = set()
 
     def check(job: Job) -> None:
-        if job.path in looked or job.path != storable(job.path):
+        if (path := storable(job.path)) in looked:
             return
-        looked.add(job.path)
-        stamp, watched = job.stamp(), cursor.watched.get(job.path)
+        looked.add(path)
+        stamp, watched = job.stamp(), cursor.watched.get(path)
         stale = [run for run in runs_of(job, lake, names) if seen.get(run) != stamp]
         if stale and (watched is None or watched.stamp != stamp):
             if watched or _make_room(cursor):
-                cursor.watched[job.path] = Watched(stamp, now)
+                cursor.watched[path] = Watched(stamp, now)
         elif watched and now - watched.since >= settle_seconds and len(due) < DUE_AT_ONCE:
-            due.extend(Due(run, job.path, stamp) for run in stale if run not in watched.requested)
+            if (new := [run for run in stale if run not in watched.requested]) and job.may_hold_dumps():
+                due.extend(Due(run, path, stamp) for run in new)
             watched.requested = sorted({job.name, *watched.requested, *stale})
 
     # Those still waiting to be run come first, then the most recent.
@@ -82,15 +86,24 @@ def _settled(root: Root, lake: Lake, cursor: Cursor, settle_seconds: float, now:
             del cursor.watched[path]
 
     def is_known(path: str) -> bool:
-        return path in cursor.watched or root.name_of(path) in seen
+        return storable(path) in cursor.watched or root.name_of(path) in seen
 
     cursor.new_after = _sweep(root, cursor.new_after, is_known, check)
     cursor.all_after = _sweep(root, cursor.all_after, lambda path: False, check)
     return due
 
 
+def enqueue(lake: Lake, run: str, path: str | None) -> None:
+    # With a key of its own, so that a run that failed before is tried again.
+    due = Due(run, path, f"again-{time.time_ns()}")
+    lake.store.create(f"{QUEUE}/{run}@{fingerprint(run)}", msgspec.json.encode(due))
+
+
 def _take_queued(lake: Lake, count: int) -> list[Due]:
-    paths = [f"{QUEUE}/{name}" for name in lake.store.names(QUEUE) if not name.startswith(".")][: max(count, 0)]
+    paths = [f"{QUEUE}/{name}" for name in lake.store.names(QUEUE) if not name.startswith(".")]
+    paths = (
+        [path for path in paths if is_own(lake.store, path)][: max(count, 0)] if not lake.store.is_linked(QUEUE) else []
+    )
     queued: list[Due] = []
     for path in paths:
         with suppress(LakeError):
@@ -104,17 +117,17 @@ def runs_of(job: Job, lake: Lake, names: set[str]) -> list[str]:
     """Its first run, and those that running it has claimed for further captures."""
     runs = [job.name]
     # A damaged record must not stop the watch of all other jobs. Running this one shows the cause.
-    with suppress(LakeError):
+    with suppress(LakeError, OSError):
         runs = [first := job.name_in(lake)]
         for run in takewhile(names.__contains__, (f"{first}-{number}" for number in count(2))):
-            if (source := lake.source(run)) and f"{source.location}/".startswith(f"{job.location}/"):
+            if f"{lake.location(run)}/".startswith(f"{storable(job.location)}/"):
                 runs.append(run)
     return runs
 
 
 def _sweep(root: Root, after: str, skip: Callable[[str], bool], check: Callable[[Job], None]) -> str:
     """Goes on from a path until time is up. Gives the path reached, or nothing at the end."""
-    in_time, start, reached = _timer(), after.split("/"), ""
+    in_time, start, reached = _timer(), on_disk(after, root.store.root).split("/"), ""
 
     def is_skipped(path: str) -> bool:
         nonlocal reached

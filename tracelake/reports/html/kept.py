@@ -1,6 +1,9 @@
 """Pages kept in the lake. A run's lies in its own folder, and so goes when the run does."""
 
+import warnings
+
 from tracelake.lake.lake import Lake, scratch_folder
+from tracelake.lake.ownership import is_free, remove_own
 from tracelake.reports.html.index_page import index_page
 from tracelake.reports.html.run_page import run_page
 
@@ -23,11 +26,14 @@ def keep_pages(lake: Lake, run: str, language: str = "en") -> None:
     with lake.writing(run), lake.store.scratch(scratch_folder(run)) as scratch:
 
         def keep(page: str, path: str) -> None:
-            (scratch / "page").write_bytes(page.encode())
-            lake.store.keep(scratch / "page", path)
+            if is_free(lake.store, path):
+                (scratch / "page").write_bytes(page.encode())
+                lake.store.keep(scratch / "page", path)
+            else:
+                warnings.warn(f"{lake.store.address(path)} is not tracelake's, and stays as it is", stacklevel=2)
 
         keep(run_page(lake, lake.version(run), language), report_path(run))
         if len(lake.names()) <= INDEXED_RUNS:
             keep(index_page(lake, language, kept_reports(lake)), INDEX_PATH)
         else:
-            lake.store.remove([INDEX_PATH])
+            remove_own(lake.store, [INDEX_PATH])

@@ -74,4 +74,7 @@ MSPROBE = Format(
     f"{__name__}.read:read",
     family="accuracy",
     is_in_job_folder=True,
+    subfolders=f"{_STEP}|{_PROCESS}",
+    telling=r"dump\.json",
+    units=("step", "values_key"),
 )

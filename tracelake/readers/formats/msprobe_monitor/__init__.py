@@ -23,5 +23,11 @@ def _find(folder: Folder) -> Iterator[Dump]:
 
 
 MSPROBE_MONITOR = Format(
-    "msprobe-monitor", 1, lambda folder: bool(_files(folder)), _find, f"{__name__}.read:read", family="training"
+    "msprobe-monitor",
+    1,
+    lambda folder: bool(_files(folder)),
+    _find,
+    f"{__name__}.read:read",
+    family="training",
+    units=("step", "kind"),
 )

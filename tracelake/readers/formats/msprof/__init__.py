@@ -74,7 +74,8 @@ def _of_device(prof: Folder, device: int | None, devices: list[int]) -> Dump:
         severity, key = ("error", "capture_aborted") if is_lost else ("warning", "capture_unfinished")
         problems.append(Problem(severity, prof.path, key))  # type: ignore[arg-type]
     rank = as_integer(info.get("rank_id"))
-    stopped_us = as_integer(end.get("collectionTimeEnd")) or as_integer(start.get("collectionTimeBegin"))
+    began_us = as_integer(start.get("collectionTimeBegin"))
+    stopped_us = as_integer(end.get("collectionTimeEnd")) or began_us
     return Dump(
         # A launcher or a data loader leaves a folder too. It is no rank of the job.
         (MSPROF_HOST if parts and device is None and not has_kernel_source(exported) else MSPROF).name,
@@ -87,6 +88,7 @@ def _of_device(prof: Folder, device: int | None, devices: list[int]) -> Dump:
         # Processes that share a device are separate captures.
         process=str(info.get("hostname") or "") or (None if device is None else "?"),
         device=device,
+        began_ns=began_us * 1000 if began_us and 0 < began_us < 2**53 else None,
         captured_ns=stopped_us * 1000 if stopped_us and 0 < stopped_us < 2**53 else None,
     )
 

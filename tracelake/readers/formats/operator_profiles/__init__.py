@@ -49,4 +49,5 @@ OPERATOR_PROFILES = Format(
     _find,
     f"{__name__}.read:read",
     family="operator",
+    stands_alone=lambda folder: not _is_named(folder),
 )

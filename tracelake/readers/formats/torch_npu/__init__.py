@@ -21,6 +21,7 @@ METADATA = r"profiler_metadata\.json"
 MAIN_DATABASE = r"ascend_(?:pytorch|mindspore)_profiler(?:_(\d+))?\.db"
 # The folder's own name, unless someone changed it: worker, process id and time.
 FOLDER_NAME = re.compile(r"(?P<worker>.+?)(?:_(?P<pid>\d+))?_\d{14}(?:\.?\d{3})?_ascend_(?:pt|ms)")
+_NAMED_AS_A_RANK = re.compile(r"(?i)_ascend_(pt|ms)|(rank|worker|npu|device|card)[-_]?\d|^r?\d{1,4}$")
 _EXPORTS = rf"kernel_details\.csv|trace_view\.json|step_trace_time\.csv|{MAIN_DATABASE}"
 
 
@@ -30,6 +31,12 @@ def _recognises(folder: Folder) -> bool:
     # People also hand over the exported files alone.
     is_bare = folder.files_like(_EXPORTS) and not any(map(_has_output, folder.folders.values()))
     return bool(_has_output(folder) or is_raw or is_named_so or is_bare or _has_only_info(folder))
+
+
+def _stands_alone(folder: Folder) -> bool:
+    """Exported files, with nothing to say that their folder is one rank of the job above."""
+    is_a_rank = _NAMED_AS_A_RANK.search(folder.name) or folder.folders_like(f"{OUTPUT}|FRAMEWORK|PROF_.*")
+    return not is_a_rank and not folder.files_like(rf"{INFO}|{METADATA}|ascend_\w+_profiler_\d+\.db")
 
 
 def _has_output(folder: Folder) -> bool:
@@ -74,7 +81,7 @@ def _find(folder: Folder) -> Iterator[Dump]:
     yield Dump(
         TORCH_NPU.name,
         folder.path,
-        posixpath.dirname(folder.path),
+        folder.path if _stands_alone(folder) else posixpath.dirname(folder.path),
         tuple(sorted(files, key=lambda file: file.path)),
         rank,
         options=options,
@@ -120,4 +127,6 @@ def _steps(root: Folder, dump: Dump) -> frozenset[int]:
     return frozenset()
 
 
-TORCH_NPU = Format("torch_npu", 3, _recognises, _find, f"{__name__}.read:read", steps=_steps)
+TORCH_NPU = Format(
+    "torch_npu", 3, _recognises, _find, f"{__name__}.read:read", stands_alone=_stands_alone, steps=_steps
+)

@@ -97,7 +97,7 @@ def test_a_lone_file_is_the_same_while_it_grows_or_is_mended(job, tmp_path, lake
 @pytest.mark.parametrize(
     ("sample", "pattern", "number"),
     [
-        ("kineto-2rank", "*.json.gz", b'"ts": '),
+        ("kineto-2rank", "*.json.gz", b'"dur": '),
         ("opprof-910b2-vecadd", "*.csv", b"0.0"),
         ("probe-monitor-v2", "module_step0*.csv", b"0.0"),
         ("memscope-2025", "*.csv", b"size:"),

@@ -14,7 +14,7 @@ stream: {type: BIGINT, doc: Device stream.}
 connection_id: {type: BIGINT, doc: Ties a CANN call in `api_calls` to the device work that it launched.}
 issued_ns: {type: BIGINT, doc: Start of the runtime call that handed it to the device; NULL if that was not recorded.}
 issue_thread: {type: BIGINT, doc: Host thread of that call.}
-transport: {type: VARCHAR, doc: "Kind of link: HCCS, PCIE, SIO or RDMA."}
+transport: {type: VARCHAR, doc: "Kind of link: HCCS, PCIE, SIO, RDMA or UB."}
 message_key: {type: VARCHAR, doc: Key of the message in the catalogue.}
 message_args: {type: VARCHAR, doc: "Arguments of the message, as a JSON object."}
 message: {type: VARCHAR, doc: The message in English.}

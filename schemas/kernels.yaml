@@ -4,10 +4,10 @@ columns:
   kernel_id:
   step: {csv: Step Id}
   name: {type: VARCHAR, doc: Name as the profiler wrote it., csv: [Name, Op Name], db: ["s:name", "s:opName"]}
-  op_type: {type: VARCHAR, doc: Operator type; NULL at level 0., csv: [Type, OP Type], db: "s:opType"}
+  op_type: {type: VARCHAR, doc: "Operator type; at level 0, only where the name spells it.", csv: [Type, OP Type], db: "s:opType"}
   core:
     type: VARCHAR
-    doc: "What ran it: AI_CORE, AI_VECTOR_CORE, MIX_AIC, MIX_AIV, AI_CPU, COMMUNICATION and others; NULL at level 0."
+    doc: "What ran it: AI_CORE, AI_VECTOR_CORE, MIX_AIC, MIX_AIV, AI_CPU, COMMUNICATION and others; NULL if unrecorded."
     csv: [Accelerator Core, Task Type]
     db: "s:taskType"
   is_communication: {type: BOOLEAN, doc: "A communication operator, whose duration includes waiting for its peers."}

@@ -44,6 +44,11 @@ transfers AS (
   SELECT rank, kernel_id, src_position, dst_position, replace(link, 'HCCS_SW', 'HCCS'), bytes, duration_ns
   FROM tasks
   WHERE name IN ('Memcpy', 'Reduce_Inline') AND engine = 'SDMA' AND link <> 'ON_CHIP'
+  UNION ALL
+  -- The Ascend 950's engines. Any task of theirs that has a size moves it.
+  SELECT rank, kernel_id, src_position, dst_position, if(engine = 'UB', 'UB', 'RDMA'), bytes, duration_ns
+  FROM tasks
+  WHERE engine IN ('UB', 'ROCE') AND link IS DISTINCT FROM 'ON_CHIP' AND bytes > 0 AND name NOT ILIKE 'Notify%'
 )
 
 SELECT

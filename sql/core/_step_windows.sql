@@ -27,16 +27,26 @@ reported AS (
   SELECT rank, step, min(preparing_ns) AS preparing_ns FROM reported_steps GROUP BY ALL
 ),
 
+-- Kernels of no step that come first were launched before the capture began. The device was busy with them.
+leftovers AS (
+  SELECT rank, max(start_ns + duration_ns) AS leftover_ns
+  FROM kernels
+  JOIN (SELECT rank, min(first_ns) AS first_ns FROM spans GROUP BY rank) USING (rank)
+  WHERE step IS NULL AND start_ns < first_ns
+  GROUP BY rank
+),
+
 begun AS (
   SELECT
     clipped.*,
     CASE
       WHEN lag(clipped.step) OVER in_time = clipped.step - 1 THEN lag(end_ns) OVER in_time
-      ELSE greatest(coalesce(host_ns, first_ns - preparing_ns), lag(end_ns) OVER in_time)
+      ELSE greatest(coalesce(host_ns, first_ns - preparing_ns), lag(end_ns) OVER in_time, leftover_ns)
     END AS begin_ns
   FROM clipped
   LEFT JOIN host_starts ON host_starts.rank = clipped.rank AND host_starts.step IS NOT DISTINCT FROM clipped.step
   LEFT JOIN reported ON reported.rank = clipped.rank AND reported.step IS NOT DISTINCT FROM clipped.step
+  LEFT JOIN leftovers ON leftovers.rank = clipped.rank
   WINDOW in_time AS (PARTITION BY clipped.rank ORDER BY first_ns, clipped.step)
 )
 

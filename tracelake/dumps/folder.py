@@ -17,6 +17,11 @@ def unpacked_limit(packed_bytes: int) -> int:
     return (256 << 20) + 200 * packed_bytes
 
 
+def rank_in_name(name: str) -> int | None:
+    named = re.search(r"rank[-_ ]?(\d{1,6})(?!\d)", name, re.IGNORECASE)
+    return int(named[1]) if named else None
+
+
 @dataclass(frozen=True)
 class InputFile:
     path: str

@@ -21,8 +21,8 @@ files_not_read:
   en: "No table takes these files, so they were not read: {files:list}."
   zh: "以下文件没有对应的表，未读取：{files:list}。"
 kernels_from:
-  en: "There is no usable op_summary, so kernels come from {source}, without shapes or counters."
-  zh: "没有可用的 op_summary，算子取自 {source}，不含 shape 和计数器。"
+  en: "There is no usable table of kernels (kernel_details or op_summary), so they come from {source}, without shapes or counters."
+  zh: "没有可用的算子表（kernel_details 或 op_summary），算子取自 {source}，不含 shape 和计数器。"
 iterations_as_steps:
   en: "{count} graphs ran. Steps are the iterations of model {model}, which took longest."
   zh: "共运行 {count} 张图。以耗时最长的模型 {model} 的迭代作为 step。"

@@ -84,3 +84,19 @@ total_rows:
 arguments_too_deep:
   en: "The arguments of {count:,} event(s) are nested more than {what} deep, and were left out."
   zh: "{count:,} 个事件的参数嵌套超过 {what} 层，已略去这些参数。"
+trace_moved:
+  en: "The trace's clock was moved by {seconds:,.3f} s, as scripts do for a viewer. It was moved back to that of the kernels."
+  zh: "trace 的时钟被平移了 {seconds:,.3f} 秒（常见于为可视化而处理过的文件），已还原到算子表的时钟。"
+none_launched:
+  en: >-
+    The trace marks {steps} step(s), and no kernel was launched in it. Either the work ran on the CPU, or
+    ProfilerActivity.NPU was not among the activities.
+  zh: trace 中标记了 {steps} 个 step，但没有下发任何算子。计算可能在 CPU 上进行，或 activities 中未包含 ProfilerActivity.NPU。
+counters_wild:
+  en: >-
+    The cycle counters of {count:,} kernel(s) far exceed their durations, so they are wrong. Their pipes' ratios are taken
+    against the duration instead.
+  zh: "{count:,} 个算子的 cycle 计数远超其耗时，计数有误。各流水的占比已改按算子耗时计算。"
+launched_earlier:
+  en: "{count:,} kernel(s) were launched before the capture began, so they belong to none of its steps."
+  zh: "{count:,} 个算子在采集开始前就已下发，因此不属于任何一个 step。"

@@ -67,7 +67,7 @@ def write_database_counters(conversion: Conversion, database: Database) -> None:
             **({"device": ("NULL", "INTEGER")} | database.device_field(table)),
         }
         if instance and database.column(instance, table):
-            fields["instance"] = (instance, "s" if instance.endswith("Name") else "TEXT")
+            fields["instance"] = (f"nullif({instance}, -1)", "s" if instance.endswith("Name") else "TEXT")
         if condition:
             subject, text = condition.split(" = ")
             table += f" WHERE {subject} IN (SELECT id FROM STRING_IDS WHERE lower(value) = '{text}')"

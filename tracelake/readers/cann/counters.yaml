@@ -3,7 +3,7 @@
 #   track: the process of the trace, where the name alone does not tell
 #   db: [table, value, instance, condition]; a database already has the units used here, unless `db_scale` says otherwise.
 ai_core:
-  frequency: {unit: MHz, trace: [AI Core Freq, MHz, 1], db: [AICORE_FREQ, freq]}
+  frequency: {unit: MHz, trace: ['AI Core Freq(?: Die (\d+))?', MHz, 1], db: [AICORE_FREQ, freq, dieId]}
   utilization:
     unit: share
     trace: ['Core ?(\d+)', 'Utilization.*', 0.01]

@@ -1,24 +1,21 @@
 """The CANN tables that the databases of torch_npu, MindSpore, msprof and msMonitor share."""
 
 from collections.abc import Callable, Iterator
-from functools import cache
 
 import polars as pl
 
-from tracelake.catalog.schemas import schemas
 from tracelake.hccl import group_key
 from tracelake.readers.cann.counters import write_database_counters
-from tracelake.readers.cann.kernel_csv import counter_column
+from tracelake.readers.cann.task_runs import Counters, tasks_with
 from tracelake.readers.common.kernels import Written, spool_kernels, write_device_tasks, write_kernels
+from tracelake.readers.common.task_kinds import CARRIER, core_of
 from tracelake.readers.conversion import Conversion
 from tracelake.readers.conversion.spool import Spool
-from tracelake.readers.files.csv_file import without_unit
 from tracelake.readers.files.database import Database, Field
 
-_ID: dict[str, Field] = {"id": ("globalTaskId", "INTEGER")}
 _PLACE = ("connection_id", "start_ns", "stream")
-# The database has bytes per second where the text has GB/s.
-_GIB = 2**30
+# Tasks that HCCL runs for an operator. The text files leave them out too.
+_HELPERS = ["COMMUNICATION", "HCCL", "HCCL_AI_CPU", "WRITE_BACK", "INVALID"]
 
 
 def is_in_use(conversion: Conversion) -> bool:
@@ -45,13 +42,10 @@ def write_api_calls(conversion: Conversion, database: Database) -> None:
 
 
 def spool_database_kernels(conversion: Conversion, database: Database) -> Spool:
-    """Compute kernels and communication operators. `id` is the former's globalTaskId and the latter's opId."""
+    """Compute kernels and communication operators. `id` is the run of the former, and `op_id` the latter's opId."""
     spool = conversion.spool()
     if database.has("COMPUTE_TASK_INFO", "TASK"):
-        fields = database.fields("kernels", "COMPUTE_TASK_INFO", "TASK") | _ID
-        for rows in database.select(fields, "TASK JOIN COMPUTE_TASK_INFO USING (globalTaskId)"):
-            hf32 = [pl.col("hf32") == "YES"] if "hf32" in fields else []
-            spool_kernels(conversion, spool, rows.with_columns(*hf32, op_id=pl.lit(None, pl.Int64)), "id", "op_id")
+        _spool_compute(conversion, database, spool)
     more: dict[str, Field] = {"op_id": ("opId", "INTEGER"), "communicator": ("groupName", "s")}
     is_placed = database.column("deviceId", "COMMUNICATION_OP") or len(conversion.dump.options.get("devices", ())) < 2
     devices = None if is_placed else _devices_of_launches(database)
@@ -75,6 +69,24 @@ def spool_database_kernels(conversion: Conversion, database: Database) -> Spool:
     return spool
 
 
+def _spool_compute(conversion: Conversion, database: Database, spool: Spool) -> None:
+    source, run = tasks_with(database, "COMPUTE_TASK_INFO")
+    fields = {"core": ("NULL", "TEXT"), "name": ("NULL", "TEXT")} | database.fields(
+        "kernels", "COMPUTE_TASK_INFO", "TASK"
+    )
+    fields |= {"id": run, "op_id": ("NULL", "INTEGER"), "kind": (database.column("taskType", "TASK") or "NULL", "s")}
+    name, core = pl.col("name"), pl.col("core")
+    is_helper = (core.is_in(_HELPERS) | name.str.starts_with("hcom_")) & ~name.str.contains(CARRIER)
+    has_operators = database.has("COMMUNICATION_OP")
+    for rows in database.select(fields, source):
+        rows = rows.filter(~is_helper.fill_null(False)) if has_operators else rows
+        hf32 = [pl.col("hf32") == "YES"] if "hf32" in fields else []
+        # Level 0 names no core, but the kind of the task does.
+        spool_kernels(
+            conversion, spool, rows.with_columns(*hf32, core.fill_null(core_of(pl.col("kind")))), "id", "op_id"
+        )
+
+
 def _streams_of_operators(database: Database) -> pl.DataFrame | None:
     """An operator begins with the first task that its launch put on its main stream."""
     if not database.has("COMMUNICATION_OP", "TASK"):
@@ -96,10 +108,8 @@ def write_device_work(
     enrich: Callable[[pl.DataFrame], pl.DataFrame] = lambda kernels: kernels,
 ) -> Written:
     """The spooled kernels with their counters, and every other task of the device."""
-    counters, owners = (
-        _Counters(conversion, database),
-        [pl.DataFrame(schema={"op_id": pl.Int64, "kernel_id": pl.Int64})],
-    )
+    counters = Counters(conversion, database)
+    owners = [pl.DataFrame(schema={"op_id": pl.Int64, "kernel_id": pl.Int64})]
 
     def complete(kernels: pl.DataFrame) -> pl.DataFrame:
         owners.append(kernels.select("op_id", "kernel_id").drop_nulls())
@@ -111,7 +121,7 @@ def write_device_work(
             "op_id": ("opId", "INTEGER")
         }
         owner = pl.concat(owners).unique("op_id")
-        for tasks in database.select(fields, "COMMUNICATION_TASK_INFO JOIN TASK USING (globalTaskId)"):
+        for tasks in database.select(fields, tasks_with(database, "COMMUNICATION_TASK_INFO")[0]):
             # Level 0 lists the tasks and says nothing of them.
             conversion.tables.write("communication_tasks", tasks.drop_nulls("name").join(owner, on="op_id", how="left"))
     for tasks in _other_tasks(database):
@@ -136,9 +146,9 @@ def _other_tasks(database: Database) -> Iterator[pl.DataFrame]:
         return
     copies = ["MEMCPY_INFO"] if database.has("MEMCPY_INFO") else []
     listed = [table for table in ("COMPUTE_TASK_INFO", "COMMUNICATION_TASK_INFO") if database.has(table)]
-    joins = "".join(f" LEFT JOIN {table} USING (globalTaskId)" for table in copies)
+    source = tasks_with(database, "MEMCPY_INFO", "LEFT JOIN")[0] if copies else "TASK"
     conditions = "".join(f" AND globalTaskId NOT IN (SELECT globalTaskId FROM {table})" for table in listed)
-    for tasks in database.select(database.fields("device_tasks", "TASK", *copies), f"TASK{joins} WHERE 1{conditions}"):
+    for tasks in database.select(database.fields("device_tasks", "TASK", *copies), f"{source} WHERE 1{conditions}"):
         yield tasks.filter(pl.col("name").str.to_lowercase().ne_missing("mstx"))
 
 
@@ -155,43 +165,3 @@ def _write_marks(conversion: Conversion, database: Database) -> None:
     for marks in database.read("marks", "MSTX_EVENTS", connection_id=fields["connection_id"]):
         marks = marks if device is None else marks.join(device, on="connection_id", how="left")
         conversion.tables.write("marks", marks)
-
-
-class _Counters:
-    """TASK_PMU_INFO has a row per kernel and counter, and is the largest table by far."""
-
-    def __init__(self, conversion: Conversion, database: Database) -> None:
-        self._rows = conversion.spool()
-        self._names: dict[int, str] = {}
-        if not database.has("TASK_PMU_INFO"):
-            return
-        # Times follow from ratios, and vector cores have no mac or mte1 pipe.
-        texts = database.strings.filter(pl.col("text").str.contains(r"^\w+_time$|^aiv_(mac|mte1)_ratio$")).rows()
-        unwanted = ",".join(str(number) for number, text in texts if text not in _columns())
-        fields = _ID | {"name": ("name", "INTEGER"), "value": ("value", "REAL")}
-        for rows in database.select(fields, f"TASK_PMU_INFO WHERE name NOT IN ({unwanted})"):
-            self._rows.add(rows)
-            named = database.strings.filter(pl.col("id").is_in(rows["name"].unique().implode()))
-            self._names |= dict(named.drop_nulls().rows())
-
-    def added_to(self, kernels: pl.DataFrame) -> pl.DataFrame:
-        ids = kernels["id"].drop_nulls()
-        if not self._names or ids.is_empty():
-            return kernels
-        rows = self._rows.where(pl.col("id").is_between(ids.min(), ids.max()))
-        wide = rows.pivot("name", index="id", values="value", aggregate_function="first")
-        values = kernels.select("id").join(wide, on="id", how="left", maintain_order="left")
-        columns: dict[str, pl.Series] = {}
-        for number, name in self._names.items():
-            if str(number) in values.columns:
-                column, value = _columns().get(name) or counter_column(name), values[str(number)]
-                value = value / _GIB if "_bw" in name else value.round() if column.endswith("_ns") else value
-                columns[column] = columns[column].fill_null(value) if column in columns else value
-        return kernels.with_columns(**columns)
-
-
-@cache
-def _columns() -> dict[str, str]:
-    """The column of `kernels` for each counter that has one."""
-    counters = (column for column in schemas()["kernels"].columns if column.name.startswith(("aic_", "aiv_")))
-    return {without_unit(spelling): column.name for column in counters for spelling in column.csv}

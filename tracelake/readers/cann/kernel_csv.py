@@ -5,7 +5,8 @@ from collections.abc import Callable
 
 import polars as pl
 
-from tracelake.readers.common.kernels import COUNTER, spool_kernels
+from tracelake.readers.common.kernels import COUNTER, spool_kernels, with_sane_counters
+from tracelake.readers.common.task_kinds import FUSED
 from tracelake.readers.conversion import Conversion
 from tracelake.readers.conversion.spool import Spool
 from tracelake.readers.files.csv_file import without_unit
@@ -27,11 +28,44 @@ def spool_kernel_tables(conversion: Conversion, names: list[str]) -> Spool:
                 for column, header in table.others.items()
                 if not _NOT_KEPT.fullmatch(column)
             }
+            pipe_ns = {
+                f"{found[1]}_{found[2]}_ratio": table.file.decimal_text(column).cast(pl.Float64, strict=False) * 1000
+                for column in table.others
+                if (found := re.fullmatch(r"~(ai[cv])(\w+)time\(us\)", column))
+            }
             for rows in table.blocks():
+                rows = with_sane_counters(conversion, conversion.rank.own(rows), pipe_ns)
                 spool_kernels(conversion, spool, rows.with_columns(**counters), *counters)
         if not attempt.succeeded:
             return conversion.spool()
     return spool
+
+
+def spool_fused_operators(conversion: Conversion, spool: Spool, traced: pl.DataFrame | None) -> None:
+    """The table has only the AI CPU kernel of an MC2 operator. The trace, or else the summary, has the operator."""
+    if not spool.rows:
+        return
+    name, times = pl.col("name"), ["name", "start_ns", "duration_ns"]
+    listed = spool.gather(
+        lambda rows: rows.filter(name.str.contains(FUSED)).select("name", "start_ns", "step", "device")
+    )
+    if traced is None or traced.is_empty():
+        traced = conversion.tables["reported_communication"].gather(lambda rows: rows.select(times).drop_nulls())
+    operators = traced.select(*times, op_type=name.str.extract(r"^(\w+Kernel)(?:_\d+)+$")).join(
+        listed, on="name", how="anti"
+    )
+    operators = (
+        operators.join(listed, left_on="op_type", right_on="name", how="semi")
+        .sort("start_ns")
+        .join_asof(
+            listed.rename({"name": "op_type"}).sort("start_ns"),
+            on="start_ns",
+            by="op_type",
+            strategy="nearest",
+            check_sortedness=False,
+        )
+    )
+    spool_kernels(conversion, spool, operators.with_columns(core=pl.lit("COMMUNICATION")))
 
 
 def counter_column(name: str) -> str:

@@ -7,7 +7,7 @@ import polars as pl
 from tracelake.readers.cann.names import Exports
 from tracelake.readers.cann.system_csv import SYSTEM_KINDS, read_system_csv
 from tracelake.readers.conversion import Conversion
-from tracelake.readers.files.csv_table import CsvTable
+from tracelake.readers.files.csv_table import CsvTable, open_csv
 from tracelake.readers.files.values import whole
 
 # Kind of file: its table, and constants for it.
@@ -67,6 +67,9 @@ def _note_device(conversion: Conversion, rows: pl.DataFrame) -> None:
 
 def _read_totals(conversion: Conversion, name: str, subject: str, category: str | None) -> None:
     with conversion.reading(name):
+        # MindSpore's file of that name has only names and shapes.
+        if subject == "framework" and len(open_csv(conversion, name, ["Name"]).columns) <= 2:
+            return
         for totals in CsvTable(conversion, name, "reported_totals").blocks():
             if subject == "framework":
                 time = pl.col("total_ns")

@@ -9,7 +9,8 @@ import polars as pl
 from tracelake.hccl import group_key
 from tracelake.readers.cann.counters import write_trace_counters
 from tracelake.readers.common.kernels import Written, filled, spool_kernels, write_device_tasks
-from tracelake.readers.common.task_kinds import NOT_KERNELS, collective_type, kernels_among
+from tracelake.readers.common.steps import write_marked_steps
+from tracelake.readers.common.task_kinds import NOT_KERNELS, collective_type, core_of, kernels_among
 from tracelake.readers.conversion import Conversion
 from tracelake.readers.conversion.spool import Spool
 from tracelake.readers.files.trace_file import Trace, arguments
@@ -67,33 +68,50 @@ class Timeline:
 
     def enrich(self, kernels: pl.DataFrame) -> pl.DataFrame:
         """Add what only the timeline knows of kernels, which are sorted by start."""
-        near = _START.is_between(kernels["start_ns"][0] - 1, kernels["start_ns"][-1] + 1)
-        operators = _at_start(kernels, self._kept["operators"].where(near).drop("duration_ns"), "name")
+        near = _START.is_between(
+            kernels["start_ns"][0] - self.trace.slack_ns, kernels["start_ns"][-1] + self.trace.slack_ns
+        )
+        operators = self._at_start(kernels, self._kept["operators"].where(near).drop("duration_ns"), "name")
         kernels = filled(kernels, operators.drop("tid"))
         tasks = self._kept["hardware"].where(near & ~pl.col("name").str.contains(NOT_KERNELS))
+        # Many releases write AI_CORE for a vector kernel too.
+        core = core_of(pl.when(pl.col("kind") != "AI_CORE").then("kind"))
+        tasks = tasks.select("start_ns", "name", "stream", "connection_id", core=core)
         for keys in (["stream"], ["connection_id"], ["name"], []):
             # Two kernels can start in the same nanosecond. Level 0 lists no streams, so there the name tells.
             if kernels["stream"].has_nulls() or keys == ["stream"]:
-                found = _at_start(kernels, tasks.select("start_ns", "name", "stream", "connection_id"), *keys)
+                found = self._at_start(kernels, tasks, *keys)
                 if not keys:
                     found = found.select(pl.when(~kernels["is_communication"]).then(pl.all()))
                 kernels = filled(kernels, found.drop("name", strict=False))
         # A flow ends on a kernel's stream, or on the thread of an operator's group.
         lanes = kernels.select("start_ns", lane=(-1 - operators["tid"]).fill_null(kernels["stream"]))
         for flows in (self._launches.filter(near), self._issues.filter(near)):
-            kernels = filled(kernels, _at_start(lanes, flows, "lane"))
+            kernels = filled(kernels, self._at_start(lanes, flows, "lane"))
             kernels = filled(
-                kernels, _at_start(lanes, flows.drop("lane")).select(pl.when(lanes["lane"].is_null()).then(pl.all()))
+                kernels,
+                self._at_start(lanes, flows.drop("lane")).select(pl.when(lanes["lane"].is_null()).then(pl.all())),
             )
         return kernels
 
     def spool_kernels(self, spool: Spool) -> None:
         """For a dump without a table of kernels."""
+        kinds = self._kept["hardware"].gather(lambda rows: rows.select(pl.col("kind").unique()))["kind"]
+        is_vague = kinds.str.starts_with("MIX").any() and "AI_VECTOR_CORE" not in kinds
+        core = pl.when((pl.col("kind") != "AI_CORE") | (not is_vague)).then("core")
         for tasks in self._kept["hardware"].chunks():
-            spool_kernels(self.conversion, spool, kernels_among(tasks))
+            spool_kernels(self.conversion, spool, kernels_among(tasks).with_columns(core))
         for operators in self._kept["operators"].chunks():
             named = operators.with_columns(core=pl.lit("COMMUNICATION"), op_type=collective_type(pl.col("name")))
             spool_kernels(self.conversion, spool, named)
+
+    @property
+    def operators(self) -> pl.DataFrame:
+        return self._kept["operators"].gather(lambda rows: rows.select("tid", "name", "start_ns", "duration_ns"))
+
+    @property
+    def has_launches(self) -> bool:
+        return not (self._launches.is_empty() and self._issues.is_empty())
 
     def write_device(self, written: Written) -> None:
         for tasks in self._kept["hardware"].chunks():
@@ -105,8 +123,8 @@ class Timeline:
                 maintain_order="left",
             )
             write_device_tasks(self.conversion, tasks, written)
-        operators = self._kept["operators"].gather(lambda rows: rows.select("tid", "name", "start_ns")).sort("start_ns")
-        ids = _at_start(operators, written.operators.select("start_ns", "name", "kernel_id"), "name")
+        operators = self.operators.sort("start_ns")
+        ids = self._at_start(operators, written.operators.select("start_ns", "name", "kernel_id"), "name")
         # A task can show a nanosecond before its operator.
         owners = operators.select(group="tid", since=_START - 1, kernel_id=ids["kernel_id"])
         for tasks in self._kept["sub_tasks"].chunks():
@@ -142,10 +160,7 @@ class Timeline:
         queue_id = pl.col("args").str.extract(r'"correlation_id":\s*"?(\d+)').cast(pl.Int64, strict=False)
         others = calls.filter(pl.col("kind") != "operator").with_columns(queue_id=queue_id)
         self.conversion.tables.write("framework_calls", others)
-        steps = operators.filter(pl.col("name").str.contains(r"^ProfilerStep#\d+$")).select(
-            "start_ns", step=whole(pl.col("name").str.slice(13)), end_ns=_START + pl.col("duration_ns")
-        )
-        self.conversion.tables.write("steps", steps)
+        write_marked_steps(self.conversion, operators)
 
     def _write_cann(self, calls: pl.DataFrame) -> None:
         prefix = pl.col("name").str.extract(r"^(\w+)@").replace_strict(_LEVELS, default=None, return_dtype=pl.String)
@@ -268,12 +283,13 @@ class Timeline:
             marks = arguments(marks, domain="domain").with_columns(known(pl.col("domain")), thread="tid")
             self.conversion.tables.write("marks", marks.join(device, on=["thread", "start_ns"], how="left"))
 
-
-def _at_start(rows: pl.DataFrame, events: pl.DataFrame, *by: str) -> pl.DataFrame:
-    """For each row, the other columns of the event that starts with it. The files differ by up to a nanosecond."""
-    events = events.drop_nulls(["start_ns", *by]).sort("start_ns")
-    return (
-        rows.select("start_ns", *by)
-        .join_asof(events, on="start_ns", by=by or None, strategy="nearest", tolerance=2, check_sortedness=False)
-        .drop("start_ns", *by)
-    )
+    def _at_start(self, rows: pl.DataFrame, events: pl.DataFrame, *by: str) -> pl.DataFrame:
+        """For each row, the other columns of the event that starts with it."""
+        events, slack = events.drop_nulls(["start_ns", *by]).sort("start_ns"), self.trace.slack_ns
+        return (
+            rows.select("start_ns", *by)
+            .join_asof(
+                events, on="start_ns", by=by or None, strategy="nearest", tolerance=slack, check_sortedness=False
+            )
+            .drop("start_ns", *by)
+        )

@@ -1,19 +1,20 @@
 """The last stage of every reader of kernels: the same cleaning, classing and numbering, whatever the source."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 
 import polars as pl
 
-from tracelake.readers.common.task_kinds import NOT_KERNELS
+from tracelake.readers.common.task_kinds import NOT_KERNELS, classified, without_carriers
 from tracelake.readers.conversion import Conversion
 from tracelake.readers.conversion.clock import DAY_NS
 from tracelake.readers.conversion.spool import Spool
 
 SLICE_ROWS = 50_000
 SECOND_NS = 10**9
-_COMMUNICATION_CORES = ["HCCL", "COMMUNICATION"]
+# A core cannot work longer than its kernel lasts. Real ones reach 1.1 times that, or a microsecond more.
+_WILD_FACTOR, _WILD_SLACK_NS = 1.5, 2000
 _TENSOR_COLUMNS = [f"{side}_{what}" for side in ("input", "output") for what in ("shapes", "types", "formats")]
 # Columns of a spooled kernel that start so are counters for `kernel_counters`.
 COUNTER = "counter:"
@@ -31,11 +32,12 @@ class Written:
 
 
 def spool_kernels(conversion: Conversion, spool: Spool, rows: pl.DataFrame, *extra: str) -> None:
-    """Set rows aside for `write_kernels`. They keep the `extra` columns, which all rows of a spool must share."""
+    """Set rows aside for `write_kernels`. They keep the `extra` columns that the spool's first rows had."""
     rows = conversion.rank.own(rows)
     whole = rows.drop_nulls(["start_ns", "duration_ns"])
     conversion.problems.count("error", "rows_without_value", rows.height - whole.height, "start or duration")
-    spool.add(conversion.tables.conform("kernels", whole).hstack(whole.select(extra).get_columns()))
+    rows = conversion.tables.conform("kernels", whole).hstack(whole.select(extra).get_columns())
+    spool.add(rows.match_to_schema(spool.schema or rows.schema, missing_columns="insert", extra_columns="ignore"))
 
 
 def write_kernels(
@@ -45,12 +47,13 @@ def write_kernels(
     written, operators = [pl.DataFrame(schema=_WRITTEN)], [pl.DataFrame(schema={**_WRITTEN, "name": pl.String})]
     issues = _issuing_calls(conversion)
     for kernels in _slices(conversion, spool):
-        kernels, carriers = _without_carriers(_classified(kernels))
+        kernels, carriers = without_carriers(classified(_cleaned(kernels)))
         conversion.tables.write("device_tasks", carriers)
         first = conversion.tables["kernels"].rows
-        kernels = with_issues(
-            enrich(kernels.with_columns(kernel_id=pl.int_range(first, first + kernels.height))), issues
-        )
+        if kernels.is_empty():
+            continue
+        kernels = enrich(kernels.with_columns(kernel_id=pl.int_range(first, first + kernels.height)))
+        kernels = with_sane_counters(conversion, with_issues(kernels, issues), {})
         devices = kernels["device"].drop_nulls().unique().sort()
         if len(devices) > 1:
             conversion.problems.add("warning", "several_devices", devices=devices.to_list())
@@ -130,15 +133,8 @@ def _capture_bounds(starts: pl.Series, declared: tuple[int, int] | None) -> tupl
     return max(floor, first - slack), min(last + slack, 2**62)
 
 
-def _classified(kernels: pl.DataFrame) -> pl.DataFrame:
-    core, name, op_type, blocks = pl.col("core").str.to_uppercase(), pl.col("name"), pl.col("op_type"), pl.col("blocks")
-    # The recorded type decides. The name does only where there is none, or for a collective run by the AI CPU.
-    is_communication = (
-        core.is_in(_COMMUNICATION_CORES)
-        | op_type.str.starts_with("hcom_")
-        | (core.is_null() & name.str.contains("(^|/)hcom_[^/]*$"))
-        | name.str.contains("A(iv|icpu)Kernel$")
-    ).fill_null(False)
+def _cleaned(kernels: pl.DataFrame) -> pl.DataFrame:
+    blocks = pl.col("blocks")
     # Level 0 writes 0 for what it did not record.
     unknown_time = {
         f"{unit}_ns": pl.when((pl.col(f"{unit}_ns") > 0) | (pl.col(f"{unit}_cycles") == 0)).then(f"{unit}_ns")
@@ -148,10 +144,6 @@ def _classified(kernels: pl.DataFrame) -> pl.DataFrame:
     for column in ("input_formats", "output_formats"):
         tensors[column] = tensors[column].str.replace_all("FORMAT_", "", literal=True)
     return kernels.with_columns(
-        # MindSpore puts the launching operator before the name by which the other files know a collective.
-        name=name.str.replace(r"^.*/(hcom_[^/]*)$", "$1"),
-        is_communication=is_communication,
-        core=pl.when(is_communication).then(pl.lit("COMMUNICATION")).otherwise(core),
         blocks=pl.when(blocks > 0).then(blocks),
         mix_blocks=pl.when(blocks > 0).then("mix_blocks"),
         **unknown_time,
@@ -159,18 +151,33 @@ def _classified(kernels: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _without_carriers(kernels: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Recent CANN lists the device kernel behind a collective beside the operator, which would count it twice."""
-    is_named_so = kernels["name"].str.contains("A(iv|icpu)Kernel$").fill_null(False)
-    if not is_named_so.any():
-        return kernels, kernels.clear()
-    start, end = pl.col("start_ns"), pl.col("start_ns") + pl.col("duration_ns")
-    is_operator = pl.col("is_communication") & ~pl.lit(is_named_so)
-    running_until = pl.when(is_operator).then(end).cum_max().forward_fill()
-    next_start = pl.when(is_operator).then(start).backward_fill()
-    overlaps = ((running_until > start) | (next_start < end)).fill_null(False)
-    is_carrier = is_named_so & kernels.select(overlaps).to_series()
-    return kernels.filter(~is_carrier), kernels.filter(is_carrier)
+def with_sane_counters(conversion: Conversion, kernels: pl.DataFrame, pipe_ns: Mapping[str, pl.Expr]) -> pl.DataFrame:
+    """A unit's cycle counter sometimes runs wild, which shrinks every ratio. Its pipes' own times are still right.
+
+    `pipe_ns` has the time behind a ratio, where the source gives it more exactly than the ratio does.
+    """
+    duration = pl.col("duration_ns")
+    are_wild = {
+        unit: (pl.col(f"{unit}_ns") > _WILD_FACTOR * duration + _WILD_SLACK_NS).fill_null(False)
+        for unit in ("aic", "aiv")
+        if f"{unit}_ns" in kernels.columns
+    }
+    if not (count := kernels.select(pl.any_horizontal(False, *are_wild.values()).sum()).item()):
+        return kernels
+    conversion.problems.count("warning", "counters_wild", count, "kernels")
+    mended: dict[str, pl.Expr] = {}
+    for unit, is_wild in are_wild.items():
+        values = {f"{unit}_ns": duration, f"{unit}_cycles": pl.lit(None)}
+        values |= {"cube_utilization": pl.lit(None)} if unit == "aic" else {}
+        for ratio in (name for name in kernels.columns if name.startswith(unit) and name.endswith("_ratio")):
+            share = pipe_ns.get(ratio, pl.col(ratio) * pl.col(f"{unit}_ns")) / duration
+            values[ratio] = pl.when(share <= 1).then(share)
+        mended |= {
+            name: pl.when(is_wild).then(value).otherwise(name)
+            for name, value in values.items()
+            if name in kernels.columns
+        }
+    return kernels.with_columns(**mended)
 
 
 def _write_counters(conversion: Conversion, kernels: pl.DataFrame) -> None:

@@ -5,6 +5,14 @@ import polars as pl
 from tracelake.readers.conversion import Conversion
 
 
+def write_marked_steps(conversion: Conversion, calls: pl.DataFrame) -> None:
+    """MindSpore puts its module and event before the mark's name."""
+    marks = calls.filter(pl.col("name").str.contains("ProfilerStep#", literal=True))
+    step = pl.col("name").str.extract(r"(?:^|::)ProfilerStep#(\d{1,18})$").cast(pl.Int64)
+    steps = marks.select("start_ns", step=step, end_ns=pl.col("start_ns") + pl.col("duration_ns"))
+    conversion.tables.write("steps", steps.drop_nulls("step"))
+
+
 def step_of_launch(conversion: Conversion, launch_ns: pl.Series) -> pl.Series:
     """The step that the host was in at each instant."""
     return _containing(_steps(conversion), launch_ns)

@@ -20,12 +20,12 @@ class Spool:
         self.rows = 0
         self.files: list[tuple[Path, int]] = []
         self._folder = folder
-        self._schema = schema
+        self.schema = schema
         self._held: list[pl.DataFrame] = []
         self._held_bytes = 0
 
     def add(self, rows: pl.DataFrame) -> None:
-        self._schema = self._schema or rows.schema
+        self.schema = self.schema or rows.schema
         if rows.is_empty():
             return
         if self._held_bytes > MEMORY_BYTES:
@@ -39,7 +39,7 @@ class Spool:
         for path, _ in self.files:
             yield pl.read_parquet(path, glob=False, hive_partitioning=False)
         if self._held or not self.files:
-            yield pl.concat(self._held or [pl.DataFrame(schema=self._schema)])
+            yield pl.concat(self._held or [pl.DataFrame(schema=self.schema)])
 
     def gather(self, reduce: Callable[[pl.DataFrame], pl.DataFrame]) -> pl.DataFrame:
         """What `reduce` keeps of each chunk, in one frame."""
@@ -49,7 +49,7 @@ class Spool:
         """The rows that meet a condition. A range on a rising column skips the files outside it."""
         stored = [pl.scan_parquet(path, glob=False, hive_partitioning=False) for path, _ in self.files]
         return (
-            pl.concat([*stored, *(rows.lazy() for rows in self._held or [pl.DataFrame(schema=self._schema)])])
+            pl.concat([*stored, *(rows.lazy() for rows in self._held or [pl.DataFrame(schema=self.schema)])])
             .filter(condition)
             .collect()
         )

@@ -35,8 +35,8 @@ _EVENTS = """
 SELECT ph, name, cat, {pid} AS pid, {tid} AS tid, ts, dur, hash(id) AS id, args
 FROM read_json($path, {options}, hive_partitioning = false, compression = 'uncompressed', columns = {{
   ph: 'VARCHAR', name: 'VARCHAR', cat: 'VARCHAR', pid: '{number}', tid: '{number}',
-  ts: 'VARCHAR', dur: 'DOUBLE', id: 'VARCHAR', args: 'JSON'}})
-WHERE ph IS NULL OR ph NOT IN ('s', 'f') OR cat IN ('async_npu', 'HostToDevice', 'MsTx')
+  ts: 'VARCHAR', dur: 'DOUBLE', id: 'VARCHAR', args: 'JSON'}}) AS events
+WHERE (ph IS NULL OR ph NOT IN ('s', 'f') OR cat IN ('async_npu', 'HostToDevice', 'MsTx'))
 """
 _FROM_ARRAY = _EVENTS.format(options="format = 'array'", number="BIGINT", pid="pid", tid="tid")
 _FROM_LINES = _EVENTS.format(
@@ -57,12 +57,14 @@ class Trace:
     lost: int = 0
     # Of a trace that is an object: the text before its events, and the end of the file.
     surroundings: bytes = b""
+    # How far its times can be from those of the same events in the dump's other files.
+    slack_ns: int = 2
 
 
-def read_trace(conversion: Conversion, name: str) -> Trace:
-    """Call it inside `conversion.reading(name)`."""
+def read_trace(conversion: Conversion, name: str, label: str = "") -> Trace:
+    """Call it inside `conversion.reading(name)`. A `label` picks the processes whose name starts with it."""
     path = conversion.files.path(name)
-    if _is_plain_array(path):
+    if not label and _is_plain_array(path):
         try:
             return _load(conversion, _FROM_ARRAY, path)
         except (duckdb.InvalidInputException, duckdb.IOException, OSError):
@@ -70,7 +72,11 @@ def read_trace(conversion: Conversion, name: str) -> Trace:
     path = path if _is_gzip(path) else conversion.as_utf8(path)
     lines = conversion.scratch / "events.jsonl"
     is_closed, size, surroundings = _write_lines(path, lines)
-    trace = _load(conversion, _FROM_LINES, lines)
+    trace = _load(
+        conversion,
+        _FROM_LINES + (f" AND coalesce(starts_with(events.pid, {literal(label)}), true)" if label else ""),
+        lines,
+    )
     trace.surroundings = surroundings
     if not trace.events.rows and (trace.lost or not is_closed):
         raise InputError("it holds no whole trace event" if size else "the file is empty")

@@ -10,7 +10,7 @@ import polars as pl
 from tracelake.hccl import group_key
 from tracelake.readers.common.kernels import spool_kernels, with_issues, write_kernels
 from tracelake.readers.common.metadata import write_metadata
-from tracelake.readers.common.steps import step_of_launch
+from tracelake.readers.common.steps import step_of_launch, write_marked_steps
 from tracelake.readers.conversion import Conversion
 from tracelake.readers.conversion.spool import Spool
 from tracelake.readers.files.json_file import as_integer, section
@@ -56,7 +56,7 @@ _HEADER_KEYS = ("baseTimeNanoseconds", "deviceProperties", "distributedInfo", "h
 def read(conversion: Conversion) -> None:
     [name] = conversion.files.names
     with conversion.reading(name):
-        trace = read_trace(conversion, name)
+        trace = read_trace(conversion, name, conversion.dump.options.get("label", ""))
         header = _header(trace.surroundings)
         base = as_integer(header.get("baseTimeNanoseconds")) or 0
         conversion.clock.offset_ns = base if 0 < base < 2**62 else None
@@ -103,8 +103,7 @@ def _write_host(conversion: Conversion, slices: pl.DataFrame) -> None:
         forward_thread=number("Fwd thread id"),
     )
     conversion.tables.write("framework_calls", calls)
-    steps = calls.select("start_ns", step=whole(_NAME.str.extract(r"^ProfilerStep#(\d+)$")), end_ns=_end())
-    conversion.tables.write("steps", steps.drop_nulls("step"))
+    write_marked_steps(conversion, calls)
     apis = slices.filter(_CAT.is_in(list(_APIS))).with_columns(connection_id=number("correlation"))
     conversion.tables.write("api_calls", apis.with_columns(level=_CAT.replace(_APIS)))
 
@@ -161,6 +160,7 @@ def _collective_notes(slices: pl.DataFrame) -> pl.DataFrame:
 def _write_device(conversion: Conversion, spool: Spool, copies: Spool, notes: pl.DataFrame) -> dict[str, Any]:
     """Gives the groups that the kernels name, as `parallel_group_info` would."""
     launches, groups = find_launches(conversion), {}
+    calls = launches.select("connection_id", "call_ns").sort("connection_id")
 
     def enrich(kernels: pl.DataFrame) -> pl.DataFrame:
         found = kernels.select("connection_id").join(launches, on="connection_id", how="left", maintain_order="left")
@@ -173,7 +173,7 @@ def _write_device(conversion: Conversion, spool: Spool, copies: Spool, notes: pl
         keys = {communicator: group_key(communicator) for communicator in groups}
         function = _NAME.str.extract(r"^(?:void )?(?:[\w:]*::)?(\w+)")
         return kernels.with_columns(
-            step_of_launch(conversion, kernels["call_ns"].fill_null(kernels["start_ns"])),
+            step_of_launch(conversion, _placed(conversion, kernels, calls)),
             op_type=pl.when("is_communication").then(_kind()).otherwise(pl.coalesce("operator", function)),
             group_key=pl.col("communicator").replace_strict(keys, default=None, return_dtype=pl.String),
             data_type=pl.col("dtype").replace(_DATA_TYPES),
@@ -184,6 +184,22 @@ def _write_device(conversion: Conversion, spool: Spool, copies: Spool, notes: pl
     for rows in copies.chunks():
         conversion.tables.write("device_tasks", with_issues(rows, written.issues))
     return groups
+
+
+def _placed(conversion: Conversion, kernels: pl.DataFrame, calls: pl.DataFrame) -> pl.Series:
+    """Ids rise with time, so a lost launch is near the one before it. With none before it, it preceded the capture."""
+    if calls.is_empty():
+        return kernels["start_ns"]
+    before = (
+        calls["connection_id"].search_sorted(kernels["connection_id"].fill_null(0), side="right").cast(pl.Int64) - 1
+    )
+    is_left_over = (before < 0) & kernels["connection_id"].is_not_null()
+    if conversion.tables["steps"].rows:
+        conversion.problems.count("warning", "launched_earlier", int(is_left_over.sum()), "kernels")
+    placed = (
+        calls["call_ns"].gather(before.clip(0)).zip_with(kernels["connection_id"].is_not_null(), kernels["start_ns"])
+    )
+    return placed.set(is_left_over, None)
 
 
 def _with_notes(kernels: pl.DataFrame, notes: pl.DataFrame) -> pl.DataFrame:
@@ -218,7 +234,10 @@ def _describe(conversion: Conversion, header: dict[str, Any], groups: dict[str, 
     configured = distributed.get("pg_config")
     for group in configured if isinstance(configured, list) else ():
         if isinstance(group, dict) and group.get("ranks") and "pg_name" in group:
-            groups[str(group["pg_name"])] = {"group_name": group.get("pg_desc"), "global_ranks": group["ranks"]}
+            groups[str(group["pg_name"])] = {
+                "group_name": group.get("pg_desc"),
+                "global_ranks": _ranks(str(group["ranks"])),
+            }
     metadata = {
         "distributed_args": {key: value for key, value in distributed.items() if key != "pg_config"},
         "parallel_group_info": {name: group for name, group in groups.items() if group["global_ranks"]},

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from tracelake.dumps.dump import Dump, Format
-from tracelake.dumps.folder import Folder, InputFile
+from tracelake.dumps.folder import Folder, InputFile, rank_in_name
 
 _NAMED = r"(memscope|leaks)_dump.*\.(csv|db)"
 _HEAD_BYTES = 4096
@@ -52,9 +52,8 @@ def _find_loose(folder: Folder) -> Iterator[Dump]:
         if re.fullmatch(_NAMED, file.name, re.IGNORECASE) or _has_header(folder, file)
     ]
     for file in _without_doubles(folder, files):
-        named = re.search(r"rank[-_]?(\d{1,6})(?!\d)", file.name, re.IGNORECASE)
         # Without ranks, two files are two experiments sooner than two workers.
-        yield Dump(MEMSCOPE_LOOSE.name, file.path, folder.path, (file,), int(named[1]) if named else None, process="?")
+        yield Dump(MEMSCOPE_LOOSE.name, file.path, folder.path, (file,), rank_in_name(file.name), process="?")
 
 
 MEMSCOPE = Format(

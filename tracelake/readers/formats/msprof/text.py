@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from tracelake.readers.cann.kernel_csv import l2_cache_of, spool_kernel_tables
+from tracelake.readers.cann.kernel_csv import l2_cache_of, spool_fused_operators, spool_kernel_tables
 from tracelake.readers.cann.names import Exports
 from tracelake.readers.cann.summaries import with_reported_groups
 from tracelake.readers.cann.timeline import Timeline
@@ -32,6 +32,7 @@ def read_text(conversion: Conversion, exports: Exports) -> None:
     task_files = exports.take("task_time.csv")
     tasks = conversion.spool() if timeline else _read_tasks(conversion, task_files)
     kernels = spool_kernel_tables(conversion, exports.take("op_summary.csv"))
+    spool_fused_operators(conversion, kernels, timeline.operators if timeline else None)
     if not kernels.rows and (timeline or tasks.rows):
         kernels = conversion.spool()
         if timeline:

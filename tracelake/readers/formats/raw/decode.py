@@ -4,7 +4,7 @@ import polars as pl
 
 from tracelake.errors import InputError
 from tracelake.readers.common.kernels import COUNTER, spool_kernels, with_issues, write_kernels
-from tracelake.readers.common.task_kinds import TASK_CORES, collective_type
+from tracelake.readers.common.task_kinds import collective_type, core_of
 from tracelake.readers.conversion import Conversion
 from tracelake.readers.formats.msprof.iterations import with_steps, write_iterations
 from tracelake.readers.formats.raw import device
@@ -73,7 +73,7 @@ def _kernels_and_others(conversion: Conversion, tasks: pl.DataFrame) -> tuple[pl
     # A task that has sub-tasks is reported by them.
     next_sub_task = pl.when(is_sub_task).then("start_ns").backward_fill().over(_IDS)
     tasks = tasks.filter(is_sub_task | (next_sub_task > end).fill_null(True))
-    by_kind = pl.coalesce("kind", "entry").replace_strict(TASK_CORES, default=None, return_dtype=pl.String)
+    by_kind = core_of(pl.coalesce("kind", "entry"))
     is_collective = (pl.col("core") == "COMMUNICATION") | pl.col("operator").str.contains("^(hcom_|Hccl)")
     tasks = tasks.with_columns(
         name=pl.coalesce("operator", "kernel"),

@@ -108,6 +108,12 @@ def _report_missing(conversion: Conversion, framework: str) -> None:
         expected = {} if conversion.files.find(MAIN_DATABASE) else {f"ascend_{framework}_profiler.db": "kernels"}
         if is_summarised:
             expected["analysis.db" if framework == "pytorch" else "communication_analyzer.db"] = "links"
+    if conversion.tables["kernels"].rows:
+        expected.pop("kernel_details.csv", None)
+    elif "kernel_details.csv" in expected and _ran_on_the_host_alone(conversion):
+        # The profiler writes no table where it has no row.
+        del expected["kernel_details.csv"]
+        conversion.problems.add("warning", "none_launched", steps=conversion.tables["steps"].rows)
     for name, lacking in expected.items():
         if not conversion.files.find(name):
             conversion.problems.add("warning", f"missing_{lacking}", posixpath.join(folder, name))
@@ -116,3 +122,11 @@ def _report_missing(conversion: Conversion, framework: str) -> None:
             conversion.problems.add("warning", "no_kernels", name)
     if not conversion.files.find(INFO):
         conversion.problems.add("warning", "missing_profiler_info")
+
+
+def _ran_on_the_host_alone(conversion: Conversion) -> bool:
+    """The trace is whole and has the framework's calls, and nothing in the dump tells of work on the device."""
+    held = conversion.tables.filled().keys()
+    computed = conversion.tables["reported_steps"].gather(lambda rows: rows.filter(pl.col("computing_ns") > 0))
+    queued = conversion.tables["framework_calls"].gather(lambda rows: rows.filter(kind="dequeue").head(1))
+    return "framework_calls" in held and not (computed.height or queued.height or conversion.problems.errors())

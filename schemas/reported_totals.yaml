@@ -1,4 +1,6 @@
-doc: The dump's own totals over the whole capture, read only where the single kernels or calls are missing.
+doc: >-
+  The dump's own totals over the whole capture. They stand in for single kernels that are missing, and else check them.
+  Those of framework operators are read only where the single calls are missing.
 columns:
   subject: {type: VARCHAR, required: true, doc: "kernel, api or framework."}
   name: {type: VARCHAR, doc: Operator type or call., csv: [OP Type, API Name, Name]}

@@ -5,7 +5,7 @@
 --
 -- Consecutive steps meet, so that no stall falls between them and no time is counted twice.
 WITH spans AS (
-  SELECT rank, step, min(start_ns) AS first_ns, max(start_ns + duration_ns) AS last_ns
+  SELECT rank, step, min(start_ns) AS first_ns, max(start_ns + duration_ns) AS last_ns, min(issued_ns) AS issued_ns
   FROM kernels
   GROUP BY rank, step
   -- Kernels without a step form a window only where no kernel has one.
@@ -27,7 +27,8 @@ reported AS (
   SELECT rank, step, min(preparing_ns) AS preparing_ns FROM reported_steps GROUP BY ALL
 ),
 
--- Kernels of no step that come first were launched before the capture began. The device was busy with them.
+-- Kernels of no step that come first were launched before the capture began. The device was busy with them,
+-- and a step that was queued behind them begins with its first kernel.
 leftovers AS (
   SELECT rank, max(start_ns + duration_ns) AS leftover_ns
   FROM kernels
@@ -41,7 +42,7 @@ begun AS (
     clipped.*,
     CASE
       WHEN lag(clipped.step) OVER in_time = clipped.step - 1 THEN lag(end_ns) OVER in_time
-      ELSE greatest(coalesce(host_ns, first_ns - preparing_ns), lag(end_ns) OVER in_time, leftover_ns)
+      ELSE greatest(coalesce(host_ns, first_ns - preparing_ns), lag(end_ns) OVER in_time, if(issued_ns <= leftover_ns, first_ns, leftover_ns))
     END AS begin_ns
   FROM clipped
   LEFT JOIN host_starts ON host_starts.rank = clipped.rank AND host_starts.step IS NOT DISTINCT FROM clipped.step

@@ -17,6 +17,7 @@ SELECT
   rank,
   kind::VARCHAR AS kind,  -- profile, operator_profile, accuracy, training_statistics or memory.
   platform::VARCHAR AS platform,  -- npu or gpu; NULL for a format that both write.
+  if(starts_with(format, 'mindspore'), 'MindSpore', 'PTA')::VARCHAR AS framework_pool,  -- What its framework's allocator is called.
   records_all_kernels::BOOLEAN AS records_all_kernels,  -- A gap between its kernels is idle time. A monitor samples them.
   records_all_waits::BOOLEAN AS records_all_waits  -- Every wait for other ranks is recorded, so a gap is the rank's own doing.
 FROM ranks

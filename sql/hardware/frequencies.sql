@@ -3,15 +3,25 @@
 -- Needs: system_samples
 --
 -- A sample holds until the next. Where the dump gives no rated frequency, the job's highest stands for it.
-WITH spans AS MATERIALIZED (
+-- Of a chip with several dies, the slowest counts: a kernel runs on all of them.
+WITH samples AS (
+  SELECT rank, time_ns, value, instance, avg(value) OVER (PARTITION BY rank, instance) AS mean_mhz
+  FROM system_samples
+  WHERE module = 'ai_core' AND metric = 'frequency' AND time_ns IS NOT NULL
+),
+
+slowest_dies AS (
+  SELECT *, max(value) OVER () AS highest_mhz FROM samples QUALIFY dense_rank() OVER (PARTITION BY rank ORDER BY mean_mhz, instance) = 1
+),
+
+spans AS MATERIALIZED (
   SELECT
     rank, value AS mhz, time_ns AS start_ns,
     lead(time_ns, 1, time_ns) OVER (PARTITION BY rank ORDER BY time_ns) AS end_ns,
-    coalesce(rated_mhz, max(value) OVER ()) AS full_mhz,
+    coalesce(rated_mhz, highest_mhz) AS full_mhz,
     mhz < 0.99 * full_mhz AS is_lowered
-  FROM system_samples
+  FROM slowest_dies
   JOIN ranks USING (rank)
-  WHERE module = 'ai_core' AND metric = 'frequency' AND time_ns IS NOT NULL
 ),
 
 computed AS (

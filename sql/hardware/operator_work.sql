@@ -5,6 +5,7 @@
 --
 -- A product of M x K and K x N gives M x N, so K follows from the three sizes however they are transposed or tiled.
 -- Attention is two such products, and five in its backward pass; the 2048 x 2048 mask means causal, which skips half.
+-- With other numbers of queries than keys, what it skips depends on a mode that the shapes do not show: NULL.
 -- A convolution counts its channels as stored, padding included. Packed sequences (TND) hide their lengths: NULL.
 WITH grouped AS (
   SELECT
@@ -63,6 +64,7 @@ depths AS (
       WHEN len(a) = 3 AND softmax IS NULL AND a[2] = 1 THEN b[1]
       WHEN len(a) = 3 AND softmax IS NULL AND a[1] = 1 THEN b[2]
     END AS keys,
+    coalesce(softmax[3], a[1] * a[2]) AS queries,
     sizes[len(ins) + 1] AS c_size
   FROM operands
 ),
@@ -83,7 +85,7 @@ work AS (
           THEN 2 * list_sum(list_transform(outs, lambda shape, i: sizes[i] * shape[2]))
       END
       WHEN op_type IN ('FlashAttentionScore', 'FlashAttentionScoreGrad') THEN
-        2 * sizes[1] * keys * if(list_contains(ins[4:], [2048, 2048]::DOUBLE[]), 0.5, 1)
+        2 * sizes[1] * keys * CASE WHEN list_contains(ins[4:], [2048, 2048]::DOUBLE[]) IS NOT true THEN 1 WHEN queries = keys THEN 0.5 END
         * if(op_type LIKE '%Grad', 3 + 2 * sizes[3] / nullif(sizes[2], 0), 1 + sizes[3] / nullif(sizes[2], 0))
       WHEN op_type IN ('Conv2D', 'Conv2DBackpropInput', 'Conv2DBackpropFilter') THEN
         2 * image[1] * image[3] * if(image_format LIKE 'NHWC%', image[2], image[4])

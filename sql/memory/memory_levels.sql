@@ -32,8 +32,8 @@ profiled AS (
   FROM sampled
   UNION ALL
   FROM (
-    SELECT rank, if(name LIKE 'cann::%', 'GE', 'PTA') AS pool, allocated_ns, pool_allocated_bytes, pool_reserved_bytes
-    FROM memory_blocks WHERE allocated_ns IS NOT NULL AND pool_allocated_bytes IS NOT NULL
+    SELECT rank, if(name LIKE 'cann::%', 'GE', coalesce(framework_pool, 'PTA')) AS pool, allocated_ns, pool_allocated_bytes, pool_reserved_bytes
+    FROM memory_blocks LEFT JOIN rank_facts USING (rank) WHERE allocated_ns IS NOT NULL AND pool_allocated_bytes IS NOT NULL
   ) ANTI JOIN sampled USING (rank, pool)
 ),
 

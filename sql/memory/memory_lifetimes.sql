@@ -14,10 +14,11 @@ WITH traced AS (
 
 profiled AS (
   SELECT
-    blocks.rank, if(name LIKE 'cann::%', 'GE', 'PTA') AS pool, abs(bytes) AS bytes, name AS operator,
+    blocks.rank, if(name LIKE 'cann::%', 'GE', coalesce(framework_pool, 'PTA')) AS pool, abs(bytes) AS bytes, name AS operator,
     if(allocated_ns <= made.end_ns, made.step, NULL) AS step, allocated_ns, allocated_ns AS allocated_at,
     if(released_ns <= freed.end_ns, freed.step, NULL) AS released_step, released_ns, released_ns AS released_at
   FROM memory_blocks AS blocks
+  LEFT JOIN rank_facts ON rank_facts.rank = blocks.rank
   ASOF LEFT JOIN steps AS made ON made.rank = blocks.rank AND allocated_ns >= made.start_ns
   ASOF LEFT JOIN steps AS freed ON freed.rank = blocks.rank AND released_ns >= freed.start_ns
 )

@@ -1,5 +1,5 @@
 -- Totals, quantiles and the spread between ranks, for each operator type: over all, by step and by shape.
--- Needs: operator_steps
+-- Needs: operator_steps or _summarised_types
 --
 -- Quantiles hold their values in memory, so past 20 million kernels they come from an even sample. Totals never do.
 WITH per_rank AS (
@@ -9,6 +9,8 @@ WITH per_rank AS (
     bool_and(is_name) AS is_name, sum(calls) AS calls, sum(total_ns) AS total_ns, min(min_ns) AS min_ns, max(max_ns) AS max_ns
   FROM operator_steps
   GROUP BY rank, op_type, GROUPING SETS ((), (step), (input_shapes, input_types))
+  UNION ALL BY NAME
+  SELECT 'type' AS cut, op_type, rank, is_name, calls, total_ns, min_ns, max_ns FROM _summarised_types
 ),
 
 totals AS (

@@ -1,4 +1,4 @@
--- Compute operator types by their time over all ranks that have kernels.
+-- Compute operator types by their time over all ranks. A rank without kernels gives the dump's own totals.
 -- Grain: op_type
 -- Needs: _operator_spreads
 -- Audit: share_in_range: share BETWEEN 0 AND 1

@@ -1,7 +1,7 @@
--- The ranking of compute operator types on each rank.
+-- The ranking of compute operator types on each rank. Without kernels it has the dump's own totals, and no spread.
 -- Scope: rank
 -- Grain: rank, op_type
--- Needs: kernels
+-- Needs: kernels or _summarised_types
 WITH types AS (
   SELECT
     rank,
@@ -16,6 +16,8 @@ WITH types AS (
   FROM kernels
   WHERE NOT is_communication
   GROUP BY ALL
+  UNION ALL BY NAME
+  SELECT rank, op_type, is_name, calls, total_ns, min_ns, max_ns FROM _summarised_types
 )
 
 SELECT

@@ -15,8 +15,8 @@ noticed(message_key, message_args) AS (
   SELECT 'no_communication', json_object()
   WHERE (SELECT count(DISTINCT rank) FROM step_times) > 1 AND NOT EXISTS (FROM step_times WHERE communication_ns > 0)
   UNION ALL
-  SELECT 'soc_unknown', json_object('soc', any_value(soc), 'known', (SELECT list(soc ORDER BY soc) FROM known_chips()))
-  FROM chips WHERE trim(getvariable('soc')) <> '' AND rated_mhz IS NULL HAVING count(*) > 0
+  SELECT 'soc_unknown', json_object('soc', any_value(soc), 'known', (SELECT list(soc ORDER BY soc) FROM known_chips() WHERE cube_cores > 0))
+  FROM chips WHERE trim(getvariable('soc')) <> '' AND peak_tflops IS NULL HAVING count(*) > 0
   UNION ALL
   SELECT 'members_assumed', json_object('group', group_id, 'ranks', members) FROM groups WHERE basis = 'assumed'
   UNION ALL

@@ -3,7 +3,7 @@
 WITH checked(analysis, result, has_input, need) AS (
   VALUES
     ('steps', 'step_breakdown', EXISTS (FROM step_breakdown), 'capture_device'),
-    ('operators', 'operator_ranking', EXISTS (FROM operator_steps), 'capture_device'),
+    ('operators', 'operator_ranking', EXISTS (FROM operator_ranking), 'capture_device'),
     ('communication', 'collectives', EXISTS (FROM communication_by_group), 'capture_communication'),
     ('links', 'communication_matrix', EXISTS (FROM communication_matrix), 'capture_links'),
     ('overlap', 'communication_by_group', EXISTS (FROM communication_by_group WHERE role IS NOT NULL), 'capture_groups'),
@@ -26,7 +26,7 @@ worded AS (
     *,
     if(has_input, 'analysis_done', need) AS message_key,
     if(message_key = 'capture_chip', json_object('chips', chips), json_object('table', result))::VARCHAR AS message_args
-  FROM checked, (SELECT list(soc ORDER BY soc) AS chips FROM known_chips())
+  FROM checked, (SELECT list(soc ORDER BY soc) AS chips FROM known_chips() WHERE cube_cores > 0)
 )
 
 SELECT

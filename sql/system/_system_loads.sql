@@ -9,8 +9,9 @@ WITH loads AS (
   FROM _system_readings
   WHERE metric LIKE '%utilization' AND unit = 'share' AND module NOT IN ('ai_core', 'ai_vector_core')
   UNION ALL
-  SELECT rank, module, 'bandwidth', sum(value) / getvariable('hbm_peak_gb_per_s') / 1e9
+  SELECT rank, module, 'bandwidth', sum(value) / coalesce(any_value(memory_gb_per_s), nullif(getvariable('hbm_peak_gb_per_s'), 0), 1600) / 1e9
   FROM _system_readings
+  LEFT JOIN chips USING (rank)
   WHERE module = 'hbm' AND metric IN ('read_bandwidth', 'write_bandwidth')
   GROUP BY rank, module, time_ns
   UNION ALL

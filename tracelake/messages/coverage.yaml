@@ -2,8 +2,8 @@ ranks_missing:
   en: "Not captured: rank {ranks:ranges} ({count} beside the {captured} captured). The cause of a slowdown may lie there."
   zh: "未采集：rank {ranks:ranges}（已采集 {captured} 个，缺少 {count} 个）。变慢的原因可能就在其中。"
 level_0:
-  en: Rank {ranks:ranges} used profiler level 0. Operator types, shapes, counters and links need Level1.
-  zh: rank {ranks:ranges} 使用了 Level0 采集。算子类型、shape、硬件计数器和链路需要 Level1。
+  en: Rank {ranks:ranges} used profiler level 0. Shapes, counters, links and some operator types need Level1.
+  zh: rank {ranks:ranges} 使用了 Level0 采集。完整的算子类型、shape、硬件计数器和链路需要 Level1。
 no_step_marks:
   en: The kernels of rank {ranks:ranges} have no steps, so the whole capture counts as one. Call profiler.step() to get them.
   zh: rank {ranks:ranges} 的算子没有迭代标记，整个采集按一个迭代处理。调用 profiler.step() 可获得迭代划分。
@@ -11,8 +11,8 @@ no_communication:
   en: Several ranks were captured, yet no communication was found. They may not be of one job.
   zh: 采集了多个 rank，却没有发现任何通信。它们可能不属于同一个任务。
 soc_unknown:
-  en: "The chip {soc} is not known, so there are no peaks to judge it by. --soc takes {known:list}."
-  zh: "未知的芯片 {soc}，因此没有可供比较的峰值。--soc 可取 {known:list}。"
+  en: "The chip {soc} is not known, or is a family of chips that differ, so there are no peaks to judge it by. --soc takes {known:list}."
+  zh: "芯片 {soc} 未知，或对应多款规格不同的芯片，因此没有可供比较的峰值。--soc 可取 {known:list}。"
 members_assumed:
   en: No metadata lists the members of group {group}. From its links they are assumed to be ranks {ranks:ranges}.
   zh: 元数据中没有通信组 {group} 的成员，根据链路假定为 rank {ranks:ranges}。
@@ -27,6 +27,21 @@ kernels_fall_short:
     The kernels add up to {measured:duration} of computing, but the dump's own summary says {reported:duration}.
     Kernels are probably missing.
   zh: 算子合计计算耗时 {measured:duration}，而采集数据自带的汇总为 {reported:duration}，可能缺少部分算子。
+miscounted_kernels:
+  en: "The dump's own op_statistic counts {reported:,} kernels, but {read:,} of those types were read. A file is cut or edited, or its format has changed."
+  zh: "采集数据自带的 op_statistic 统计了 {reported:,} 个算子，但实际读到 {read:,} 个。文件可能被截断或编辑过，或格式已变化。"
+miscounted_calls:
+  en: "The dump's own api_statistic counts {reported:,} AscendCL calls, but {read:,} of them were read. A file is cut or edited, or its format has changed."
+  zh: "采集数据自带的 api_statistic 统计了 {reported:,} 次 AscendCL 调用，但实际读到 {read:,} 次。文件可能被截断或编辑过，或格式已变化。"
+miscounted_operators:
+  en: "The dump's own summary of communication lists {reported:,} operators, but {read:,} of them were read. A file is cut or edited, or its format has changed."
+  zh: "采集数据自带的通信汇总列出 {reported:,} 个通信算子，但实际读到 {read:,} 个。文件可能被截断或编辑过，或格式已变化。"
+miscounted_bytes:
+  en: "The dump's own summary of communication counts {reported:,} bytes moved, but {read:,} were read. A file is cut or edited, or its format has changed."
+  zh: "采集数据自带的通信汇总统计的传输量为 {reported:,} 字节，但实际读到 {read:,} 字节。文件可能被截断或编辑过，或格式已变化。"
+miscounted_tasks:
+  en: "The dump's own {source} has {reported:,} kernels or transfers, but {read:,} were read. A file is cut or edited, or its format has changed."
+  zh: "采集数据自带的 {source} 中有 {reported:,} 个此类任务，但实际读到 {read:,} 个。文件可能被截断或编辑过，或格式已变化。"
 model_failed:
   en: "The table {table} could not be built, so its rows are unknown: {cause}"
   zh: "表 {table} 构建失败，其内容未知：{cause}"

@@ -37,7 +37,11 @@ tiling_sound: {en: "Tiling is sound: kernels read {read_redundancy:.2f} times th
 tiling_redundant: {en: "Tiling is redundant: kernels read {read_redundancy:.2f} times their inputs.", zh: "tiling 存在冗余：算子读取量为输入的 {read_redundancy:.2f} 倍。"}
 tiling_unknown: {en: "Tiling is not judged: that needs shapes, a known chip and aic_metrics=AiCMetrics.Memory.", zh: 未评估 tiling：需要 shape、已知芯片以及 aic_metrics=AiCMetrics.Memory。}
 roofline_heading: {en: "Roofline of the costliest operators (share of the roof, bound)", zh: 耗时最多算子的 roofline（达到上限的比例、瓶颈）}
-roofline_no_chip: {en: "The chip is not known, so there are no peaks. Name it with --soc, such as --soc 910B3.", zh: "芯片未知，因此没有峰值。请用 --soc 指定，如 --soc 910B3。"}
+roofline_no_chip:
+  en: >-
+    The exact chip is not known, so there are no peaks. Give --soc the full name that npu-smi shows, such as 910B1 to 910B4,
+    910_9382 or 910_9392 for an A3 (910C), 950PR_9579, 310P3 or 310B4.
+  zh: 芯片的具体型号未知，因此没有峰值。请用 --soc 给出 npu-smi 显示的完整型号，如 910B1 至 910B4、A3（910C）的 910_9382 或 910_9392、950PR_9579、310P3 或 310B4。
 bound_compute: {en: compute, zh: 计算}
 bound_memory: {en: memory, zh: 访存}
 bound_latency: {en: latency, zh: 延迟}

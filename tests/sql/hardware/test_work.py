@@ -66,7 +66,15 @@ def test_a_product_costs_the_same_however_it_is_transposed(products):
         # A 910B4 has either of two memories.
         (CHIP | {"cube_cores": 20, "rated_mhz": 1650.0}, {}, 270.336, None),
         (CHIP | {"cube_cores": 24, "rated_mhz": 1800.0}, {"soc": "999Z"}, None, None),
-        (CHIP | {"chip": "Ascend950", "cube_cores": 32, "rated_mhz": 1650.0}, {}, None, None),
+        (CHIP | {"chip": "Ascend950", "cube_cores": 32, "rated_mhz": 1650.0}, {}, 432.5376, None),
+        (CHIP | {"chip": "platform 9", "cube_cores": 32, "rated_mhz": 1650.0}, {}, None, None),
+        (CHIP, {"soc": "Ascend910_9392"}, 363.7248, 1750),
+        (CHIP, {"soc": "Ascend950DT_9582"}, 432.5376, None),
+        (CHIP, {"soc": "310P3"}, 69.46816, None),
+        (CHIP, {"soc": "910B4-cj"}, 270.336, 1250),
+        # A family's name needs the dump's cores and clock.
+        (CHIP, {"soc": "910C"}, None, None),
+        (CHIP | {"cube_cores": 24, "rated_mhz": 1800.0}, {"soc": "910C"}, 353.8944, 1750),
         (CHIP, {"peak_tflops": 100.0}, 100, None),
     ],
 )
@@ -75,10 +83,23 @@ def test_only_a_known_chip_has_peaks(rank, chosen, peak, memory):
     assert (chip["peak_tflops"], chip["memory_gb_per_s"]) == (pytest.approx(peak), memory)
 
 
-@pytest.mark.parametrize(("soc", "is_reported"), [("999Z", True), ("910b3", False), ("", False)])
+@pytest.mark.parametrize(("soc", "is_reported"), [("999Z", True), ("950", True), ("910b3", False), ("", False)])
 def test_a_chosen_chip_that_is_not_known_is_reported(soc, is_reported):
     noticed = build("_coverage_problems", {"soc": soc}, ranks=[CHIP])
     assert ("soc_unknown" in [row["message_key"] for row in noticed]) == is_reported
+
+
+def test_a_910b4_that_moves_more_than_its_usual_memory_can_has_the_other_kind():
+    sample = {"rank": 0, "module": "hbm", "metric": "read_bandwidth", "value": 1100e9}
+    [chip] = build("chips", {"soc": "910B4"}, ranks=[CHIP], system_samples=[sample])
+    assert (chip["memory_gb_per_s"], chip["l2_gb_per_s"]) == (1250, 6300)
+
+
+@pytest.mark.parametrize(("keys", "flops"), [(1024, 2 * 8 * 1024 * 128 * 1024), (8192, None)])
+def test_a_causal_mask_halves_attention_only_where_it_is_square(keys, flops):
+    inputs = f"1,8,1024,128;1,8,{keys},128;1,8,{keys},128;;;;2048,2048"
+    attention = kernel("FlashAttentionScore", inputs, "1,8,1024,8;1,8,1024,8;;1,8,1024,128")
+    assert build("operator_work", kernels=[attention], ranks=[CHIP])[0]["flops"] == flops
 
 
 def test_a_steps_mfu_counts_idle_time_and_says_what_it_could_not_count():

@@ -43,3 +43,11 @@ def test_a_device_unlike_its_peers():
 
     assert devices(10, 10.2, 4, 9.9) == [(2, "hccs", "unlike_peers")]
     assert devices(10, 10.2, 9, 9.9) == devices(10, 4) == devices(4, 4, 10, 10) == []
+
+
+def test_the_chips_own_memory_peak_is_used():
+    given = {"system_samples": [sample(0, "hbm", "read_bandwidth", "bytes/s", 786e9)], "ranks": [{"rank": 0}]}
+    assert [[flag["kind"] for flag in build("system_flags", {"soc": soc}, **given)] for soc in ("910B4", "910B3")] == [
+        ["saturation"],
+        [],
+    ]

@@ -6,7 +6,7 @@ import polars as pl
 
 from tracelake.hccl import group_key
 from tracelake.readers.cann.counters import write_database_counters
-from tracelake.readers.cann.task_runs import Counters, tasks_with
+from tracelake.readers.cann.task_runs import Counters, audit, tasks_with
 from tracelake.readers.common.kernels import Written, spool_kernels, write_device_tasks, write_kernels
 from tracelake.readers.common.task_kinds import CARRIER, core_of
 from tracelake.readers.conversion import Conversion
@@ -78,13 +78,16 @@ def _spool_compute(conversion: Conversion, database: Database, spool: Spool) -> 
     name, core = pl.col("name"), pl.col("core")
     is_helper = (core.is_in(_HELPERS) | name.str.starts_with("hcom_")) & ~name.str.contains(CARRIER)
     has_operators = database.has("COMMUNICATION_OP")
+    read = 0
     for rows in database.select(fields, source):
+        read += rows.height
         rows = rows.filter(~is_helper.fill_null(False)) if has_operators else rows
         hf32 = [pl.col("hf32") == "YES"] if "hf32" in fields else []
         # Level 0 names no core, but the kind of the task does.
         spool_kernels(
             conversion, spool, rows.with_columns(*hf32, core.fill_null(core_of(pl.col("kind")))), "id", "op_id"
         )
+    audit(conversion, database, "COMPUTE_TASK_INFO", read)
 
 
 def _streams_of_operators(database: Database) -> pl.DataFrame | None:
@@ -120,10 +123,12 @@ def write_device_work(
         fields = database.fields("communication_tasks", "COMMUNICATION_TASK_INFO", "TASK") | {
             "op_id": ("opId", "INTEGER")
         }
-        owner = pl.concat(owners).unique("op_id")
+        owner, read = pl.concat(owners).unique("op_id"), 0
         for tasks in database.select(fields, tasks_with(database, "COMMUNICATION_TASK_INFO")[0]):
+            read += tasks.height
             # Level 0 lists the tasks and says nothing of them.
             conversion.tables.write("communication_tasks", tasks.drop_nulls("name").join(owner, on="op_id", how="left"))
+        audit(conversion, database, "COMMUNICATION_TASK_INFO", read)
     for tasks in _other_tasks(database):
         write_device_tasks(conversion, tasks, written)
     _write_marks(conversion, database)

@@ -22,15 +22,15 @@ _COPIED: dict[str, tuple[str, dict[str, object]]] = {
     "npu_module_mem": ("memory_samples", {"is_module": True}),
     "acl": ("api_calls", {"level": "acl"}),
 }
-# Kind of file: its subject in `reported_totals`, its category if it names none, and the table that makes it needless.
+# Kind of file: its subject in `reported_totals`, and its category if it names none.
 _TOTALS = {
-    "op_statistic": ("kernel", None, "kernels"),
-    "communication_statistic": ("kernel", "COMMUNICATION", "kernels"),
-    "hccl_statistic": ("kernel", "COMMUNICATION", "kernels"),
-    "api_statistic": ("api", None, "api_calls"),
-    "acl_statistic": ("api", "acl", "api_calls"),
-    "runtime_api": ("api", "runtime", "api_calls"),
-    "operator_details": ("framework", None, "framework_calls"),
+    "op_statistic": ("kernel", None),
+    "communication_statistic": ("kernel", "COMMUNICATION"),
+    "hccl_statistic": ("kernel", "COMMUNICATION"),
+    "api_statistic": ("api", None),
+    "acl_statistic": ("api", "acl"),
+    "runtime_api": ("api", "runtime"),
+    "operator_details": ("framework", None),
 }
 
 
@@ -49,9 +49,10 @@ def read_side_files(conversion: Conversion, exports: Exports) -> None:
     for kind in SYSTEM_KINDS:
         for name in exports.take(f"{kind}.csv"):
             read_system_csv(conversion, name, kind)
-    for kind, (subject, category, detail) in _TOTALS.items():
+    for kind, (subject, category) in _TOTALS.items():
         for name in exports.take(f"{kind}.csv"):
-            if not conversion.tables[detail].rows:
+            # That file is as long as the trace.
+            if not (subject == "framework" and conversion.tables["framework_calls"].rows):
                 _read_totals(conversion, name, subject, category)
     if conversion.tables["marks"].rows:
         exports.take("msprof_tx.csv")

@@ -36,6 +36,15 @@ def tasks_with(database: Database, table: str, join: str = "JOIN") -> tuple[str,
     return source, (f"globalTaskId + (run - 1) * {_IDS_A_RUN}", "INTEGER")
 
 
+def audit(conversion: Conversion, database: Database, table: str, read: int) -> None:
+    """Each run of a task that the table lists must have given one row."""
+    [(runs,)] = database.rows(f"SELECT count(*) FROM TASK WHERE globalTaskId IN (SELECT globalTaskId FROM {table})")
+    # A table none of whose tasks ran is tied to them in some other way.
+    [(reported,)] = [(runs,)] if runs else database.rows(f"SELECT count(*) FROM {table}")
+    if read != reported:
+        conversion.problems.add("warning", "miscounted_tasks", source=table, reported=reported, read=read)
+
+
 class Counters:
     """TASK_PMU_INFO has a row per kernel and counter, and is the largest table by far."""
 

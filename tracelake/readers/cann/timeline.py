@@ -10,7 +10,7 @@ from tracelake.hccl import group_key
 from tracelake.readers.cann.counters import write_trace_counters
 from tracelake.readers.common.kernels import Written, filled, spool_kernels, write_device_tasks
 from tracelake.readers.common.steps import write_marked_steps
-from tracelake.readers.common.task_kinds import NOT_KERNELS, collective_type, core_of, kernels_among
+from tracelake.readers.common.task_kinds import CARRIER, NOT_KERNELS, collective_type, core_of, kernels_among
 from tracelake.readers.conversion import Conversion
 from tracelake.readers.conversion.spool import Spool
 from tracelake.readers.files.trace_file import Trace, arguments
@@ -123,6 +123,7 @@ class Timeline:
                 maintain_order="left",
             )
             write_device_tasks(self.conversion, tasks, written)
+        self._audit(written)
         operators = self.operators.sort("start_ns")
         ids = self._at_start(operators, written.operators.select("start_ns", "name", "kernel_id"), "name")
         # A task can show a nanosecond before its operator.
@@ -133,6 +134,13 @@ class Timeline:
             )
             self.conversion.tables.write("communication_tasks", owned)
         self._write_marks()
+
+    def _audit(self, written: Written) -> None:
+        """A table of kernels that was cut at the end of a row looks whole."""
+        is_plain = ~pl.col("name").str.contains(f"{CARRIER}|^hcom_")
+        traced = sum(kernels_among(tasks).filter(is_plain).height for tasks in self._kept["hardware"].chunks())
+        if (read := written.kernels.height - written.operators.height) < traced:
+            self.conversion.problems.add("warning", "miscounted_tasks", source="trace", reported=traced, read=read)
 
     def _on(self, track: str, events: pl.DataFrame) -> pl.DataFrame:
         for pid in events["pid"].drop_nulls().unique():

@@ -2,10 +2,13 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from functools import cache
 from typing import Any
 
 import polars as pl
 
+from tracelake.declarations import package_folder
+from tracelake.duck import connect
 from tracelake.errors import InputError
 from tracelake.hccl import group_key
 from tracelake.privacy import without_secrets
@@ -13,7 +16,6 @@ from tracelake.readers.conversion import Conversion
 from tracelake.readers.files.json_file import as_integer, parse_object, read_whole, section
 
 _DEPTH = 4
-_CHIPS = {0: "Ascend310", 1: "Ascend910", 4: "Ascend310P", 5: "Ascend910B", 7: "Ascend310B", 15: "Ascend950"}
 
 
 def write_metadata(conversion: Conversion, metadata: Mapping[str, Any]) -> None:
@@ -54,12 +56,23 @@ def read_machine_info(conversion: Conversion) -> None:
             facts = {
                 "host": str(info.get("hostname") or ""),
                 "host_id": str(info.get("hostUid") or ""),
-                "chip": _CHIPS.get(as_integer(info.get("platform_version"))),  # type: ignore[arg-type]
+                "chip": _family(as_integer(info.get("platform_version"))),
                 "cube_cores": as_integer(device.get("ai_core_num")),
                 "vector_cores": as_integer(device.get("aiv_num")),
                 "rated_mhz": as_integer(device.get("aic_frequency")),
             }
             conversion.rank.facts |= {key: value for key, value in facts.items() if value}
+
+
+@cache
+def _family(platform: int | None) -> str | None:
+    """The vendor's own tools have no name for some platforms, which keep their number."""
+    if platform is None:
+        return None
+    with connect(threads=1) as connection:
+        connection.execute((package_folder("sql") / "macros" / "known_chips.sql").read_text(encoding="utf-8"))
+        found = connection.execute("SELECT family FROM known_chips() WHERE ? IN platforms", [platform]).fetchall()
+    return str(found[0][0]) if found else f"platform {platform}"
 
 
 def _flattened(values: Mapping[str, Any], prefix: str = "", depth: int = 1) -> Iterator[tuple[str, str | None]]:

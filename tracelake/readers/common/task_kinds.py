@@ -68,7 +68,7 @@ def kernels_among(tasks: pl.DataFrame) -> pl.DataFrame:
     # CANN 7 gives most tasks no kind. The runtime's own have names in capitals, or of several words.
     is_unsorted = kind.is_in(["Other", "UNKNOWN"]) & name.str.contains("[a-z]") & ~name.str.contains(" |^hcom_")
     # The AI CPU also runs nameless chores of the runtime, which the profiler does not count as operators.
-    return kernels.filter(pl.col("core").is_not_null() | is_unsorted, name != kind)
+    return kernels.filter(pl.col("core").is_not_null() | is_unsorted | kind.str.starts_with("KERNEL_"), name != kind)
 
 
 def collective_type(name: pl.Expr) -> pl.Expr:

@@ -92,9 +92,9 @@ def test_operator_ranking_matches_op_statistic(corpus, torch_lake, run):
     assert ranking[0]["op_type"] == time.most_common(1)[0][0]
 
 
-def test_level_0_ranks_by_name_and_says_so(torch_lake):
-    assert rows(torch_lake, "SELECT count(op_type) FROM kernels WHERE run LIKE '%level0'") == [(0,)]
-    assert rows(torch_lake, "SELECT DISTINCT is_name FROM operator_ranking WHERE run LIKE '%level0'") == [(True,)]
+def test_level_0_ranks_by_name_where_the_name_spells_no_type_and_says_so(torch_lake):
+    query = "SELECT DISTINCT op_type, is_name FROM operator_ranking WHERE run LIKE '%level0' AND op_type IN ('Conv2D1', 'MatMulV2')"
+    assert sorted(rows(torch_lake, query)) == [("Conv2D1", True), ("MatMulV2", False)]
 
 
 @pytest.mark.parametrize("run", ["torch-text-level1", "torch-db-level1"])

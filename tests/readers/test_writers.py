@@ -141,8 +141,8 @@ def test_level_0_text_takes_types_from_names_and_cores_from_the_trace(tmp_path):
         "trans_Cast_7": "AI_CORE",
         "Conv2D1": None,
     }
-    table = kernel_table(*((1, None, name, None, None, 10 * n, 5) for n, name in enumerate(kinds)))
-    tasks = [task(2, name, kind, 10 * n, 5, n) for n, (name, kind) in enumerate(kinds.items()) if kind]
+    table = kernel_table(*((1, None, name, None, None, 11 * n, 5) for n, name in enumerate(kinds)))
+    tasks = [task(2, name, kind, 11 * n, 5, n) for n, (name, kind) in enumerate(kinds.items()) if kind]
     torch_dump(tmp_path, kernel_details_csv=table, trace_view_json=trace(*tasks))
     assert read(tmp_path)["kernels"].select("op_type", "core").rows() == [
         ("Index", "AI_CPU"),

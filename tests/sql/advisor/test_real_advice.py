@@ -50,7 +50,9 @@ def test_a_job_without_traces_gets_a_layer_split(torch_lake):
 def test_level_0_lacks_what_kernel_rules_need(torch_lake):
     for name in ("torch-text-level0", "torch-db-level0"):
         checks = states(torch_lake, name)
-        assert {checks[rule] for rule in ("aicpu", "aicore_cube", "fusible_sequence", "packet")} == {"lacked_data"}
+        assert {checks[rule] for rule in ("aicore_cube", "fusible_sequence", "packet")} == {"lacked_data"}
+        # The kind of each task tells the AI CPU from the rest.
+        assert checks["aicpu"] == "passed"
 
 
 def test_gains_never_add_up_to_more_than_a_step(torch_lake):

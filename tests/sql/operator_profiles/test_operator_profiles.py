@@ -95,7 +95,7 @@ def test_a_file_saved_again_gives_the_same_counters(tmp_path):
     [
         (PIPES[:-9], "cut short"),
         (PIPES.replace("5.4", "x"), "no number"),
-        (PIPES + "Total,,,,,,\n", "name no core"),
+        (PIPES + "Mean,,,,,,\n", "name no core"),
         ("block_id,sub_block_id,aiv_vec_fops\n0,vector0,5\n1,vector0,\n", "missing on some"),
     ],
 )

@@ -76,7 +76,7 @@ SELECT
   input_formats, quoted(input_shapes) AS input_shapes, input_types AS input_data_types,
   quoted(output_shapes) AS output_shapes, output_formats, output_types AS output_data_types, op_state,
   us_text(start_ns) AS task_start_time, us(duration_ns) AS task_duration, device AS device_id,
-  coalesce(model_id, 4294967295) AS model_id, stream AS stream_id,
+  coalesce(model_id, 4294967295) AS model_id, if(is_communication, NULL, stream) AS stream_id,
   if(is_communication, NULL, coalesce(context_id, 4294967295)) AS context_id, task_id,
   aic_fixpipe_ratio, aic_fixpipe_ratio * us(aic_ns) AS aic_fixpipe_time, aic_icache_miss_rate,
   aic_mac_ratio, aic_mac_ratio * us(aic_ns) AS aic_mac_time, aic_mte1_ratio, aic_mte1_ratio * us(aic_ns) AS aic_mte1_time,

@@ -10,6 +10,7 @@ import polars as pl
 from tracelake.errors import InputError
 from tracelake.readers.conversion import Conversion
 from tracelake.readers.files.csv_file import CsvFile, header_key, unit_of, without_unit
+from tracelake.readers.files.csv_table import open_csv
 from tracelake.readers.files.values import NANOSECONDS
 from tracelake.readers.formats.operator_profiles import BASICS, BINARY, METRICS
 from tracelake.readers.formats.operator_profiles.binary import read_binary
@@ -61,7 +62,7 @@ def _read_launch(conversion: Conversion, number: int, folder: str, names: list[s
         return
     for name in named(METRICS):
         with conversion.reading(name):
-            file = CsvFile(conversion.files.path(name), ["block_id", "sub_block_id", "aic_time(us)", "aiv_time(us)"])
+            file = open_csv(conversion, name, ["block_id", "sub_block_id", "aic_time(us)", "aiv_time(us)"])
             from_text.append(_counters(file))
     if chip := basics.pop("soc", None):
         conversion.rank.facts["chip"] = chip

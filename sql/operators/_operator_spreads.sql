@@ -2,6 +2,7 @@
 -- Needs: operator_steps or _summarised_types
 --
 -- Quantiles hold their values in memory, so past 20 million kernels they come from an even sample. Totals never do.
+-- Nor can they spill, and dynamic shapes come by the million. So those of a rare shape are read off its sorted calls.
 WITH per_rank AS (
   SELECT
     CASE grouping(step, input_shapes) WHEN 1 THEN 'step' WHEN 2 THEN 'shape' ELSE 'type' END AS cut,
@@ -29,21 +30,42 @@ totals AS (
   GROUP BY cut, op_type, step, input_shapes, input_types
 ),
 
-sampled AS (
-  SELECT coalesce(op_type, name) AS op_type, step, input_shapes, input_types, duration_ns
+sampled AS NOT MATERIALIZED (
+  SELECT
+    coalesce(op_type, name) AS op_type, step, input_shapes, input_types, duration_ns,
+    hash(coalesce(op_type, name), input_shapes, input_types) IN (
+      SELECT hash(op_type, input_shapes, input_types) FROM totals WHERE cut = 'shape' AND calls < getvariable('_rare_shape_calls')
+    ) AS is_rare
   FROM kernels
   WHERE NOT is_communication
     AND hash(rank, kernel_id) % (SELECT 1 + sum(calls) // 20_000_000 FROM operator_steps)::UBIGINT = 0
 ),
 
+rare_calls AS (
+  SELECT *, row_number() OVER (shape ORDER BY duration_ns) - 1 AS place, count(*) OVER shape - 1 AS last
+  FROM sampled
+  WHERE is_rare AND duration_ns IS NOT NULL
+  WINDOW shape AS (PARTITION BY op_type, input_shapes, input_types)
+),
+
 spreads AS (
   SELECT
-    CASE grouping(step, input_shapes) WHEN 1 THEN 'step' WHEN 2 THEN 'shape' ELSE 'type' END AS cut,
-    op_type, step, input_shapes, input_types,
+    CASE grouping(step, is_rare) WHEN 1 THEN 'step' WHEN 2 THEN 'shape' ELSE 'type' END AS cut,
+    op_type, step, shapes AS input_shapes, types AS input_types,
     stddev_samp(duration_ns) AS stddev_ns,
     quantile_cont(duration_ns, [0.25, 0.5, 0.75, 0.99]) AS quantiles
-  FROM sampled
-  GROUP BY op_type, GROUPING SETS ((), (step), (input_shapes, input_types))
+  FROM (SELECT *, if(is_rare, NULL, input_shapes) AS shapes, if(is_rare, NULL, input_types) AS types FROM sampled)
+  GROUP BY op_type, GROUPING SETS ((), (step), (shapes, types, is_rare))
+  HAVING is_rare IS NOT true
+  UNION ALL
+  SELECT
+    'shape', op_type, NULL, input_shapes, input_types, stddev_samp(duration_ns),
+    [
+      sum(duration_ns * greatest(0, 1 - abs(0.25 * last - place))), sum(duration_ns * greatest(0, 1 - abs(0.5 * last - place))),
+      sum(duration_ns * greatest(0, 1 - abs(0.75 * last - place))), sum(duration_ns * greatest(0, 1 - abs(0.99 * last - place)))
+    ]::DOUBLE[]
+  FROM rare_calls
+  GROUP BY op_type, input_shapes, input_types
 )
 
 SELECT

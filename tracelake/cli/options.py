@@ -41,6 +41,7 @@ def _keep_to(context: click.Context, _: click.Parameter, size: str | None) -> No
 
 memory_option = click.option(
     "--memory",
+    "memory_budget",
     metavar="SIZE",
     callback=_keep_to,
     expose_value=False,

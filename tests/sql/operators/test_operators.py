@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from support import build
 
@@ -34,3 +35,14 @@ def test_the_same_by_step_shape_and_rank():
         ("2,2", "MatMul", 30),
     ]
     assert totals("operators_by_rank", "rank") == [(0, "Add", 50), (0, "MatMul", 30), (1, "MatMul", 170)]
+
+
+@pytest.mark.parametrize("rare_calls", [0, 3, 99])
+def test_a_shapes_quantiles_are_the_same_whether_it_counts_as_rare_or_not(rare_calls):
+    shapes = {"1": [7], "2": [9, 4], "3": [5, 80, 5, 31, 2], None: [3, 6]}
+    given = [row for shape, times in shapes.items() for row in kernels(0, "Add", *times, input_shapes=shape)]
+    found = build("_operator_spreads", {"_rare_shape_calls": rare_calls}, kernels=given)
+    assert sorted(row["cut"] for row in found) == [*["shape"] * 4, "step", "type"]
+    for row in (row for row in found if row["cut"] == "shape"):
+        expected = np.quantile(shapes[row["input_shapes"]], [0.25, 0.5, 0.75, 0.99])
+        assert [row[f"{name}_ns"] for name in ("q1", "median", "q3", "p99")] == pytest.approx(expected, abs=0.5)

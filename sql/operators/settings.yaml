@@ -1,0 +1,3 @@
+_rare_shape_calls:
+  default: 16
+  doc: A shape with fewer calls has its quantiles found by sorting, which can spill. Both ways give the same figures.

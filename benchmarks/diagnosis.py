@@ -12,7 +12,8 @@ from tempfile import TemporaryDirectory
 import click
 from diagnosis_jobs import Score, Trial, score, trial
 
-from tracelake.build.runs import Builder, run_dumps
+from tracelake.api.building import BuildOptions, build_runs
+from tracelake.build.runs import Builder
 from tracelake.lake.lake import Lake
 from tracelake.simulation import simulate
 
@@ -50,7 +51,7 @@ def _diagnose(one: Trial, kept: Path | None) -> Score:
             outcome = Builder(Lake(lake)).rebuild("job")
         else:
             simulate(one.job, Path(scratch, "job"))
-            [outcome] = run_dumps(Path(scratch, "job"), lake)
+            _, [outcome], _ = build_runs(Path(scratch, "job"), str(lake), BuildOptions())
         found = score(one, lake)
     marks = ["WRONG"] * (not found.is_right) + ["OFF"] * (abs(found.error or 0) > _TOLERANCE)
     marks += ["UNNAMED"] * (found.is_named is False) + list(outcome.errors[:1])

@@ -5,6 +5,7 @@ import dagster as dg
 from tracelake.assets.partitions import runs
 from tracelake.assets.resources import LakeResource
 
+from tracelake.api.reading import Run
 from tracelake.build.runs import find_dumps, lake_for, name_captures
 from tracelake.cli.building import print_summary
 from tracelake.cli.options import lake_option
@@ -37,5 +38,5 @@ def main(dumps: str, location: str) -> None:
                 raise SystemExit(2)
             count = len(result.get_asset_materialization_events())
             click.echo(f"The Dagster job {job.name} materialized {count} assets.\n", err=True)
-            print_summary(lake, lake.version(name), location, "en")
+            print_summary(Run(lake, lake.version(name)), location, "en")
             click.echo(f"\nThe report is {lake.store.address(report_path(name))}\n")

@@ -4,7 +4,7 @@ import json
 import shutil
 
 import pytest
-from support import listing, rows, tracelake
+from support import listing, rows, run, tracelake
 
 from tracelake.lake.lake import Lake
 from tracelake.lake.user_models import UserModels, keep_user_models, user_models
@@ -75,3 +75,31 @@ def test_an_old_lake_keeps_the_models_of_all_its_runs(lake):
     tracelake("rebuild", "job", "--lake", lake)
     assert user_models(Lake(lake)).texts == {"early": "SELECT 1 AS n", "late": "SELECT 2 AS n"}
     assert "not yet built for next" in tracelake("sql", "FROM early", "--lake", lake).stderr
+
+
+def test_models_over_runs_and_pairs_keep_their_directives_and_outlast_other_runs(job, lake):
+    models = folder_of(
+        lake,
+        my_ranks="SELECT rank FROM ranks",
+        my_lake="-- Scope: lake\n-- Grain: run\nSELECT run, getvariable('regression_share') AS share FROM my_ranks",
+        my_unmet="-- Scope: lake\n-- Needs: probe_calls\nSELECT run FROM ranks",
+        my_pair="-- Scope: pair\n-- Audit: few: n < 2\nSELECT count(*) AS n FROM base.my_ranks, new.ranks",
+        my_failing="-- Scope: pair\nSELECT format::INT AS n FROM base.ranks",
+    )
+    tracelake("rebuild", "--models", models, "--set", "regression_share=0.25", "--lake", lake)
+    shutil.rmtree(models)
+    run(job, lake, "--name", "other")
+    asked = tracelake("sql", "SELECT DISTINCT * FROM my_lake ORDER BY 1", "--lake", lake, "--format", "csv")
+    assert asked.stdout.split() == ["run,share", "job,0.25", "other,0.25"]
+    assert "6 row(s) of my_lake fail the audit grain" in asked.stderr
+    assert rows(lake, "FROM my_unmet") == []
+
+    pair = ["--base", "job", "--new", "other@1", "--lake", lake, "--format", "json"]
+    query = "SELECT n, (SELECT count(*) FROM ranks) AS ranks, round(change, 6) AS change FROM my_pair, compare_summary"
+    assert json.loads(tracelake("sql", query, *pair).stdout) == [{"n": 16, "ranks": 8, "change": 0}]
+    assert "--base and --new" in tracelake("sql", "FROM my_pair", "--lake", lake, status=2).stderr
+    page = lake.with_name("compared.html")
+    compared = tracelake("compare", "job", "other", "--lake", lake, "-o", page)
+    assert "my_pair" in compared.stdout and "<h3>my_pair" in page.read_text()
+    assert "my_pair fail the audit few" in compared.stderr and "my_failing is left out" in compared.stderr
+    assert json.loads(tracelake("compare", "job", "other", *pair[4:]).stdout)["my_pair"] == [{"n": 16}]

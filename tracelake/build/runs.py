@@ -210,18 +210,3 @@ def name_captures(lake: Lake, found: Found, name: str | None = None) -> Iterator
         if name is None or len(jobs) > 1:
             base = check_name(distinct_name(lake, base, location, top))
         yield from namer.claim(base, captures)
-
-
-def run_dumps(
-    dumps: str | os.PathLike[str],
-    lake: str | os.PathLike[str],
-    *,
-    name: str | None = None,
-    workers: int | None = 1,
-    choices: Choices | None = None,
-) -> list[Outcome]:
-    """`tracelake run` as a function. With more than one worker, call it under `if __name__ == "__main__"`."""
-    found = find_dumps(dumps, lake)
-    with Workers(workers) as pool:
-        builder = Builder(lake_for(lake, found), pool, choices or Choices())
-        return [builder.run(run, capture) for run, capture in name_captures(builder.lake, found, name)]

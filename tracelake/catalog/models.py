@@ -76,7 +76,8 @@ def sql_model(name: str, text: str, parsed: Parsed, *, is_users: bool) -> Model:
     if scope not in SCOPES:
         raise ModelError(f"{name}.sql: there is no scope {scope!r}.{suggest(scope, SCOPES)}")
     audits = dict(_audit(name, value) for key, value in directives if key == "audit")
-    grain = tuple(word for word in re.findall(r"\w+", values.get("grain", "").lower()) if word != "run")
+    keys = re.findall(r"\w+", values.get("grain", "").lower())
+    grain = tuple(key for key in keys if key != "run" or scope in ("pair", "lake"))
     needs = _needs(",".join(value.lower() for key, value in directives if key == "needs"))
     feeds = values.get("feeds", "").lower().rstrip(".") or None
     if feeds and not feeds.isidentifier():

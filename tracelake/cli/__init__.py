@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from tracelake import __version__
 from tracelake.cli.output import printable
 from tracelake.errors import TracelakeError, exit_status, is_transient, suggest
 from tracelake.machine import USEFUL_CORES, core_count
@@ -106,7 +107,7 @@ def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
-@click.version_option(package_name="tracelake")
+@click.version_option(__version__, prog_name="tracelake")
 def cli() -> None:
     """Find what holds an Ascend training job back, from its profiler dumps."""
 

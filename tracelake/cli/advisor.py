@@ -3,16 +3,16 @@ from typing import Any
 
 import click
 
-from tracelake.cli.building import BuildOptions, build_options, print_sections
+import tracelake
+from tracelake.api.building import BuildOptions, versions_of
+from tracelake.api.reading import Run
+from tracelake.cli.building import build_options, print_sections
 from tracelake.cli.options import PARTLY_READ, format_option, lake_option, language_option
 from tracelake.cli.output import print_records, printable, to_json
-from tracelake.cli.subjects import versions_of
 from tracelake.errors import LakeError, UsageError
 from tracelake.exports.files import check_output, check_outside
 from tracelake.lake.lake import Lake
 from tracelake.lake.manifest import Version
-from tracelake.lake.pairs import PairSession, Side
-from tracelake.lake.query import Session
 from tracelake.reports.advice import check_sections, finding_sections, translated
 from tracelake.reports.performance import launch_sections, performance_sections
 from tracelake.reports.summary import Summary
@@ -59,8 +59,7 @@ def command(words: tuple[str, ...], options: BuildOptions, location: str, form: 
     if output:
         check_output(output, lake, *versions)
     version = _advised(lake, versions[0], options, is_pinned="@" in subjects[0])
-    with Session(lake, {version.run: version.number}) as session:
-        summary = Summary(session, version, language)
+    with Run(lake, version).summary(language) as summary:
         tables = _tables(summary, mode)
         if form == "table":
             _print(summary, tables, mode, flags["top"])
@@ -121,10 +120,7 @@ def _print(summary: Summary, tables: Tables, mode: str, top: int) -> None:
 
 def _compared(lake: Lake, base: Version, new: Version, language: str | None) -> Tables:
     """The change from a baseline, which is also printed if a language is given."""
-    from tracelake.reports.comparison import Comparison
-
-    with PairSession(lake, Side(base), Side(new), {}) as pair:
-        comparison = Comparison.of(pair, {"kernel", "api"})
+    comparison = tracelake.compare(Run(lake, base), Run(lake, new), parts={"kernel", "api"}).compared
     if language:
         click.echo()
         print_sections(comparison.title(language), comparison.sections(language))

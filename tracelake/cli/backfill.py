@@ -3,8 +3,9 @@ from fnmatch import fnmatchcase
 
 import click
 
+from tracelake.api.building import BuildOptions
 from tracelake.build.runs import Outcome, check_apart
-from tracelake.cli.building import BuildOptions, build_options, finish
+from tracelake.cli.building import build_options, finish
 from tracelake.cli.options import format_option, lake_option
 from tracelake.cli.output import printable
 from tracelake.dumps.captures import Capture

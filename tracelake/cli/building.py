@@ -1,46 +1,28 @@
 """What the commands that build runs share: their options, their progress bar and their result."""
 
 import functools
-import os
 import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from tracelake.api.building import BuildOptions
+from tracelake.api.reading import Run, lake_location
 from tracelake.build.ingest import Progress
-from tracelake.build.runs import Builder, Outcome
+from tracelake.build.runs import Outcome
 from tracelake.build.settings import Choices
-from tracelake.build.workers import Workers, tune_process
+from tracelake.build.workers import tune_process
 from tracelake.cli.options import PARTLY_READ, memory_option
 from tracelake.cli.output import aligned, print_records, printable, to_json, wrapped
 from tracelake.errors import REFUSED, TRY_AGAIN, MissingRowsWarning, UsageError
-from tracelake.lake.lake import Lake
-from tracelake.lake.manifest import Version
 
 if TYPE_CHECKING:
     from tracelake.reports.section import Section
 
 _LOGGED_STEPS = 10
-
-
-@dataclass(frozen=True)
-class BuildOptions:
-    workers: int | None = None
-    dask: str | None = None
-    choices: Choices = Choices()  # noqa: RUF009
-
-    @contextmanager
-    def builder(self, lake: Lake) -> Iterator[Builder]:
-        tune_process()
-        if self.choices.models_folder:
-            # A slip in a model is better heard of before the dumps are read.
-            self.choices.models(lake)
-        with Workers(self.workers, self.dask) as workers, _progress() as progress:
-            yield Builder(lake, workers, self.choices, progress)
 
 
 def build_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -63,7 +45,8 @@ def build_options(command: Callable[..., None]) -> Callable[..., None]:
         chosen = {name: value for name, _, value in (value.partition("=") for value in values)}
         if soc is not None:
             chosen["soc"] = soc
-        command(options=BuildOptions(workers, dask, Choices(chosen, models)), **others)
+        tune_process()
+        command(options=BuildOptions(workers, dask, Choices(chosen, models), progress=_progress), **others)
 
     return with_options
 
@@ -95,14 +78,11 @@ def print_outcomes(outcomes: Sequence[Outcome], form: str, *, as_lines: bool = F
         print_records(records, form)
 
 
-def print_summary(lake: Lake, version: Version, location: str, language: str) -> None:
-    from tracelake.lake.query import Session
+def print_summary(run: Run, location: str, language: str) -> None:
     from tracelake.reports.screen import lake_flag, screen
-    from tracelake.reports.summary import Summary
 
-    with Session(lake, {version.run: version.number}) as session, warnings.catch_warnings():
+    with run.summary(language, lake_flag(location, lake_location(None))) as summary, warnings.catch_warnings():
         warnings.simplefilter("ignore", MissingRowsWarning)
-        summary = Summary(session, version, language, lake_flag(location, os.environ.get("TRACELAKE_LAKE") or "lake"))
         print_sections(summary.title(), screen(summary))
 
 

@@ -6,11 +6,11 @@ from typing import Any
 
 import click
 
+from tracelake.api.building import BuildOptions, run_newest
 from tracelake.build.runs import find_dumps, lake_for
-from tracelake.cli.building import BuildOptions, build_options
+from tracelake.cli.building import build_options
 from tracelake.cli.options import PARTLY_READ, WholeNumber, lake_option
 from tracelake.cli.output import printable, to_json
-from tracelake.cli.subjects import run_newest
 from tracelake.errors import TracelakeError, UsageError
 from tracelake.exports.files import check_outside
 from tracelake.exports.msprof_analyze.output import DATABASE, FOLDER, PARALLEL_TYPES, Request, Written, write_output

@@ -6,18 +6,20 @@ from typing import Any
 import click
 import polars as pl
 
-from tracelake.cli.building import BuildOptions, build_options, print_sections
+import tracelake
+from tracelake.api.building import BuildOptions, versions_of
+from tracelake.api.comparing import Changes
+from tracelake.api.reading import Run
+from tracelake.cli.building import build_options, print_sections
 from tracelake.cli.options import PARTLY_READ, WholeNumber, format_option, lake_option, language_option
 from tracelake.cli.output import print_rows, printable, to_json
-from tracelake.cli.subjects import versions_of
 from tracelake.errors import UsageError
-from tracelake.exports.files import check_output, check_outside, replacing
-from tracelake.lake.pairs import PairSession, Side
-from tracelake.lake.query import run_kind
-from tracelake.reports.comparison import PARTS, Comparison
-from tracelake.reports.dump_comparison import DumpComparison
+from tracelake.exports.files import check_output, check_outside
+from tracelake.reports.comparison import PARTS
 
 GATE_FAILED = 1
+_CSV_COLUMNS = "section name detail unit base new change ratio base_calls new_calls presence"
+_CSV_NAMES = {"cause": "name", "kind": "detail", "base_ns": "base", "new_ns": "new", "change_ns": "change"}
 _SWITCHED_PARTS = [part for part in PARTS if part != "module"]
 
 
@@ -86,24 +88,28 @@ def command(
     lake, (base, new), errors = versions_of(given, location, options, are_paths=bool(paths))
     if output:
         check_output(output, lake, base, new)
-    sides = (
-        Side(base, flags["base_rank"] or None, flags["base_step"]),
-        Side(new, flags["new_rank"] or None, flags["new_step"]),
-    )
+    if options.choices.models_folder is not None:
+        options.choices.models(lake).keep(lake)
     parts = {part for part in _SWITCHED_PARTS if flags[part]} or set(_SWITCHED_PARTS)
     parts |= {"module"} if "operator" in parts and not flags["disable_module"] else set()
-    kinds = {run_kind(lake, version) for version in (base, new)}
-    are_dumps = bool(kinds - {"profile", "operator_profile"})
-    if are_dumps and flags["fail_above"] is not None:
+    changes = tracelake.compare(
+        Run(lake, base),
+        Run(lake, new),
+        base_ranks=flags["base_rank"] or None,
+        new_ranks=flags["new_rank"] or None,
+        base_step=flags["base_step"],
+        new_step=flags["new_step"],
+        settings={**options.choices.values, **settings},
+        parts=parts,
+    )
+    if changes.summary is None and flags["fail_above"] is not None:
         raise UsageError("--fail-above judges step times, which msProbe and msMemScope do not record")
-    with PairSession(lake, *sides, {**options.choices.applied_to(new.settings).values, **settings}) as pair:
-        comparison = DumpComparison.of(pair, kinds) if are_dumps else Comparison.of(pair, parts)
-    _print(comparison, form, language)
+    _print(changes, form, language)
     if output:
-        click.echo(f"wrote {printable(str(_write(comparison, output, language)))}", err=True)
+        click.echo(f"wrote {printable(str(changes.report(output, language=language)))}", err=True)
     for error in errors:
         click.echo(f"error: {printable(error)}", err=True)
-    change = (comparison.summary["change"] or 0) if isinstance(comparison, Comparison) else 0
+    change = (changes.summary or {}).get("change") or 0
     if flags["fail_above"] is not None and 100 * change > flags["fail_above"]:
         click.echo(f"error: a step is {change:.1%} slower, above {flags['fail_above']:g}%", err=True)
         raise SystemExit(GATE_FAILED)
@@ -111,58 +117,29 @@ def command(
         raise SystemExit(PARTLY_READ)
 
 
-def _print(comparison: Comparison | DumpComparison, form: str, language: str) -> None:
+def _print(changes: Changes, form: str, language: str) -> None:
+    compared = changes.compared
     if form == "table":
-        print_sections(comparison.title(language), comparison.sections(language))
-    elif form == "json":
-        click.echo(to_json({name: rows.to_dicts() for name, rows in comparison.tables.items()}))
-    elif isinstance(comparison, DumpComparison):
-        parts = [rows.select(pl.lit(name).alias("section"), pl.all()) for name, rows in comparison.tables.items()]
-        rows = pl.concat(parts, how="diagonal_relaxed")
-        print_rows(rows.columns, rows.iter_rows(), form)
-    else:
+        print_sections(compared.title(language), [*compared.sections(language), *compared.own_sections(language)])
+        return
+    if form == "json":
+        click.echo(to_json({name: rows.to_dicts() for name, rows in changes.tables.items()}))
+        return
+    frames = {
+        name: rows.select(pl.lit(name).alias("section"), pl.exclude("section")) for name, rows in changes.tables.items()
+    }
+    parts = list(frames.values())
+    if changes.summary:
         # One file has one header, so the step and its causes take the columns of the other sections.
-        names = {"cause": "name", "kind": "detail", "base_ns": "base", "new_ns": "new", "change_ns": "change"}
-        tables = comparison.tables | {
-            "summary": comparison.tables["summary"].select(
-                "base_ns", "new_ns", "change_ns", cause=pl.lit("step"), kind="verdict"
-            ),
-        }
-        frames = [
-            rows.select(pl.lit(name).alias("section"), pl.all()).rename(names, strict=False)
-            for name, rows in tables.items()
-        ]
-        columns = [
-            "section",
-            "name",
-            "detail",
-            "unit",
-            "base",
-            "new",
-            "change",
-            "ratio",
-            "base_calls",
-            "new_calls",
-            "presence",
-        ]
-        rows = pl.concat(frames, how="diagonal_relaxed").with_columns(pl.col("unit").fill_null("ns")).select(columns)
-        print_rows(columns, rows.iter_rows(), form)
-
-
-def _write(comparison: Comparison | DumpComparison, output: Path, language: str) -> Path:
-    from tracelake.exports.xlsx import workbook_path, write_workbook
-
-    if output.suffix.lower() in (".html", ".htm"):
-        from tracelake.reports.html import comparison_page, dump_comparison_page
-
-        if isinstance(comparison, Comparison):
-            page = comparison_page(comparison, language)
-        else:
-            page = dump_comparison_page(comparison, language)
-        with replacing(output) as aside:
-            aside.write_bytes(page.encode())
-        return output
-    return write_workbook(comparison.tables, workbook_path(output, "performance_comparison_result"))
+        frames["summary"] = frames["summary"].select(
+            "section", "base_ns", "new_ns", "change_ns", cause=pl.lit("step"), kind="verdict"
+        )
+        alike = pl.concat(
+            (frames.pop(name).rename(_CSV_NAMES, strict=False) for name in compared.tables), how="diagonal_relaxed"
+        )
+        parts = [alike.with_columns(pl.col("unit").fill_null("ns")).select(_CSV_COLUMNS.split()), *frames.values()]
+    rows = pl.concat(parts, how="diagonal_relaxed")
+    print_rows(rows.columns, rows.iter_rows(), form)
 
 
 def _name_map(text: str) -> str:

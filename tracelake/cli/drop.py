@@ -1,6 +1,6 @@
 import click
 
-from tracelake.cli.building import BuildOptions
+from tracelake.api.building import BuildOptions
 from tracelake.cli.options import format_option, lake_option, rank_list
 from tracelake.cli.output import print_records
 from tracelake.lake.lake import Lake
@@ -18,7 +18,7 @@ def command(run: str, listed: str | None, location: str, form: str) -> None:
     if ranks is None or ranks == [part.rank for part in lake.version(run).parts]:
         version, freed = None, sum(drop_run(lake, run))
     else:
-        with BuildOptions().builder(lake) as builder:
+        with BuildOptions(workers=None).builder(lake) as builder:
             # Older versions hold their files until `gc` removes those.
             version, freed = builder.rebuild(run, without=ranks).version.number, 0
     print_records([{"run": run, "ranks_dropped": ranks or "all", "version": version, "bytes_freed": freed}], form)

@@ -1,11 +1,8 @@
 import click
 
-from tracelake.cli.options import format_option, lake_option, language_option, memory_option, run_and_version
+import tracelake
+from tracelake.cli.options import format_option, lake_option, language_option, memory_option
 from tracelake.cli.output import print_rows, wrapped
-from tracelake.lake.lake import Lake
-from tracelake.lake.query import Session
-from tracelake.reports.explain import Story
-from tracelake.reports.summary import Summary
 
 
 @click.command("explain")
@@ -20,12 +17,10 @@ from tracelake.reports.summary import Summary
 @language_option
 def command(run: str, rank: int | None, step: int | None, location: str, form: str, language: str) -> None:
     """Say in a few sentences what holds RUN, or RUN@VERSION, back, why, and what a fix would buy."""
-    lake = Lake(location)
-    version = lake.version(*run_and_version(run))
-    with Session(lake, {version.run: version.number}) as session:
-        sentences = Story(Summary(session, version, language), rank, step).sentences()
+    told = tracelake.open(location).run(run)
+    sentences = told.story(rank=rank, step=step, language=language)
     if form != "table":
-        print_rows(["run", "topic", "sentence"], [(version.run, *sentence) for sentence in sentences], form)
+        print_rows(["run", "topic", "sentence"], [(told.name, *sentence) for sentence in sentences], form)
         return
     for _, sentence in sentences:
         click.echo(wrapped(sentence))

@@ -2,7 +2,8 @@ from pathlib import Path
 
 import click
 
-from tracelake.cli.options import WholeNumber, lake_option, memory_option, rank_list, run_and_version
+from tracelake.api.reading import run_and_version
+from tracelake.cli.options import WholeNumber, lake_option, memory_option, rank_list
 from tracelake.cli.output import print_written
 from tracelake.errors import UsageError
 from tracelake.exports import TARGETS, exporter

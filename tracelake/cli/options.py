@@ -82,13 +82,6 @@ def retention_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def run_and_version(text: str) -> tuple[str, int | None]:
-    found = re.fullmatch(r"([^@]+)(?:@([0-9]{1,9}))?", text)
-    if not found:
-        raise UsageError(f"{text}: name a run as RUN or RUN@VERSION, such as job@2")
-    return found[1], int(found[2]) if found[2] else None
-
-
 def rank_list(text: str) -> list[int]:
     """`0,4-7` as numbers."""
     spans = [re.fullmatch(r"([0-9]{1,6})(?:-([0-9]{1,6}))?", item) for item in text.replace(",", " ").split()]

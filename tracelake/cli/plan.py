@@ -12,7 +12,7 @@ import click
 import tracelake
 from tracelake.cli.options import WholeNumber, format_option, lake_option, memory_option
 from tracelake.cli.output import print_records, printable
-from tracelake.errors import UsageError
+from tracelake.errors import UsageError, suggest
 from tracelake.planning.calibration import calibrate
 from tracelake.planning.cost_model import CostModel, Estimate
 from tracelake.planning.costs import MIB, Profile
@@ -136,7 +136,10 @@ def _profile(source: str, location: str, shape: dict[str, int], profiled: str | 
     needed = [field.name for field in fields(Shape) if field.default is MISSING]
     if missing := [_flag(name) for name in needed if name not in shape]:
         raise UsageError(f"{source} is no Tinker folder, and planning from a run needs {', '.join(missing)}")
-    run = read_run(tracelake.open(location).sql, source, shape["num_layers"], _settings(profiled or ""))
+    lake = tracelake.open(location)
+    if source not in lake.runs():
+        raise UsageError(f"{source} is neither a Tinker folder nor a run in the lake.{suggest(source, lake.runs())}")
+    run = read_run(lake.run(source).sql, source, shape["num_layers"], _settings(profiled or ""))
     return calibrate(run, Shape(**shape), devices_per_node=devices_per_node)
 
 

@@ -1,6 +1,7 @@
 import click
 
-from tracelake.cli.building import BuildOptions, build_options, finish
+from tracelake.api.building import BuildOptions
+from tracelake.cli.building import build_options, finish
 from tracelake.cli.options import format_option, lake_option
 from tracelake.errors import LakeError, ModelError, TransientError, is_transient
 from tracelake.lake.lake import Lake

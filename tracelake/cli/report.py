@@ -4,12 +4,13 @@ from urllib.parse import quote
 
 import click
 
-from tracelake.cli.options import WholeNumber, lake_option, language_option, memory_option, rank_list, run_and_version
+import tracelake
+from tracelake.cli.options import WholeNumber, lake_option, language_option, memory_option, rank_list
 from tracelake.cli.output import print_written
 from tracelake.errors import UsageError
-from tracelake.exports.files import check_output, replacing
+from tracelake.exports.files import check_output, write_text
 from tracelake.lake.lake import Lake
-from tracelake.reports.html import index_page, run_page
+from tracelake.reports.html import index_page
 from tracelake.reports.html.kept import kept_reports
 
 
@@ -29,19 +30,16 @@ def command(
     """Write one page about RUN, or RUN@VERSION, that opens offline. Without RUN, write the index of all runs."""
     if not run and (ranks or steps):
         raise UsageError("--ranks and --step go with a RUN")
-    lake = Lake(location)
-    version = lake.version(*run_and_version(run)) if run else None
-    output = (output or Path()).expanduser()
-    if output.is_dir():
-        output /= f"{version.run if version else 'index'}.html"
-    check_output(output, lake, *([version] if version else lake.newest_versions()))
-    if version:
-        page = run_page(lake, version, language, ranks=rank_list(ranks) if ranks else (), steps=steps)
-    else:
-        page = index_page(lake, language, _links(lake, output.absolute().parent))
-    with replacing(output) as aside:
-        aside.write_bytes(page.encode())
-    print_written(output)
+    opened = tracelake.open(location)
+    if run:
+        print_written(
+            opened.run(run).report(output, language=language, ranks=rank_list(ranks) if ranks else (), steps=steps)
+        )
+        return
+    lake, output = opened.lake, (output or Path()).expanduser()
+    output = output / "index.html" if output.is_dir() else output
+    check_output(output, lake, *lake.newest_versions())
+    print_written(write_text(index_page(lake, language, _links(lake, output.absolute().parent)), output))
 
 
 def _links(lake: Lake, folder: Path) -> dict[str, str]:

@@ -1,12 +1,11 @@
 import click
 
-from tracelake.build.runs import find_dumps, lake_for, name_captures
-from tracelake.cli.building import BuildOptions, build_options, print_outcomes, print_summary
+from tracelake.api.building import BuildOptions, build_runs
+from tracelake.api.reading import Run
+from tracelake.cli.building import build_options, print_outcomes, print_summary
 from tracelake.cli.options import PARTLY_READ, format_option, lake_option, language_option
 from tracelake.cli.output import printable
-from tracelake.dumps.exporter import EXPORTER_SECONDS, use_exporter
-from tracelake.errors import NothingUsableError
-from tracelake.messages import render
+from tracelake.dumps.exporter import EXPORTER_SECONDS
 
 
 @click.command("run")
@@ -40,26 +39,13 @@ def command(
 
     Ranks that have not changed are not read again. Exits with 3 if some input could not be read.
     """
-    found = find_dumps(dumps, location)
-    if exporter:
-        use_exporter(found, exporter, exporter_seconds)
-    lake = lake_for(location, found)
-    outcomes, refusals = [], []
-    with options.builder(lake) as builder:
-        for run, capture in list(name_captures(lake, found, name)):
-            try:
-                outcomes.append(builder.run(run, capture))
-            except NothingUsableError as error:
-                refusals.append(str(error))
-    if not outcomes:
-        raise NothingUsableError("\n".join(refusals))
+    lake, outcomes, refusals = build_runs(dumps, location, options, name, exporter, exporter_seconds)
     if form == "table":
         for index, outcome in enumerate(outcomes):
             click.echo("\n" * bool(index), nl=False)
-            print_summary(lake, outcome.version, location, language)
+            print_summary(Run(lake, outcome.version), location, language)
     else:
         print_outcomes(outcomes, form, as_lines=True)
-    refusals += [f"{problem.path}: {render(problem.key, problem.arguments)}" for problem in found.problems]
     refusals += [error for outcome in outcomes for error in outcome.errors[:3] if form != "table"]
     for refusal in refusals:
         click.echo(f"error: {printable(refusal, keep_lines=True)}", err=True)

@@ -2,6 +2,7 @@ import textwrap
 
 import click
 
+from tracelake.api.reading import list_tables
 from tracelake.catalog.graph import Catalog, load_catalog
 from tracelake.cli.options import format_option, lake_option
 from tracelake.cli.output import print_records, printable
@@ -17,19 +18,9 @@ from tracelake.lake.user_models import lake_catalog
 def command(location: str, form: str) -> None:
     """List the tables, with their rows over all runs."""
     catalog, versions = contents(location)
-    records = []
-    for name in sorted([*catalog.schemas, *catalog.models]):
-        scope, doc = catalog.models[name].scope if name in catalog.models else "ingested", catalog.doc(name)
-        if not name.startswith("_"):
-            rows = sum(version.tables[name].rows for version in versions if name in version.tables)
-            records.append(
-                {
-                    "table": name,
-                    "kind": {"ingested": "ingested", "lake": "across runs", "pair": "two runs"}.get(scope, "model"),
-                    "rows": None if scope in ("lake", "pair") else rows,
-                    "description": textwrap.shorten(doc.partition(". ")[0].rstrip("."), 90) if form == "table" else doc,
-                }
-            )
+    records = list_tables(catalog, versions)
+    for record in records if form == "table" else ():
+        record["description"] = textwrap.shorten(record["description"].partition(". ")[0].rstrip("."), 90)
     print_records(records, form)
     for cause in catalog.broken.values():
         click.echo(f"warning: {printable(cause)}", err=True)

@@ -10,8 +10,9 @@ from pathlib import Path
 
 import click
 
+from tracelake.api.building import BuildOptions
 from tracelake.build.runs import check_apart
-from tracelake.cli.building import BuildOptions, build_options
+from tracelake.cli.building import build_options
 from tracelake.cli.options import lake_option, retention_options
 from tracelake.errors import UsageError
 from tracelake.fingerprints import fingerprint

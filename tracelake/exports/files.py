@@ -71,6 +71,12 @@ def replacing(path: Path) -> Iterator[Path]:
         aside.unlink(missing_ok=True)
 
 
+def write_text(text: str, path: Path) -> Path:
+    with replacing(path) as aside:
+        aside.write_bytes(text.encode())
+    return path
+
+
 def write_csv(rows: pl.DataFrame, path: Path, *, null: str = "") -> None:
     # A spreadsheet would run such a cell as a formula.
     safe = rows.with_columns(pl.col(pl.String).str.replace(r"^([=+\-@\t\r])", "'$1"))

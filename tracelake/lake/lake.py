@@ -3,12 +3,12 @@
 import os
 import re
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -19,9 +19,6 @@ from tracelake.lake.listing import Listing
 from tracelake.lake.manifest import File, Origin, Source, Version
 from tracelake.lake.ownership import own_files, remove_own
 from tracelake.storage import open_store
-
-if TYPE_CHECKING:
-    import polars as pl
 
 RUN_NAME = re.compile(r"[A-Za-z][A-Za-z0-9._-]{0,127}")
 _Record = TypeVar("_Record")
@@ -34,10 +31,7 @@ class _Place(msgspec.Struct):
 
 
 class Lake:
-    """A folder or an S3 prefix that holds runs.
-
-    >>> tracelake.open("lake").sql("SELECT run, verdict FROM run_health")  # doctest: +SKIP
-    """
+    """A folder or an S3 prefix that holds runs."""
 
     def __init__(self, location: str | os.PathLike[str], *, create: bool = False, dumps: Iterable[str] = ()) -> None:
         """A lake that is created is no more open than the addresses in `dumps`."""
@@ -54,13 +48,6 @@ class Lake:
                 f"the lake at {self.store.root} has the newer format {marker.format}, and this tracelake knows "
                 f"only format {FORMAT}. Upgrade tracelake"
             )
-
-    def sql(self, query: str, *, at: Mapping[str, int | None] | None = None) -> "pl.DataFrame":
-        """Run one query on the newest version of every run; or on the runs in `at`, by name and version."""
-        from tracelake.lake.query import Session
-
-        with Session(self, at, only_query=query) as session:
-            return session.frame(query)
 
     def runs(self) -> list[str]:
         """The runs that have a version."""

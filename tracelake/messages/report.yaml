@@ -96,6 +96,7 @@ section_memory: {en: Memory, zh: 内存}
 section_system: {en: System, zh: 系统}
 section_problems: {en: Data gaps, zh: 数据缺口}
 section_causes: {en: Causes, zh: 原因}
+section_own: {en: Your models, zh: 自定义模型}
 section_time: {en: Time, zh: 耗时}
 section_time_note: {en: Every figure is a mean for one step on one rank., zh: 所有数值均为单个 rank 单个迭代的平均值。}
 section_runs: {en: Runs, zh: 运行}

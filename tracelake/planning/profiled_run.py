@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from importlib.resources import files
-from string import Template
+from pathlib import Path
+from typing import Any
 
 import polars as pl
 
-from tracelake.errors import UsageError, suggest
+from tracelake.declarations import named_queries
+from tracelake.errors import UsageError
 
-Query = Callable[[str], pl.DataFrame]
+# Runs a query, with its parameters, on the one run.
+Query = Callable[[str, Mapping[str, Any]], pl.DataFrame]
 
 SETTINGS = ("tp", "pp", "dp", "ep", "sp", "mbs", "global_batch", "recompute", "dist_opt")
 _METADATA = {
@@ -35,30 +37,20 @@ class ProfiledRun:
 
 def read_run(query: Query, run: str, layers: int, stated: Mapping[str, int]) -> ProfiledRun:
     """`stated` is what the user says of the run's strategy; the rest is read or counted."""
-    runs = query("SELECT DISTINCT run FROM ranks")["run"].to_list()
-    if run not in runs:
-        raise UsageError(f"{run} is neither a Tinker folder nor a run in the lake.{suggest(run, runs)}")
 
-    def ask(text: str, **values: object) -> pl.DataFrame:
-        return query(Template(text).substitute(run="'" + run.replace("'", "''") + "'", **values))
+    def ask(name: str, **values: object) -> pl.DataFrame:
+        return query(named_queries(Path(__file__).parent)[name].text, values)
 
     settings = _layout(ask, run, stated)
     tp, pp, dp = settings["tp"], settings["pp"], settings["dp"]
-    parts = ask(files(__package__).joinpath("step_parts.sql").read_text("utf-8"), has_tp=tp > 1)
+    parts = ask("step_parts", has_tp=tp > 1)
     if parts.is_empty():
         raise UsageError(f"{run} has no marked step with matrix multiplications, so nothing can be calibrated on it")
     if (parts["rank"] >= tp * pp * dp).any():
         raise UsageError(f"{run} has more ranks than tp {tp} x pp {pp} x dp {dp}; correct them with --profiled")
 
     # A rank's stage is its place in its pipeline group, else where Megatron's usual order puts it.
-    declared = ask(
-        "SELECT rank, min(list_position(members, rank)) - 1 AS stage FROM declared_groups "
-        "WHERE run = $run AND role = 'pp' GROUP BY rank"
-    )
-    memory = ask(
-        "SELECT rank, max(allocated_bytes) AS allocated_bytes, max(reserved_bytes) AS reserved_bytes "
-        "FROM memory_samples WHERE run = $run AND component = 'PTA' GROUP BY rank"
-    )
+    declared, memory = ask("declared_stages"), ask("memory")
     busy = pl.col("compute_ns") + pl.col("idle_ns")
     stages = (
         parts.join(declared, on="rank", how="left")
@@ -69,10 +61,7 @@ def read_run(query: Query, run: str, layers: int, stated: Mapping[str, int]) -> 
     )
     split, microbatches = _work(stages, run, layers, settings)
     forwards, backwards = stages["forwards"].sum(), stages["backwards"].sum()
-    gathers = ask(
-        "SELECT count(*) > 0 FROM kernels JOIN declared_groups USING (run, rank, group_key) "
-        "WHERE run = $run AND role LIKE 'dp%' AND name ILIKE '%reduce%scatter%'"
-    ).item()
+    gathers = ask("scatters_gradients").item()
     inferred = {"recompute": bool(backwards) and forwards >= 1.5 * float(backwards), "dist_opt": gathers}
     batch = settings.get("global_batch") or settings["mbs"] * dp * microbatches
     first = stages.filter(stage=0).select("allocated_bytes", "reserved_bytes").drop_nulls()
@@ -87,9 +76,9 @@ def read_run(query: Query, run: str, layers: int, stated: Mapping[str, int]) -> 
 
 
 def _layout(ask: Callable[[str], pl.DataFrame], run: str, stated: Mapping[str, int]) -> dict[str, int]:
-    groups = ask("SELECT role, max(len(members)) FROM declared_groups WHERE run = $run GROUP BY role").rows()
+    groups = ask("group_sizes").rows()
     recorded = {{"exp": "ep"}.get(role, role): size for role, size in groups if role in ("tp", "pp", "dp", "cp", "exp")}
-    for key, value in ask("SELECT DISTINCT key, lower(value) FROM metadata WHERE run = $run").rows():
+    for key, value in ask("recorded").rows():
         value = {"true": "1", "false": "0"}.get(value, value or "")
         if (name := _METADATA.get(key.removeprefix("distributed_args."))) and value.isdecimal():
             recorded[name] = int(value)

@@ -1,3 +1,4 @@
+-- name: step_parts
 -- Where a rank's step goes, in the parts that scale differently with the strategy.
 -- Grain: rank. Each value is the median over the rank's whole steps.
 --
@@ -9,13 +10,15 @@ WITH typed AS (
     rank, step, group_key, is_communication, start_ns, start_ns + duration_ns AS end_ns,
     lower(coalesce(op_type, name)) AS type,
     lower(name) AS name,
-    NOT is_communication AND regexp_matches(name, '(?i)matmul|gemm|addmm') AS is_matmul
+    NOT is_communication AND category LIKE '%matmul%' AS is_matmul
   FROM kernels
-  WHERE run = $run AND step IS NOT NULL
+  LEFT JOIN (SELECT op_type AS known_type, category FROM kernel_kinds) ON known_type = coalesce(op_type, name)
+  SEMI JOIN (FROM step_facts WHERE NOT is_cut) USING (rank, step)
 ),
 windows AS (
   SELECT
     rank, step,
+    row_number() OVER (ORDER BY rank, step) AS lane,
     min(start_ns) FILTER (is_matmul) AS first_ns,
     max(end_ns) FILTER (is_matmul) AS last_ns,
     max(end_ns) - min(start_ns) AS span_ns,
@@ -24,18 +27,17 @@ windows AS (
     count(*) FILTER (regexp_matches(type, 'flashattentionscore') AND type LIKE '%grad%') AS backwards
   FROM typed
   GROUP BY rank, step
-  -- A step that the capture cut off has fewer kernels than the others.
-  QUALIFY matmuls > 0 AND matmuls >= 0.97 * max(matmuls) OVER (PARTITION BY rank)
+  HAVING matmuls > 0
 ),
 roles AS (
-  SELECT rank, group_key, any_value(lower(role)) AS role FROM declared_groups WHERE run = $run GROUP BY ALL
+  SELECT rank, group_key, any_value(lower(role)) AS role FROM declared_groups GROUP BY ALL
 ),
 classed AS (
   SELECT
-    rank, step, start_ns, end_ns,
+    lane, start_ns, end_ns,
     CASE
       WHEN NOT is_communication THEN 'compute'
-      WHEN regexp_matches(name, 'send|recv|receive') THEN 'pipeline'
+      WHEN is_p2p(name) THEN 'pipeline'
       WHEN regexp_matches(name, 'all_?to_?all') THEN 'expert'
       WHEN regexp_matches(role, '^dp|_dp|modulo') THEN 'gradient'
       WHEN regexp_matches(role, '^tp') THEN 'tensor'
@@ -48,25 +50,22 @@ classed AS (
   JOIN windows USING (rank, step)
   LEFT JOIN roles USING (rank, group_key)
 ),
-edges AS (
-  SELECT rank, step, part, start_ns AS time_ns, 1 AS change FROM classed
+-- Each part counts its running kernels in 12 bits of one weight, the parts that go first in the lowest.
+intervals AS (
+  SELECT lane, start_ns, end_ns, 1::BIGINT << 12 * (list_position(['compute', 'tensor', 'expert', 'pipeline', 'gradient'], part) - 1) AS weight
+  FROM classed WHERE part <> 'other'
   UNION ALL
-  SELECT rank, step, part, end_ns, -1 FROM classed
+  SELECT lane, first_ns, last_ns, 1::BIGINT << 60 FROM windows
 ),
 stretches AS (
   SELECT
-    rank, step, time_ns,
-    lead(time_ns) OVER sweep - time_ns AS length_ns,
-    sum(CASE WHEN part = 'gradient' THEN change ELSE 0 END) OVER sweep > 0 AS moves_gradients,
+    lane, duration_ns AS length_ns, weight >> 60 > 0 AS in_passes, (weight >> 48) % 4096 > 0 AS moves_gradients,
     CASE
-      WHEN sum(CASE WHEN part = 'compute' THEN change ELSE 0 END) OVER sweep > 0 THEN 'compute'
-      WHEN sum(CASE WHEN part = 'tensor' THEN change ELSE 0 END) OVER sweep > 0 THEN 'tensor'
-      WHEN sum(CASE WHEN part = 'expert' THEN change ELSE 0 END) OVER sweep > 0 THEN 'expert'
-      WHEN sum(CASE WHEN part = 'pipeline' THEN change ELSE 0 END) OVER sweep > 0 THEN 'pipeline'
+      WHEN weight % (1::BIGINT << 12) > 0 THEN 'compute' WHEN weight % (1::BIGINT << 24) > 0 THEN 'tensor'
+      WHEN weight % (1::BIGINT << 36) > 0 THEN 'expert' WHEN weight % (1::BIGINT << 48) > 0 THEN 'pipeline'
       ELSE 'idle'
     END AS part
-  FROM edges
-  WINDOW sweep AS (PARTITION BY rank, step ORDER BY time_ns, change ROWS UNBOUNDED PRECEDING)
+  FROM sweep('intervals')
 ),
 per_step AS (
   SELECT
@@ -78,9 +77,7 @@ per_step AS (
     sum(length_ns * (NOT in_passes AND part = 'compute')::INT) AS optimizer_ns,
     sum(length_ns * moves_gradients::INT) AS gradient_ns,
     sum(length_ns * (NOT in_passes AND part = 'idle' AND moves_gradients)::INT) AS exposed_gradient_ns
-  FROM (
-    SELECT *, time_ns >= first_ns AND time_ns < last_ns AS in_passes FROM stretches JOIN windows USING (rank, step)
-  )
+  FROM stretches JOIN windows USING (lane)
   GROUP BY rank, step, forwards, backwards
 ),
 transfers AS (

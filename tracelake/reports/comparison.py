@@ -1,7 +1,7 @@
 """What changed between two runs: as tables, and as sections for the terminal."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import polars as pl
@@ -23,6 +23,7 @@ PARTS = {
 }
 _CAUSES_SHOWN = 6
 _ITEMS_SHOWN = 4
+_OWN_SHOWN = 10
 _NAME_WIDTH = 56
 
 
@@ -33,6 +34,15 @@ class Compared:
     base: Side
     new: Side
     tables: dict[str, pl.DataFrame]
+    # The user's own pair models.
+    own: dict[str, pl.DataFrame] = field(default_factory=dict)
+
+    def own_sections(self, language: str) -> Iterator[Section]:
+        for name, rows in self.own.items():
+            cells = [[shortened(str(value), _NAME_WIDTH) for value in row] for row in rows.head(_OWN_SHOWN).rows()]
+            more = [render("summary_more", {"count": rows.height - _OWN_SHOWN}, language)] * (rows.height > _OWN_SHOWN)
+            figures = [kind.is_numeric() for kind in rows.dtypes]
+            yield Section(" ".join([name, *more]), rows=[rows.columns, *cells], figures=figures)
 
     def title(self, language: str) -> str:
         return render("compare_title", {"base": label(self.base), "new": label(self.new)}, language)

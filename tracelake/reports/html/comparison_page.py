@@ -5,13 +5,13 @@ from typing import Any
 
 import polars as pl
 
-from tracelake.duck import connect
+from tracelake.duck import connect, identifier
 from tracelake.lake.pairs import Side
 from tracelake.messages import catalogue, duration, percent, render
 from tracelake.reports.comparison import Compared, Comparison
 from tracelake.reports.html.document import Fact, Overview, document
 from tracelake.reports.html.figures import fill
-from tracelake.reports.html.sections import PageSection, sections
+from tracelake.reports.html.sections import Figure, PageSection, sections
 from tracelake.reports.html.sources import RowSource
 
 _TONES = {"slower": "bad", "cannot_tell": "unsure"}
@@ -33,11 +33,12 @@ def page_of(
 ) -> str:
     """A page whose figures query these tables, and name the command that prints them."""
     command = f"tracelake compare {_words(compared.base, 'base')} {_words(compared.new, 'new')} --format json"
+    own = PageSection("own", tuple(Figure(name, f"FROM {identifier(name)}", limit=1000) for name in compared.own))
     with connect() as connection:
-        for name, rows in tables.items():
+        for name, rows in {**compared.own, **tables}.items():
             connection.register(name, rows)
         source = RowSource(lambda query: connection.sql(query).pl(), printed_by=command)
-        return document(overview, fill(shown, source, language), language)
+        return document(overview, fill([*shown, own], source, language), language)
 
 
 def _words(side: Side, name: str) -> str:

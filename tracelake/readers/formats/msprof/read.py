@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from tracelake.readers.cann import database as cann_database
+from tracelake.readers.cann.iterations import read_iterations, with_steps
 from tracelake.readers.cann.kernel_csv import l2_cache_of
 from tracelake.readers.cann.names import Exports, newest_exports
 from tracelake.readers.cann.side_files import read_side_files
@@ -15,7 +16,6 @@ from tracelake.readers.files.database import Database
 from tracelake.readers.files.json_file import as_integer
 from tracelake.readers.formats.msprof import text
 from tracelake.readers.formats.msprof.exporter import export_copy
-from tracelake.readers.formats.msprof.iterations import read_iterations, with_steps
 from tracelake.readers.formats.raw.decode import decode
 
 _NOT_EXPORTS = (

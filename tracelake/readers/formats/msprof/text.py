@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from tracelake.readers.cann.iterations import with_steps, write_traced_iterations
 from tracelake.readers.cann.kernel_csv import l2_cache_of, spool_fused_operators, spool_kernel_tables
 from tracelake.readers.cann.names import Exports
 from tracelake.readers.cann.summaries import with_reported_groups
@@ -12,7 +13,6 @@ from tracelake.readers.conversion import Conversion
 from tracelake.readers.conversion.spool import Spool
 from tracelake.readers.files.csv_table import CsvTable
 from tracelake.readers.files.trace_file import Trace, read_trace
-from tracelake.readers.formats.msprof.iterations import with_steps, write_traced_iterations
 
 # Old exports write each track to a file of its own as well, which `msprof.json` repeats.
 _TRACKS = (

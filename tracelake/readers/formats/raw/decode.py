@@ -3,10 +3,10 @@
 import polars as pl
 
 from tracelake.errors import InputError
+from tracelake.readers.cann.iterations import with_steps, write_iterations
 from tracelake.readers.common.kernels import COUNTER, spool_kernels, with_issues, write_kernels
 from tracelake.readers.common.task_kinds import collective_type, core_of
 from tracelake.readers.conversion import Conversion
-from tracelake.readers.formats.msprof.iterations import with_steps, write_iterations
 from tracelake.readers.formats.raw import device
 from tracelake.readers.formats.raw.collection import Clock, Collection
 from tracelake.readers.formats.raw.counters import with_hwts_counters, with_stars_counters

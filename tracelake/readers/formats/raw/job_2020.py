@@ -2,10 +2,10 @@
 
 import polars as pl
 
+from tracelake.readers.cann.iterations import with_steps, write_iterations
 from tracelake.readers.common.kernels import spool_kernels, write_kernels
 from tracelake.readers.common.task_kinds import collective_type
 from tracelake.readers.conversion import Conversion
-from tracelake.readers.formats.msprof.iterations import with_steps, write_iterations
 from tracelake.readers.formats.raw.collection import Clock
 from tracelake.readers.formats.raw.device import hwts_tasks
 from tracelake.readers.formats.raw.streams import Streams, paired

@@ -1,0 +1,189 @@
+"""Asking a lake and its runs. What is slow to load is imported by the method that needs it."""
+
+import os
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from tracelake.duck import identifier
+from tracelake.errors import UsageError
+from tracelake.lake.lake import Lake
+from tracelake.lake.manifest import Version
+from tracelake.lake.query import Parameters, Session
+from tracelake.machine import memory_limited
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from tracelake.catalog.graph import Catalog
+    from tracelake.reports.summary import Summary
+
+Location = str | os.PathLike[str]
+
+
+def open(lake: Location | None = None) -> "OpenLake":
+    """Open a lake: the one given, else `$TRACELAKE_LAKE`, else `./lake`.
+
+    >>> tracelake.open("lake").sql("SELECT rank, cause, lost_ns FROM slow_ranks")  # doctest: +SKIP
+    """
+    return OpenLake(Lake(lake_location(lake)))
+
+
+@dataclass(frozen=True, repr=False)
+class OpenLake:
+    lake: Lake
+
+    def __repr__(self) -> str:
+        return f"tracelake.open({self.lake.store.root!r})"
+
+    def runs(self) -> list[str]:
+        return self.lake.runs()
+
+    def run(self, name: str) -> "Run":
+        """`job` is its newest version, and `job@2` that one."""
+        return Run(self.lake, self.lake.version(*run_and_version(name)))
+
+    def tables(self) -> "pl.DataFrame":
+        """The public tables, with their rows over all runs."""
+        import polars as pl
+
+        from tracelake.lake.user_models import lake_catalog
+
+        return pl.DataFrame(list_tables(lake_catalog(self.lake), self.lake.newest_versions()))
+
+    def sql(
+        self,
+        query: str,
+        parameters: Parameters = None,
+        *,
+        at: Mapping[str, int | None] | None = None,
+        base: str | None = None,
+        new: str | None = None,
+        memory: str | int | None = None,
+    ) -> "pl.DataFrame":
+        """One query on the newest version of every run, or on the runs in `at`. `base` and `new` add the pair tables.
+
+        >>> lake.sql("FROM step_times WHERE rank = $rank", parameters={"rank": 1})  # doctest: +SKIP
+        """
+        with memory_limited(memory), self.session(query, at, base, new) as session:
+            return session.frame(query, parameters)
+
+    def session(self, query: str, at: Mapping[str, int | None] | None, base: str | None, new: str | None) -> Session:
+        if not base and not new:
+            return Session(self.lake, at, only_query=query)
+        if not (base and new) or at:
+            raise UsageError("give both the base and the new run, each as RUN[@VERSION], and no other versions")
+        from tracelake.lake.pairs import PairSession, Side
+
+        return PairSession(self.lake, Side(self.run(base).manifest), Side(self.run(new).manifest))
+
+
+@dataclass(frozen=True, repr=False)
+class Run:
+    """One version of a run. Its answers stay the same, whatever is published later."""
+
+    lake: Lake
+    manifest: Version
+
+    def __repr__(self) -> str:
+        return f"tracelake.open({self.lake.store.root!r}).run('{self.name}@{self.version}')"
+
+    @property
+    def name(self) -> str:
+        return self.manifest.run
+
+    @property
+    def version(self) -> int:
+        return self.manifest.number
+
+    @property
+    def verdict(self) -> str | None:
+        """As in `run_health`; None for a run that is no profile of a job."""
+        with self.summary() as summary:
+            return next((row["verdict"] for row in summary.session.table("run_health")), None)
+
+    def sql(self, query: str, parameters: Parameters = None) -> "pl.DataFrame":
+        """One query, in which every table holds this run alone."""
+        return OpenLake(self.lake).sql(query, parameters, at={self.name: self.version})
+
+    def table(self, name: str) -> "pl.DataFrame":
+        """This run's rows. Those of a table over all runs, such as `run_trends`, still take the others into account."""
+        with self.summary() as summary:
+            if name in self.manifest.tables or summary.session.catalog.scope(name) != "lake":
+                return summary.session.frame(f"FROM {identifier(name)}")
+        return OpenLake(self.lake).sql(f"FROM {identifier(name)}").filter(run=self.name)
+
+    def explain(self, *, rank: int | None = None, step: int | None = None, language: str = "en") -> str:
+        """What holds the run, or that rank or step, back: a sentence a line."""
+        return "\n".join(sentence for _, sentence in self.story(rank=rank, step=step, language=language))
+
+    def story(self, *, rank: int | None = None, step: int | None = None, language: str = "en") -> list[tuple[str, str]]:
+        """The sentences of `explain`, each after its topic."""
+        from tracelake.reports.explain import Story
+
+        with self.summary(language) as summary:
+            return Story(summary, rank, step).sentences()
+
+    def findings(self, *, language: str = "en") -> "pl.DataFrame":
+        """What to change, by the time that it wins."""
+        import polars as pl
+
+        from tracelake.reports.advice import translated
+
+        with self.summary(language) as summary:
+            rows = summary.session.frame("FROM findings").sort("position")
+            return pl.DataFrame([translated(summary, row) for row in rows.to_dicts()], rows.schema)
+
+    def report(
+        self,
+        path: Location | None = None,
+        *,
+        language: str = "en",
+        ranks: Collection[int] = (),
+        steps: Collection[int] = (),
+    ) -> Path:
+        """Write the page that opens offline, by default as RUN.html. Its drill-down holds `ranks` and `steps`."""
+        from tracelake.exports.files import check_output, write_text
+        from tracelake.reports.html import run_page
+
+        file = Path(path or ".").expanduser()
+        file = file / f"{self.name}.html" if file.is_dir() else file
+        check_output(file, self.lake, self.manifest)
+        return write_text(run_page(self.lake, self.manifest, language, ranks=ranks, steps=steps), file)
+
+    @contextmanager
+    def summary(self, language: str = "en", lake_flag: str = "") -> Iterator["Summary"]:
+        from tracelake.messages import LANGUAGES
+        from tracelake.reports.summary import Summary
+
+        if language not in LANGUAGES:
+            raise UsageError(f"the language is one of {', '.join(LANGUAGES)}, not {language!r}")
+        with Session(self.lake, {self.name: self.version}) as session:
+            yield Summary(session, self.manifest, language, lake_flag)
+
+
+def list_tables(catalog: "Catalog", versions: Sequence[Version]) -> list[dict[str, Any]]:
+    kinds = {"rank": "model", "run": "model", "lake": "across runs", "pair": "two runs"}
+    records = []
+    for name in sorted(name for name in [*catalog.schemas, *catalog.models] if not name.startswith("_")):
+        model, rows = catalog.models.get(name), sum(one.tables[name].rows for one in versions if name in one.tables)
+        facts = {
+            "kind": kinds[model.scope] if model else "ingested",
+            "rows": rows if not model or model.is_stored else None,
+        }
+        records.append({"table": name, **facts, "description": catalog.doc(name)})
+    return records
+
+
+def lake_location(given: Location | None) -> str:
+    return os.fspath(given or os.environ.get("TRACELAKE_LAKE") or "lake")
+
+
+def run_and_version(text: str) -> tuple[str, int | None]:
+    found = re.fullmatch(r"([^@]+)(?:@([0-9]{1,9}))?", text)
+    if not found:
+        raise UsageError(f"{text}: name a run as RUN or RUN@VERSION, such as job@2")
+    return found[1], int(found[2]) if found[2] else None

@@ -134,6 +134,27 @@ def test_layers_are_compared_with_a_kineto_run(top, tmp_path):
     assert (match, module, float(ratio)) == ("fuzzy", "SelfAttention_0", pytest.approx(2, abs=0.05))
 
 
+def test_a_text_job_gets_no_database_unless_a_recipe_asks_and_then_a_note(job, built, tmp_path):
+    common = ["cluster", "-d", job, "--lake", built, "-o", tmp_path]
+    tracelake(*common)
+    assert {path.suffix for path in (tmp_path / OUTPUT).iterdir()} == {".csv", ".json"}
+    assert "Insight" in tracelake(*common, "-m", "cluster_time_summary").stderr
+
+
+def test_insight_is_made_to_parse_again_and_another_jobs_tables_go(top, tmp_path):
+    names = "SELECT name FROM sqlite_master WHERE name IN ('status_info', 'SlowRank', 'mine') ORDER BY 1"
+    cluster(top, "all", tmp_path)
+    with closing(sqlite3.connect(tmp_path / OUTPUT / "cluster_analysis.db")) as database:
+        database.executescript("PRAGMA user_version = 7; CREATE TABLE status_info (key); CREATE TABLE mine (x)")
+    assert "note" not in cluster(top, "slow_rank", tmp_path).stderr
+    assert query(tmp_path, names) == [("SlowRank",), ("mine",), ("status_info",)]
+    cluster(top, "all", tmp_path)
+    assert query(tmp_path, names) == [("SlowRank",), ("mine",)]
+    lake, _, base = sides(top)
+    write_output(lake, Request(base, ["all"]), tmp_path)
+    assert query(tmp_path, names) == [("mine",)]
+
+
 def test_a_second_recipe_reads_no_dump_and_keeps_the_firsts_tables(top, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     before = Lake(top / "lake").version("job").number

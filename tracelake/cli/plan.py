@@ -114,7 +114,9 @@ def command(
     if launch_script:
         flags = flags_of(estimates[0], overlaps=profile.step_end.overlaps)
         diff = launch_script.diff(flags, nodes=nodes, devices_per_node=devices_per_node)
-        rows = [row | {"diff": diff if row is rows[0] else None} for row in rows]
+        for row, estimate in zip(rows, estimates, strict=False):
+            own = launch_script.in_its_own_words(flags_of(estimate, overlaps=profile.step_end.overlaps))
+            row |= {"flags": " ".join(spelled(own)), "diff": diff if row is rows[0] else None}
 
     if form == "table":
         print_records(rows, form, columns=[column for column in rows[0] if column not in _TABLE_OMITS])

@@ -13,9 +13,31 @@ Flags = dict[str, str | None]
 """Each flag's value: empty for a switch, and None for a flag that must be absent."""
 
 _MAX_BYTES = 1 << 20
-_VALUE = r"""(?:=|[ \t]+(?:\\\r?\n[ \t]*)?(?!-))(\$\(\([^\n]*?\)\)+|\$\([^)\n]*\)|"[^"\s]+"|'[^'\s]+'|[^\s"'\\);]+)"""
+_LISTED = r"""\\?["'][\[E][^\n"']*["']|E[tmL\d|*,()]*L"""
+_WORD = r"""\$\(\([^\n]*?\)\)+|\$\([^)\n]*\)|"[^"\s]+"|'[^'\s]+'|[^\s"'\\);]+"""
+_VALUE = rf"(?:=|[ \t]+(?:\\\r?\n[ \t]*)?(?!-))({_LISTED}|{_WORD})"
 _COMMENT = re.compile(r"(?:^|(?<=\s))#[^\r\n]*")
-_SWITCHES = ("--sequence-parallel", "--use-distributed-optimizer", "--overlap-grad-reduce", "--overlap-param-gather")
+_SWITCHES = (
+    *("--sequence-parallel", "--use-distributed-optimizer", "--overlap-grad-reduce", "--overlap-param-gather"),
+    *("--recompute-activations", "--account-for-embedding-in-pipeline-split", "--account-for-loss-in-pipeline-split"),
+)
+# MindSpeed-LLM's flag for the layers of each stage, MindSpeed's, and the one that both MindSpeed and Megatron take.
+_LAYER_LIST = "--num-layer-list"
+_NESTED_LIST = "--pipeline-num-transformer-layers"
+_LAYOUT = "--pipeline-model-parallel-layout"
+# The estimate holds only without these.
+_NOT_MODELLED = (
+    *("--num-layers-per-virtual-pipeline-stage", "--num-virtual-stages-per-pipeline-rank"),
+    *("--microbatch-group-size-per-virtual-pipeline-stage", "--context-parallel-size", "--recompute-activations"),
+    *(
+        "--decoder-first-pipeline-num-layers",
+        "--decoder-last-pipeline-num-layers",
+        "--noop-layers",
+        _NESTED_LIST,
+        _LAYOUT,
+    ),
+    *("--account-for-embedding-in-pipeline-split", "--account-for-loss-in-pipeline-split"),
+)
 _ANCHORS = ("--micro-batch-size", "--global-batch-size", "--tensor-model-parallel-size", "--num-layers")
 
 
@@ -27,7 +49,7 @@ def flags_of(estimate: Estimate, *, overlaps: bool = True) -> Flags:
         "--expert-model-parallel-size": str(blocks.ep) if blocks.ep > 1 else None,
         "--micro-batch-size": str(blocks.mbs),
         "--global-batch-size": str(strategy.global_batch),
-        "--num-layer-list": ",".join(map(str, estimate.split)) if len(set(estimate.split)) > 1 else None,
+        _LAYER_LIST: ",".join(map(str, estimate.split)) if len(set(estimate.split)) > 1 else None,
         "--sequence-parallel": "" if blocks.sp else None,
         "--use-distributed-optimizer": "" if strategy.dist_opt else None,
         "--recompute-granularity": "full" if strategy.recompute else None,
@@ -35,11 +57,7 @@ def flags_of(estimate: Estimate, *, overlaps: bool = True) -> Flags:
         "--recompute-num-layers": "1" if strategy.recompute else None,
         **({"--overlap-grad-reduce": ""} if overlaps else {}),
         **({} if strategy.dist_opt else {"--overlap-param-gather": None}),
-        # The estimate holds only without these.
-        "--num-layers-per-virtual-pipeline-stage": None,
-        "--context-parallel-size": None,
-        "--decoder-first-pipeline-num-layers": None,
-        "--decoder-last-pipeline-num-layers": None,
+        **dict.fromkeys(_NOT_MODELLED),
     }
 
 
@@ -59,13 +77,18 @@ class LaunchScript:
     def number(self, flag: str) -> int | None:
         """A flag's value, if it is one plain number or a variable that is set to one."""
         values = {self._text[slice(*_value_span(self._text, use))].strip("\"'") for use in _uses(self._text, flag)}
-        return int(value) if len(values) == 1 and re.fullmatch("[0-9]{1,9}", value := values.pop()) else None
+        if len(values) != 1 or not re.fullmatch("[0-9]{1,9}", value := values.pop()):
+            return None
+        # MindSpeed pads the stages with layers that do nothing, and counts them.
+        padding = _uses(self._text, "--noop-layers")[:1] if flag == "--num-layers" else []
+        return int(value) - sum(len(re.findall(r"\b\d+", use[1])) for use in padding)
 
     def diff(self, flags: Flags, *, nodes: int, devices_per_node: int) -> str:
         text = self._text
         anchor = next((flag for flag in _ANCHORS if _uses(text, flag)), None)
         if not anchor:
             raise UsageError(f"{self.path} passes none of {', '.join(_ANCHORS)}, so the flags have no place in it")
+        flags = self.in_its_own_words(flags)
         missing = spelled({flag: value for flag, value in flags.items() if not _uses(text, flag)})
         launcher = {
             "--nnodes": str(nodes),
@@ -83,6 +106,27 @@ class LaunchScript:
         lines = difflib.diff_bytes(difflib.unified_diff, old, new, b"a/" + name, b"b/" + name)
         ended = (line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n" for line in lines)
         return b"".join(ended).decode(errors="surrogateescape")
+
+    def in_its_own_words(self, flags: Flags) -> Flags:
+        """An uneven split, as the script's framework spells it. Within quotes, the shell leaves `|` and `*` alone."""
+        text = self._text
+        if _uses(text, "--noop-layers") and (layers := self.number("--num-layers")):
+            flags = flags | {"--num-layers": str(layers)}
+        if not flags[_LAYER_LIST] or _uses(text, _LAYER_LIST) or re.search("(?i)mindspeed.llm|modellink", _code(text)):
+            return flags
+        split = str(flags[_LAYER_LIST]).split(",")
+        if _uses(text, _NESTED_LIST):
+            flag, value = _NESTED_LIST, f"[{','.join(f'[{layers}]' for layers in split)}]"
+        else:
+            stages = "|".join(f"t*{layers}" for layers in split)
+            flag, value = _LAYOUT, f"E{stages}{'m' * (self.number('--mtp-num-layers') or 0)}L"
+        is_quoted = next((_is_quoted(text, use) for place in (flag, *_ANCHORS) for use in _uses(text, place)), False)
+        return flags | {_LAYER_LIST: None, flag: value if is_quoted else f'"{value}"'}
+
+
+def _is_quoted(text: str, use: re.Match[str]) -> bool:
+    unescaped = re.sub(r"(?s)\\.", "", _code(text)[: use.start()])
+    return bool(re.search("[\"']", re.sub(r"\"[^\"]*\"|'[^']*'", "", unescaped)))
 
 
 def _code(text: str) -> str:

@@ -6,7 +6,7 @@ import os
 import shutil
 import sqlite3
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -15,6 +15,7 @@ from typing import Any, TextIO
 
 import polars as pl
 
+from tracelake.duck import identifier
 from tracelake.errors import ModelError, UsageError
 from tracelake.exports.files import check_outside_dumps, replacing, write_csv
 from tracelake.exports.msprof_analyze.copies import write_copies
@@ -78,6 +79,7 @@ def write_output(lake: Lake, request: Request, path: Path) -> Written:
     settings = {**request.settings, "rank_id": request.rank_id, "parallel_types": request.parallel_types}
     with open_tables(lake, request.side, request.baseline, settings) as session:
         lacking = _lacking(session)
+        is_text = session.frame("SELECT bool_and(ends_with(format, '-text')) FROM ranks").item()
         for mode in request.modes:
             recipe = RECIPES[mode]
             if recipe.analysis in lacking:
@@ -97,9 +99,17 @@ def write_output(lake: Lake, request: Request, path: Path) -> Written:
                 for name in recipe.text_files
                 if folder / name not in written.files
             ]
+    # One file of that name makes MindStudio Insight look for the ranks' databases, and a text job has none.
+    if is_text and all(RECIPES[mode].text_files for mode in request.modes) and not (folder / DATABASE).exists():
+        stored.clear()
     written.tables = [name for name, rows in stored.items() if rows.height]
     if written.tables or (stored and (folder / DATABASE).exists()):
         _write_database(stored, folder / DATABASE, request, written)
+        if is_text:
+            written.notes.append(
+                f"Keep {DATABASE} out of the folder that you import into MindStudio Insight: beside text dumps, it "
+                "makes Insight load no rank."
+            )
     return written
 
 
@@ -130,25 +140,38 @@ def _tables(session: SidesSession, recipe: Recipe, skipped: Sequence[str]) -> It
 
 def _write_database(tables: Mapping[str, pl.DataFrame], path: Path, request: Request, written: Written) -> None:
     version = request.side.version
-    # The layout has no table to say which dumps it came from, so the file's header does.
-    origin = zlib.crc32(repr([part.key for part in version.parts]).encode()) >> 1
+    # The layout has no table to say which dumps it came from, so the file's header does. Insight owns `user_version`.
+    origin = zlib.crc32(repr([part.key for part in version.parts]).encode()) >> 1 or 1
     with _alone_in(path.parent), replacing(path) as aside:
         if path.exists() and not request.starts_afresh:
             shutil.copyfile(path, aside)
         try:
             with closing(sqlite3.connect(aside)) as database, database:
-                [(earlier,)] = database.execute("PRAGMA user_version")
-                others = {name for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
-                if (others := others - tables.keys()) and earlier != origin:
-                    kept = ", ".join(sorted(others))
-                    written.notes.append(f"{path} keeps tables that were not made from these dumps: {kept}.")
-                else:
-                    database.execute(f"PRAGMA user_version = {origin}")
+                _clear_for(
+                    database, tables, origin, f"{path} keeps tables that were not made from these dumps", written
+                )
                 for name, rows in tables.items():
                     store_table(database, name, rows)
         except sqlite3.Error as error:
             raise UsageError(f"{path} cannot be written: {error}. If it is damaged, remove it") from error
     written.files.append(path)
+
+
+def _clear_for(database: sqlite3.Connection, tables: Collection[str], origin: int, note: str, written: Written) -> None:
+    """What tracelake made from other dumps goes. What another program made stays."""
+    [(earlier,)] = database.execute("PRAGMA application_id")
+    held = {name for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
+    ours = {name for name in held if any(name.rstrip("0123456789") in recipe.tables for recipe in RECIPES.values())}
+    stale = ours if earlier not in (0, origin) else set()
+    if "ClusterBaseInfo" in {*tables, *stale}:
+        # Insight rewrites that table on import, unless this one says that it has done so.
+        stale |= held & {"status_info"}
+    for name in stale:
+        database.execute(f"DROP TABLE {identifier(name)}")
+    if not earlier and (others := ours - set(tables)):
+        written.notes.append(f"{note}: {', '.join(sorted(others))}.")
+    else:
+        database.execute(f"PRAGMA application_id = {origin}")
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from tracelake.errors import UsageError
 from tracelake.exports.files import replacing
+from tracelake.exports.perfetto.lanes import further_lanes
 from tracelake.lake.lake import Lake
 from tracelake.lake.manifest import Version
 from tracelake.lake.pairs import Side, SidesSession
@@ -32,6 +33,8 @@ def export(
         [about] = session.records("SELECT origin_ns, slices FROM origin")
         if not about["slices"]:
             raise UsageError(f"{version.run} has no kernels or calls on those ranks, so there is no timeline")
+        spans = session.frame("SELECT slice_id, track_number, start_ns, start_ns + duration_ns AS end_ns FROM slices")
+        session.connection.register("further_lanes", further_lanes(spans))
         session.frame("FROM events LIMIT 0")
         lines = session.connection.execute("FROM events")
         opener = gzip.open if output.suffix == ".gz" else open

@@ -1,6 +1,12 @@
 -- The trace's events, each as JSON. Process ids are rank + 1, since a viewer takes process 0 for the idle task.
+-- `further_lanes` has the slices that do not nest on their own track. Each lane is drawn as a track.
 WITH placed AS (
-  SELECT *, rank + 1 AS pid, (aligned_ns - origin_ns)::DECIMAL(18, 0) * 0.001 AS ts FROM slices, (SELECT origin_ns FROM origin)
+  SELECT
+    * REPLACE (concat_ws(' ', track, '(' || lane + 1 || ')') AS track),
+    dense_rank() OVER (ORDER BY track_number, lane NULLS FIRST) AS track_id,
+    rank + 1 AS pid,
+    (aligned_ns - origin_ns)::DECIMAL(18, 0) * 0.001 AS ts
+  FROM slices LEFT JOIN further_lanes USING (slice_id), (SELECT origin_ns FROM origin)
 ),
 
 -- From the operator that launched a kernel, or else from its CANN call.

@@ -16,7 +16,8 @@ device_spans AS (
 host AS (
   SELECT calls.*
   FROM (
-    SELECT rank, 'host ' || thread AS track, name, kind AS category, thread, start_ns, duration_ns,
+    -- Python frames begin and end within operators and the user's ranges, so they do not nest with them.
+    SELECT rank, if(kind = 'python', 'python ', 'host ') || thread AS track, name, kind AS category, thread, start_ns, duration_ns,
       json_object('shapes', input_shapes, 'stack', call_stack) AS args
     FROM framework_calls
     UNION ALL
@@ -63,9 +64,10 @@ device AS (
 )
 
 SELECT
-  *,
+  * REPLACE (greatest(duration_ns, 0) AS duration_ns),
   start_ns - coalesce(offset_ns, 0) AS aligned_ns,
   -- The device's tracks first.
-  dense_rank() OVER (ORDER BY rank, track <> 'steps', is_host, track) AS track_id
+  dense_rank() OVER (ORDER BY rank, track <> 'steps', is_host, track) AS track_number,
+  row_number() OVER () AS slice_id
 FROM (SELECT *, true AS is_host FROM host UNION ALL BY NAME SELECT *, false AS is_host FROM device)
 LEFT JOIN offsets USING (rank)

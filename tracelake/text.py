@@ -1,6 +1,7 @@
 """Bytes become text here: as UTF-8, GBK or UTF-16, whatever the locale."""
 
 import codecs
+import re
 from pathlib import Path
 
 UTF8 = ("utf-8", "utf-8-sig")
@@ -36,3 +37,15 @@ def file_encoding(path: Path) -> str:
 
 def _is_plain(content: bytes) -> bool:
     return content.isascii() and b"\0" not in content[:64]
+
+
+def numbers_in(text: str, below: int) -> set[int] | None:
+    """`0,4-7` as numbers; None if it is no such list, or goes up to the limit."""
+    spans = [
+        re.fullmatch(r"([0-9]{1,9})(?:-([0-9]{1,9}))?", item)
+        for item in re.findall(r"[^,\s]+", re.sub(r"\s*-\s*", "-", text))
+    ]
+    ends = [(int(span[1]), int(span[2] or span[1])) for span in spans if span]
+    if len(ends) < len(spans) or not all(first <= last < below for first, last in ends):
+        return None
+    return {number for first, last in ends for number in range(first, last + 1)}

@@ -7,10 +7,11 @@ import signal
 import subprocess
 import sys
 from pathlib import Path
+from unicodedata import east_asian_width
 
 import psutil
 import pytest
-from support import answers, run, start, wait_until
+from support import answers, run, start, tracelake, wait_until
 
 
 def test_the_current_folder_is_not_imported_from(job, lake, tmp_path):
@@ -48,3 +49,9 @@ def test_text_cannot_steer_a_terminal(sample_lake, form):
     os.close(ours), os.close(theirs)
     assert "]0;" in shown
     assert not set(shown) & set("\x1b\x07\x9b")
+
+
+def test_chinese_is_wrapped_by_the_cells_that_it_takes(sample_lake, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "60")
+    lines = tracelake("explain", "slow-rank", "--lang", "zh", "--lake", sample_lake).stdout.splitlines()
+    assert 50 < max(sum(1 + (east_asian_width(letter) in "WF") for letter in line) for line in lines) <= 60

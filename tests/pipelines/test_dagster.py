@@ -99,7 +99,8 @@ def test_sensor_job_checks_webhook_and_reconciling(tmp_path, lake, webhook):
     # The second capture in the folder is a run of its own.
     [second] = tick()
     assert second.partition_key == "job-2"
-    materialize(second, "kernels")
+    events = materialize(second, "kernels").get_asset_materialization_events()
+    assert {event.asset_key.path[-1] for event in events} == made.keys() - {"report"}
     assert tick() == []
     assert [(row["ranks_converted"], row["models_built"]) for row in run(job, lake)] == [(0, 0), (0, 0)]
 
@@ -107,10 +108,16 @@ def test_sensor_job_checks_webhook_and_reconciling(tmp_path, lake, webhook):
     shutil.rmtree(job)
     (models / "mine.sql").write_text("SELECT DISTINCT rank FROM step_times")
     assert definitions.resolve_job_def("reconcile").execute_in_process(QUIET, instance).success
-    stale = tick()
+    stale = sorted(tick(), key=lambda request: request.partition_key)
     assert [request.partition_key for request in stale] == ["job", "job-2"]
     materialize(stale[0], "kernels", "mine")
     assert rows(lake, "SELECT count(*) FROM mine WHERE run = 'job'") == [(4,)]
+
+    # A model that is gone since the definitions were loaded, and one with a slip, cost only themselves.
+    (models / "mine.sql").rename(models / "slip.sql").write_text("SELEC 1 2")
+    assert materialize(stale[0], "step_times", "mine").success
+    with pytest.raises(dg.Failure, match="no longer a model: mine"):
+        materialize(stale[0], "mine")
 
 
 def test_a_run_that_died_with_the_last_start_is_queued_again(lake):

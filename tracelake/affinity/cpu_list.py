@@ -1,26 +1,18 @@
 """Linux's notation for sets of CPUs: `0-23,48-71`."""
 
-import re
 from collections.abc import Iterable
 
 from tracelake.errors import UsageError
+from tracelake.text import numbers_in
 
 Cpus = frozenset[int]
 
 MAX_CPUS = 65_536
-_RANGE = re.compile(r"([0-9]{1,9})(?:\s*-\s*([0-9]{1,9}))?")
 
 
 def parse_cpus(text: str) -> Cpus:
-    cpus: set[int] = set()
-    for part in filter(None, (part.strip() for part in text.split(","))):
-        found = _RANGE.fullmatch(part)
-        if not found or int(found[1]) > int(found[2] or found[1]):
-            raise UsageError(f"{text!r} is not a list such as 0-23,48-71")
-        first, last = int(found[1]), int(found[2] or found[1])
-        if last >= MAX_CPUS:
-            raise UsageError(f"{text!r} goes past the limit of {MAX_CPUS:,} CPUs")
-        cpus.update(range(first, last + 1))
+    if (cpus := numbers_in(text, MAX_CPUS)) is None:
+        raise UsageError(f"{text!r} is not a list such as 0-23,48-71, within the limit of {MAX_CPUS:,} CPUs")
     return frozenset(cpus)
 
 

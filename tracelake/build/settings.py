@@ -13,7 +13,7 @@ from tracelake.errors import InputError, MissingRowsWarning, ModelError, UsageEr
 from tracelake.lake.lake import Lake
 from tracelake.lake.manifest import Settings
 from tracelake.lake.user_models import UserModels, keep_user_models, user_models
-from tracelake.storage import storable
+from tracelake.storage import on_disk, storable
 from tracelake.text import decode
 
 MODEL_LIMIT_BYTES = 1 << 20
@@ -59,7 +59,7 @@ class Choices:
         folder = held.folder if self.models_folder is None else self.models_folder
         if not folder:
             return Models(held if self.models_folder is None else UserModels(), held, frozenset())
-        path = Path(folder).expanduser().resolve()
+        path = Path(on_disk(folder)).expanduser().resolve()
         if not os.access(path, os.R_OK) or not path.is_dir():
             if is_strict:
                 raise UsageError(f"{folder}: there is no such folder of models")

@@ -13,21 +13,21 @@ from tracelake.catalog.graph import Catalog
 from tracelake.catalog.models import Model
 
 # A table and one of its columns; `*` where a Python function or a construct hides which.
-Source = tuple[str, str]
+ColumnOf = tuple[str, str]
 
 
 @dataclass
 class Lineage:
     catalog: Catalog
-    _direct: dict[str, dict[str, set[Source]]] = field(default_factory=dict)
+    _direct: dict[str, dict[str, set[ColumnOf]]] = field(default_factory=dict)
 
-    def direct(self, table: str) -> dict[str, set[Source]]:
+    def direct(self, table: str) -> dict[str, set[ColumnOf]]:
         """For each column of a model, the columns of its inputs that give its value. Filters and joins do not count."""
         if table not in self._direct:
             self._direct[table] = self._traced(table)
         return self._direct[table]
 
-    def origins(self, table: str, column: str) -> set[Source]:
+    def origins(self, table: str, column: str) -> set[ColumnOf]:
         """The ingested columns at the far end."""
         seen, waiting = set(), [(table, column)]
         while waiting:
@@ -38,7 +38,7 @@ class Lineage:
             seen.add(source)
         return {source for source in seen if source[0] in self.catalog.schemas}
 
-    def _traced(self, table: str) -> dict[str, set[Source]]:
+    def _traced(self, table: str) -> dict[str, set[ColumnOf]]:
         model = self.catalog.models[table]
         everything = {(name, "*") for name in self.catalog.inputs(model)}
         unknown = {column.name: everything for column in model.columns}
@@ -61,7 +61,7 @@ class Lineage:
             return unknown or {"*": everything}
         return {name.lower(): set(self._sources(node, everything)) for name, node in nodes.items()}
 
-    def _sources(self, node: sqlglot.lineage.Node, everything: set[Source]) -> Iterator[Source]:
+    def _sources(self, node: sqlglot.lineage.Node, everything: set[ColumnOf]) -> Iterator[ColumnOf]:
         for leaf in (found for found in node.walk() if not found.downstream):
             column = leaf.name.rpartition(".")[2].strip('"').lower()
             if isinstance(leaf.expression, exp.Table):

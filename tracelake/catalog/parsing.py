@@ -1,17 +1,19 @@
 """What a model's SQL says about itself. The answers are cached on disk, since sqlglot is slow to load and run."""
 
-import os
 import re
 from contextlib import suppress
-from pathlib import Path
+from functools import cache
 
 import msgspec
+from platformdirs import user_cache_dir
 
 from tracelake.errors import ModelError
 from tracelake.fingerprints import fingerprint
+from tracelake.storage import LocalStore
 
 # Raise it with any change to `Parsed` or to how it is filled.
 _VERSION = 1
+_CACHE = f"models-{_VERSION}.json"
 _CACHED_MODELS = 2000
 
 
@@ -37,23 +39,23 @@ class Parsed(msgspec.Struct, frozen=True):
 
 def parse_all(texts: dict[str, str]) -> dict[str, Parsed]:
     """From a file's name, which errors use, to its SQL."""
-    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
-    file = Path(home, "tracelake", f"models-{_VERSION}.json")
-    cached: dict[str, Parsed] = {}
-    with suppress(OSError, msgspec.DecodeError):
-        cached = msgspec.json.decode(file.read_bytes(), type=dict[str, Parsed])
+    cached = _cached()
     keys = {name: fingerprint(text) for name, text in texts.items()}
     fresh = {keys[name]: _parse(name, text) for name, text in texts.items() if keys[name] not in cached}
     if fresh:
-        with suppress(OSError):
-            file.parent.mkdir(parents=True, exist_ok=True)
-            aside = file.with_suffix(f".{os.urandom(4).hex()}")
-            kept = (
-                cached if len(cached) < _CACHED_MODELS else {key: cached[key] for key in cached.keys() & keys.values()}
-            )
-            aside.write_bytes(msgspec.json.encode(kept | fresh))
-            aside.replace(file)
-    return {name: fresh.get(key) or cached[key] for name, key in keys.items()}
+        kept = cached if len(cached) < _CACHED_MODELS else {key: cached[key] for key in cached.keys() & keys.values()}
+        with suppress(OSError), (store := LocalStore(user_cache_dir("tracelake"))).scratch("") as scratch:
+            (scratch / _CACHE).write_bytes(msgspec.json.encode(kept | fresh))
+            store.keep(scratch / _CACHE, _CACHE)
+    cached |= fresh
+    return {name: cached[key] for name, key in keys.items()}
+
+
+@cache
+def _cached() -> dict[str, Parsed]:
+    with suppress(OSError, msgspec.DecodeError):
+        return msgspec.json.decode(LocalStore(user_cache_dir("tracelake")).read(_CACHE), type=dict[str, Parsed])
+    return {}
 
 
 def _parse(name: str, text: str) -> Parsed:

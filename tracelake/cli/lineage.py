@@ -1,6 +1,6 @@
 import click
 
-from tracelake.catalog.lineage import Lineage, Source
+from tracelake.catalog.lineage import ColumnOf, Lineage
 from tracelake.catalog.schemas import schemas
 from tracelake.cli.options import format_option, lake_option
 from tracelake.cli.output import print_records
@@ -24,7 +24,7 @@ def command(subject: str, location: str, form: str) -> None:
     if column and column not in columns:
         raise UsageError(f"{table} has no column {column}.{suggest(column, columns)}")
 
-    def listed(sources: set[Source]) -> list[str] | str:
+    def listed(sources: set[ColumnOf]) -> list[str] | str:
         names = sorted(".".join(source) for source in sources)
         return names if form == "json" else ", ".join(names)
 

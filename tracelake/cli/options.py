@@ -1,6 +1,5 @@
 """Options that several commands share."""
 
-import re
 from collections.abc import Callable
 from typing import Any
 
@@ -8,6 +7,7 @@ import click
 
 from tracelake.errors import UsageError
 from tracelake.machine import memory_limited
+from tracelake.text import numbers_in
 
 # The exit status for "done, but some input could not be read".
 PARTLY_READ = 3
@@ -83,8 +83,6 @@ def retention_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def rank_list(text: str) -> list[int]:
-    """`0,4-7` as numbers."""
-    spans = [re.fullmatch(r"([0-9]{1,6})(?:-([0-9]{1,6}))?", item) for item in text.replace(",", " ").split()]
-    if not spans or not all(span and int(span[1]) <= int(span[2] or span[1]) for span in spans):
+    if not (ranks := numbers_in(text, 1_000_000)):
         raise UsageError(f"{text!r}: give ranks such as 0,4-7")
-    return sorted({rank for span in spans if span for rank in range(int(span[1]), int(span[2] or span[1]) + 1)})
+    return sorted(ranks)

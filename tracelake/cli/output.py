@@ -1,4 +1,4 @@
-"""Printing rows as a table, JSON or CSV, with the standard library alone so that a query starts quickly."""
+"""Printing rows as a table, JSON or CSV. `rich.Table` would take a second for a thousand rows."""
 
 import csv
 import json
@@ -8,13 +8,14 @@ import re
 import shutil
 import sys
 import textwrap
-import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from itertools import chain, count, islice
 from pathlib import Path
 from typing import Any
+
+from rich.cells import cell_len
 
 Row = Sequence[Any]
 
@@ -48,6 +49,13 @@ def print_written(path: Path) -> None:
 def wrapped(text: str, *, indent: str = "") -> str:
     """A sentence made printable, and broken to the terminal's width with a hanging indent."""
     width = min(shutil.get_terminal_size((110, 40)).columns, 120)
+    if cell_len(text) > len(text):
+        # Chinese has no spaces to break at. Other text keeps its long words whole, since they may be paths.
+        from rich.console import Console
+        from rich.text import Text
+
+        lines = Text(printable(text)).wrap(Console(), max(width - len(indent) - 2, 2))
+        return indent + f"\n{indent}  ".join(line.plain.rstrip() for line in lines)
     wrapper = textwrap.TextWrapper(width, indent, f"{indent}  ", break_long_words=False, break_on_hyphens=False)
     return wrapper.fill(printable(text))
 
@@ -58,10 +66,10 @@ def to_json(value: Any) -> str:
 
 def aligned(rows: Sequence[Sequence[str]], right: Sequence[bool]) -> list[str]:
     """Lay cells out in columns, one string a row."""
-    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
 
     def pad(cell: str, width: int, to_right: bool) -> str:
-        fill = " " * (width - _width(cell))
+        fill = " " * (width - cell_len(cell))
         return fill + cell if to_right else cell + fill
 
     return ["  ".join(map(pad, row, widths, right)).rstrip() for row in rows]
@@ -72,7 +80,7 @@ def _print_table(columns: Sequence[str], rows: Iterable[Row]) -> None:
     shown = head[:TABLE_ROW_LIMIT]
     numeric = [any(_is_number(row[index]) for row in shown) for index in range(len(columns))]
     header, *lines = aligned([[_cell(value) for value in row] for row in [columns, *shown]], numeric)
-    print(header, "-" * min(max(map(_width, [header, *lines])), 120), *lines, sep="\n")
+    print(header, "-" * min(max(map(cell_len, [header, *lines])), 120), *lines, sep="\n")
     if len(head) > len(shown):
         print(f"... only the first {TABLE_ROW_LIMIT:,} rows are shown; --format csv or json prints all")
     elif not shown:
@@ -129,9 +137,3 @@ def _plain(value: Any) -> Any:
 
 def _is_number(value: Any) -> bool:
     return isinstance(value, int | float | Decimal) and not isinstance(value, bool)
-
-
-def _width(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)

@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import click
+from platformdirs import user_state_path
 
 from tracelake.api.building import BuildOptions
 from tracelake.build.runs import check_apart
@@ -86,7 +87,7 @@ def command(dumps_root: str, port: int, settle: float, options: BuildOptions, lo
 
 def _home(lake: Lake) -> Path:
     """Dagster's own records: in the lake if that is a folder."""
-    state = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state", "tracelake")
+    state = user_state_path("tracelake")
     home = lake.store.path / "dagster" if isinstance(lake.store, LocalStore) else state / fingerprint(lake.store.root)
     home.mkdir(parents=True, exist_ok=True)
     if not (home / "dagster.yaml").exists():

@@ -57,7 +57,7 @@ def _describe(op: Op) -> dict[str, Any]:
     return row
 
 
-class Capture:
+class Recording:
     def __init__(self, stage: Stage, program: pl.DataFrame, rank: int, times: Ints) -> None:
         """`times` has the shape (FIELDS, operators of all steps)."""
         self.job, self.cluster, self.rank = stage.job, stage.cluster, rank

@@ -11,7 +11,7 @@ import polars as pl
 from polars import col, lit
 
 from tracelake.simulation import device, host, network
-from tracelake.simulation.capture import COMPUTE_STREAM, NONE, Capture
+from tracelake.simulation.capture import COMPUTE_STREAM, NONE, Recording
 
 _NOT_GIVEN = {"N/A": 65534, "INVALID_TYPE": 65535}
 _ENUMS = {
@@ -40,14 +40,14 @@ _TIMES = {"startNs": col("start"), "endNs": col("end")}
 _Tables = Iterator[tuple[str, pl.LazyFrame | pl.DataFrame]]
 
 
-def write_database(capture: Capture, folder: Path) -> None:
+def write_database(capture: Recording, folder: Path) -> None:
     tables = dict([*_device_tables(capture), *_host_tables(capture), *_memory_tables(capture)])
     frames = dict(zip(tables, pl.collect_all(rows.lazy() for rows in tables.values()), strict=True))
     _write(folder / f"ascend_pytorch_profiler_{capture.rank}.db", _intern(frames) | _fixed_tables(capture))
     _write(folder / "analysis.db", _analysis_tables(capture))
 
 
-def _device_tables(capture: Capture) -> _Tables:
+def _device_tables(capture: Recording) -> _Tables:
     job = capture.job
     kernels, comms = capture.kernels.lazy(), capture.comms.lazy()
     first_free_id = capture.ops["index"][-1] + 1
@@ -151,7 +151,7 @@ def _device_tables(capture: Capture) -> _Tables:
     yield "MSTX_EVENTS", ranges
 
 
-def _host_tables(capture: Capture) -> _Tables:
+def _host_tables(capture: Recording) -> _Tables:
     thread = col("thread") + (capture.pid << 32)
     level = _enum("API_TYPE", col("level"))
     cann = host.cann_calls(capture).lazy()
@@ -182,7 +182,7 @@ def _host_tables(capture: Capture) -> _Tables:
         yield "STEP_TIME", capture.steps.lazy().select(id="step", **_TIMES)
 
 
-def _memory_tables(capture: Capture) -> _Tables:
+def _memory_tables(capture: Recording) -> _Tables:
     if not capture.job.memory:
         return
     blocks, levels, samples = (frame.lazy() for frame in device.memory(capture))
@@ -210,7 +210,7 @@ def _memory_tables(capture: Capture) -> _Tables:
     yield "NPU_MODULE_MEM", pl.concat(modules)
 
 
-def _fixed_tables(capture: Capture) -> dict[str, pl.DataFrame]:
+def _fixed_tables(capture: Recording) -> dict[str, pl.DataFrame]:
     """The small tables, which hold their text in place."""
     version = {"SCHEMA_VERSION": "1.1.1", **{f"SCHEMA_VERSION_{part}": "1" for part in ("MAJOR", "MINOR", "MICRO")}}
     facts = version | {name: json.dumps(value) for name, value in capture.metadata.items()}
@@ -225,7 +225,7 @@ def _fixed_tables(capture: Capture) -> dict[str, pl.DataFrame]:
     return {name: pl.DataFrame(columns) for name, columns in tables.items()}
 
 
-def _analysis_tables(capture: Capture) -> dict[str, pl.DataFrame]:
+def _analysis_tables(capture: Recording) -> dict[str, pl.DataFrame]:
     steps = device.step_summary(capture, device.overlap_slices(capture))
     steps.columns = ["deviceId", *("_".join(re.findall("[a-z]+", name.lower())) for name in steps.columns[1:])]
     if not capture.job.level:

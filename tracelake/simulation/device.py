@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from polars import col, lit
 
-from tracelake.simulation.capture import Capture
+from tracelake.simulation.capture import Recording
 from tracelake.simulation.cluster import Ints
 from tracelake.simulation.program import LAYER_PARAMETERS
 from tracelake.simulation.timeline import STEP_MARGIN_NS
@@ -25,7 +25,7 @@ _MOST_SAMPLES = 10_000
 _SEGMENT = 64 << 20
 
 
-def overlap_slices(capture: Capture) -> pl.DataFrame:
+def overlap_slices(capture: Recording) -> pl.DataFrame:
     """Each step's time from its first task to its last, cut into the slices of each of the LANES."""
     busy = capture.ops.select("step", "kind", "start", "end").filter(col("kind").is_in(["kernel", "comm"]))
     step, start, end = (busy[name].to_numpy() for name in ("step", "start", "end"))
@@ -48,7 +48,7 @@ def overlap_slices(capture: Capture) -> pl.DataFrame:
     return pl.DataFrame({"step": owner, "lane": lane, "start": edges[rises], "end": edges[falls]})
 
 
-def step_summary(capture: Capture, slices: pl.DataFrame) -> pl.DataFrame:
+def step_summary(capture: Recording, slices: pl.DataFrame) -> pl.DataFrame:
     """The vendor's table of step times, in microseconds."""
     marked = capture.job.step_marks
     step = col("step") if marked else lit(0).alias("step")
@@ -106,7 +106,7 @@ def counters() -> dict[str, pl.Expr]:
     return found
 
 
-def memory(capture: Capture) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
+def memory(capture: Recording) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
     """The allocator's blocks, its level after each change, and samples of the whole process.
 
     The output of each forward matrix product is kept until its gradient is taken, and weights are always there.

@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from tracelake.errors import UsageError
-from tracelake.simulation.capture import CANN_VERSION, Capture, program_frame
+from tracelake.simulation.capture import CANN_VERSION, Recording, program_frame
 from tracelake.simulation.cluster import Cluster, Ints
 from tracelake.simulation.costs import Stage
 from tracelake.simulation.database import write_database
@@ -61,7 +61,7 @@ def simulate(job: Job, out: str | os.PathLike[str], *, on_rank: Callable[[int], 
             for rank in job.stage_ranks(stage.index):
                 if rank not in job.missing_ranks:
                     starts = range(offset, job.steps * step_bytes, step_bytes)
-                    _write_rank(Capture(stage, program, rank, _read_times(spool, starts, size)), out)
+                    _write_rank(Recording(stage, program, rank, _read_times(spool, starts, size)), out)
                     if on_rank:
                         on_rank(rank)
                 offset += size
@@ -83,7 +83,7 @@ def _read_times(spool: IO[bytes], starts: range, size: int) -> Ints:
     return np.concatenate(steps, axis=1)
 
 
-def _write_rank(capture: Capture, out: Path) -> None:
+def _write_rank(capture: Recording, out: Path) -> None:
     stamp = datetime.fromtimestamp(capture.start_ns / 1e9, UTC).strftime("%Y%m%d%H%M%S%f")[:17]
     folder = out / f"{capture.host_name}_{capture.pid}_{stamp}_ascend_pt"
     output = folder / "ASCEND_PROFILER_OUTPUT"
@@ -94,7 +94,7 @@ def _write_rank(capture: Capture, out: Path) -> None:
     (folder / f"profiler_info_{capture.rank}.json").write_text(json.dumps(_profiler_info(capture, form), indent=4))
 
 
-def _profiler_info(capture: Capture, form: str) -> dict[str, Any]:
+def _profiler_info(capture: Recording, form: str) -> dict[str, Any]:
     job = capture.job
     warmup = min(1, job.first_step)
     schedule = {"wait": 0, "active": job.steps, "warmup": warmup, "repeat": 1, "skip_first": job.first_step - warmup}

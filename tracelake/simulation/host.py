@@ -3,7 +3,7 @@
 import polars as pl
 from polars import col, lit
 
-from tracelake.simulation.capture import Capture
+from tracelake.simulation.capture import Recording
 
 _CALL = {
     **dict.fromkeys(("name", "category", "dims", "types"), pl.String),
@@ -23,12 +23,12 @@ _ENQUEUE_END = col("host_end") - _HOST_NS // 10
 LAUNCH_START = pl.when(kind="copy").then(col("dequeue_start") + 500).otherwise("launch_start")
 
 
-def forward_thread(capture: Capture) -> pl.Expr:
+def forward_thread(capture: Recording) -> pl.Expr:
     """1 on a backward operator that has a forward one, as PyTorch numbers its threads."""
     return (col("sequence").is_not_null() & (col("thread") != capture.pid)).cast(pl.Int64)
 
 
-def framework_calls(capture: Capture) -> pl.DataFrame:
+def framework_calls(capture: Recording) -> pl.DataFrame:
     """Operators, queue events, modules and steps. `pair` ties a forward operator to its first backward one."""
     ops, launches = capture.ops.lazy(), capture.launches.lazy()
     launched = col("api").is_not_null()
@@ -86,7 +86,7 @@ def framework_calls(capture: Capture) -> pl.DataFrame:
     return pl.concat(parts).collect()
 
 
-def cann_calls(capture: Capture) -> pl.DataFrame:
+def cann_calls(capture: Recording) -> pl.DataFrame:
     ops, launches = capture.ops.lazy(), capture.launches.lazy()
     tasks = launches.filter(col("kind") != "copy")
     compiles = col("launch_start") - col("dequeue_start") > _LONGEST_PREPARATION_NS * capture.job.host_pace
@@ -125,7 +125,7 @@ def cann_calls(capture: Capture) -> pl.DataFrame:
     return pl.concat(parts).sort("connection").collect()
 
 
-def marks(capture: Capture) -> pl.DataFrame:
+def marks(capture: Recording) -> pl.DataFrame:
     """An mstx range round the forward and the backward pass of each microbatch, on the host and on the device."""
     passes = capture.launches.lazy().filter(col("phase").is_not_null() & capture.job.marks)
     on_stream = col("role").ne_missing("dp")

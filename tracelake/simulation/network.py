@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from tracelake.simulation.capture import Capture
+from tracelake.simulation.capture import Recording
 from tracelake.simulation.cluster import PLANES, Ints
 
 MASTER_PLANE = 1
@@ -44,7 +44,7 @@ def is_p2p(name: str) -> bool:
     return name.startswith(("hcom_send", "hcom_receive", "hcom_batchSendRecv"))
 
 
-def sub_tasks(capture: Capture) -> pl.DataFrame:
+def sub_tasks(capture: Recording) -> pl.DataFrame:
     """Plane 0 copies on the chip. Each other plane signals its peer, waits for the group, moves data and waits."""
     comms = capture.comms
     start, met, end, payload = (comms[name].to_numpy() for name in ("start", "met", "end", "payload"))
@@ -95,7 +95,7 @@ class _Transfer(NamedTuple):
     time: int
 
 
-def summaries(capture: Capture) -> tuple[dict[str, Any], dict[str, Any]]:
+def summaries(capture: Recording) -> tuple[dict[str, Any], dict[str, Any]]:
     """The contents of `communication.json` and of `communication_matrix.json`."""
     operators: dict[str, Any] = {}
     links: dict[tuple[str, ...], list[_Transfer]] = defaultdict(list)

@@ -7,7 +7,7 @@ import polars as pl
 from polars import col, lit
 
 from tracelake.simulation import device, host, network
-from tracelake.simulation.capture import COMPUTE_STREAM, NONE, Capture
+from tracelake.simulation.capture import COMPUTE_STREAM, NONE, Recording
 from tracelake.simulation.device import microseconds
 from tracelake.simulation.trace import instant, write_trace
 
@@ -15,7 +15,7 @@ _DURATION = col("end") - col("start")
 _LEVEL_0_COLUMNS = ("Name", "Type", "Accelerator Core", "Start Time(us)", "Duration(us)", "Wait Time(us)", "Block Dim")
 
 
-def write_text(capture: Capture, folder: Path) -> None:
+def write_text(capture: Recording, folder: Path) -> None:
     job = capture.job
     calls, cann, slices = host.framework_calls(capture), host.cann_calls(capture), device.overlap_slices(capture)
     tables = {
@@ -38,7 +38,7 @@ def write_text(capture: Capture, folder: Path) -> None:
         write_trace(capture, calls, cann, slices, folder / "trace_view.json")
 
 
-def _kernel_details(capture: Capture) -> pl.LazyFrame:
+def _kernel_details(capture: Recording) -> pl.LazyFrame:
     job, kernel = capture.job, col("kind") == "kernel"
 
     def of_kernel(value: pl.Expr) -> pl.Expr:
@@ -95,7 +95,7 @@ def _operator_details(calls: pl.DataFrame) -> pl.LazyFrame:
     return calls.lazy().drop_nulls("self_ns").sort("start").select(**columns)
 
 
-def _op_statistic(capture: Capture) -> pl.LazyFrame:
+def _op_statistic(capture: Recording) -> pl.LazyFrame:
     time = col("duration")
     figures = {"Total": time.sum(), "Min": time.min(), "Avg": time.mean(), "Max": time.max()}
     total = col("Total Time(us)")
@@ -125,7 +125,7 @@ def _api_statistic(cann: pl.DataFrame) -> pl.LazyFrame:
     )
 
 
-def _memory(capture: Capture) -> dict[str, pl.LazyFrame]:
+def _memory(capture: Recording) -> dict[str, pl.LazyFrame]:
     blocks, levels, samples = (frame.lazy() for frame in device.memory(capture))
     npu = lit(f"NPU:{capture.device}")
     place = {"Stream Ptr": lit(COMPUTE_STREAM), "Device Type": npu}

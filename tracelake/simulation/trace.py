@@ -12,7 +12,7 @@ import polars as pl
 from polars import col, lit
 
 from tracelake.simulation import host, network
-from tracelake.simulation.capture import COMPUTE_STREAM, NONE, Capture
+from tracelake.simulation.capture import COMPUTE_STREAM, NONE, Recording
 from tracelake.simulation.cluster import PLANES
 from tracelake.simulation.device import LANES, microseconds
 
@@ -35,7 +35,7 @@ def instant(ns: pl.Expr) -> pl.Expr:
     return pl.concat_str(ns // 1000, lit("."), (ns % 1000).cast(pl.String).str.zfill(3))
 
 
-def write_trace(capture: Capture, calls: pl.DataFrame, cann: pl.DataFrame, slices: pl.DataFrame, path: Path) -> None:
+def write_trace(capture: Recording, calls: pl.DataFrame, cann: pl.DataFrame, slices: pl.DataFrame, path: Path) -> None:
     trace = _Trace(capture)
     parts = [*trace.framework(calls), *trace.device(), *trace.launch_flows(), *trace.derived(slices), *trace.marks()]
     if capture.job.level:
@@ -49,7 +49,7 @@ def write_trace(capture: Capture, calls: pl.DataFrame, cann: pl.DataFrame, slice
 
 
 class _Trace:
-    def __init__(self, capture: Capture) -> None:
+    def __init__(self, capture: Recording) -> None:
         self.capture = capture
         self.pids = {"Python": capture.pid} | {
             name: capture.pid << 10 | lane << 5 | (31 if name in _HOST_PROCESSES else capture.device)

@@ -35,7 +35,7 @@ _NAMED_AS_A_PART = re.compile(
 
 
 @dataclass(frozen=True)
-class Job:
+class JobFolder:
     root: "Root"
     path: str
     # Searched to any depth.
@@ -136,17 +136,17 @@ class Root:
             yield from (self.store.address(part.path) for part in (*job.rank_folders, *job.loose))
             yield from (self.store.address(file.path) for file in job.archives)
 
-    def walk(self, skip: Callable[[str], bool] = lambda path: False) -> Iterator[Job]:
+    def walk(self, skip: Callable[[str], bool] = lambda path: False) -> Iterator[JobFolder]:
         """No job at or under a path that `skip` accepts is given."""
         return self._walk(Folder(self.store, ""), skip, set())
 
-    def job(self, stored_path: str) -> Job | None:
+    def job(self, stored_path: str) -> JobFolder | None:
         """The job whose folder or archive this is or lies in, if it still is one."""
         folder = Folder(self.store, "")
         for name in filter(None, on_disk(stored_path, self.store.root).split("/")):
             folder = Folder(self.store, posixpath.join(folder.path, name), folder)
             if is_archive(name) and (stamp := self.store.stamp(folder.path)):
-                return Job(self, folder.path, archives=(InputFile(folder.path, stamp),))
+                return JobFolder(self, folder.path, archives=(InputFile(folder.path, stamp),))
         parts = self._parts_of_one_job(folder)
         own = self._walk(folder, lambda path: False, set(), joins=False, depth=0)
         return self._joined(folder, parts) if parts else next((job for job in own if job.path == folder.path), None)
@@ -159,7 +159,7 @@ class Root:
         *,
         joins: bool = True,
         depth: int = DEPTH_LIMIT,
-    ) -> Iterator[Job]:
+    ) -> Iterator[JobFolder]:
         """The jobs down to `depth` levels below the folder, and then its own."""
         real = os.path.realpath(self.store.address(folder.path))
         if real in seen:
@@ -189,7 +189,7 @@ class Root:
             if (entry.path in joined and isinstance(entry, InputFile)) or skip(entry.path):
                 continue
             if isinstance(entry, InputFile):
-                yield Job(self, entry.path, archives=(entry,))
+                yield JobFolder(self, entry.path, archives=(entry,))
             elif is_rank(entry):
                 has_ranks = True
             elif depth:
@@ -202,9 +202,9 @@ class Root:
         if parts:
             yield self._joined(folder, parts)
         if (ranks or kinds) and folder.path not in joined:
-            yield Job(self, folder.path, ranks, (folder,) * bool(kinds))
+            yield JobFolder(self, folder.path, ranks, (folder,) * bool(kinds))
 
-    def _parts_of_one_job(self, folder: Folder) -> list[Job]:
+    def _parts_of_one_job(self, folder: Folder) -> list[JobFolder]:
         """What lies apart in a folder and is one job: a folder or an archive for each host or rank."""
         # The root's folders are never the hosts of one job.
         for depth in (DEPTH_LIMIT, 1) if folder.path else ():
@@ -212,9 +212,9 @@ class Root:
                 return parts if len(parts) > 1 else []
         return []
 
-    def _parts(self, folder: Folder, depth: int) -> list[Job] | None:
+    def _parts(self, folder: Folder, depth: int) -> list[JobFolder] | None:
         """None as soon as it is plain that the folders down to this depth are several jobs."""
-        folders, archives = list[Job](), list[Job]()
+        folders, archives = list[JobFolder](), list[JobFolder]()
         ranks: dict[str, Counter[int | None]] = defaultdict(Counter)
         for job in self._walk(folder, lambda path: False, set(), joins=False, depth=depth):
             if job.archives:
@@ -242,8 +242,8 @@ class Root:
         hosts = [job for job in folders if packed or any(id(dump) in joined for dump in job.found.dumps)]
         return [*hosts, *packed]
 
-    def _joined(self, folder: Folder, parts: Sequence[Job]) -> Job:
-        return Job(
+    def _joined(self, folder: Folder, parts: Sequence[JobFolder]) -> JobFolder:
+        return JobFolder(
             self,
             folder.path,
             tuple(rank for part in parts for rank in part.rank_folders),

@@ -15,12 +15,12 @@ from tracelake.lake.manifest import Source, Version
 from tracelake.readers.formats import FORMATS
 from tracelake.storage import on_disk, storable
 from tracelake.upkeep.drop import check_removable, remove_run
-from tracelake.upkeep.jobs import Job, Root
+from tracelake.upkeep.jobs import JobFolder, Root
 from tracelake.upkeep.seen import forget_seen, mark_seen, seen_stamps
 from tracelake.upkeep.watch import enqueue, runs_of
 
 
-def follow(builder: Builder, job: Job, run: str, capture: Capture, stamp: str) -> Outcome | None:
+def follow(builder: Builder, job: JobFolder, run: str, capture: Capture, stamp: str) -> Outcome | None:
     """Run a capture that was found under a root. None if the user has dropped it."""
     outcome = builder.follow(run, capture)
     mark_seen(builder.lake, run, stamp)
@@ -57,7 +57,7 @@ def refresh(builder: Builder, run: str, root: Root | None, path: str | None = No
     return builder.rebuild(run)
 
 
-def _enqueue_others(lake: Lake, job: Job, captures: dict[str, Capture]) -> None:
+def _enqueue_others(lake: Lake, job: JobFolder, captures: dict[str, Capture]) -> None:
     """Archives may hold several jobs, which names alone do not show to the sensor."""
     seen = seen_stamps(lake)
     for run, capture in captures.items():
@@ -66,7 +66,7 @@ def _enqueue_others(lake: Lake, job: Job, captures: dict[str, Capture]) -> None:
             enqueue(lake, run, storable(own.path))
 
 
-def _job(root: Root, run: str, location: str | None, path: str | None) -> Job | None:
+def _job(root: Root, run: str, location: str | None, path: str | None) -> JobFolder | None:
     if path is not None:
         return root.job(path)
     if location is None:

@@ -13,7 +13,7 @@ from tracelake.fingerprints import fingerprint
 from tracelake.lake.lake import Lake
 from tracelake.lake.ownership import is_own
 from tracelake.storage import on_disk, storable
-from tracelake.upkeep.jobs import Job, Root
+from tracelake.upkeep.jobs import JobFolder, Root
 from tracelake.upkeep.seen import seen_stamps
 
 BUDGET_SECONDS = 6.0
@@ -60,7 +60,7 @@ def _settled(root: Root, lake: Lake, cursor: Cursor, settle_seconds: float, now:
     due: list[Due] = []
     looked: set[str] = set()
 
-    def check(job: Job) -> None:
+    def check(job: JobFolder) -> None:
         if (path := storable(job.path)) in looked:
             return
         looked.add(path)
@@ -113,7 +113,7 @@ def _take_queued(lake: Lake, count: int) -> list[Due]:
     return queued
 
 
-def runs_of(job: Job, lake: Lake, names: set[str]) -> list[str]:
+def runs_of(job: JobFolder, lake: Lake, names: set[str]) -> list[str]:
     """Its first run, and those that running it has claimed for further captures."""
     runs = [job.name]
     # A damaged record must not stop the watch of all other jobs. Running this one shows the cause.
@@ -125,7 +125,7 @@ def runs_of(job: Job, lake: Lake, names: set[str]) -> list[str]:
     return runs
 
 
-def _sweep(root: Root, after: str, skip: Callable[[str], bool], check: Callable[[Job], None]) -> str:
+def _sweep(root: Root, after: str, skip: Callable[[str], bool], check: Callable[[JobFolder], None]) -> str:
     """Goes on from a path until time is up. Gives the path reached, or nothing at the end."""
     in_time, start, reached = _timer(), on_disk(after, root.store.root).split("/"), ""
 

@@ -9,9 +9,10 @@ import sys
 import pytest
 from invented import prof, put, summary
 from lake_users import DAY_NS, capture_again, folder_of, held, probe
-from support import copy, rows, run
+from support import copy, rows, run, tracelake
 
 from tracelake.build.naming import default_name
+from tracelake.lake.lake import Lake
 from tracelake.storage import on_disk, storable
 
 pytestmark = pytest.mark.usefixtures("no_models")
@@ -92,6 +93,9 @@ def test_a_lone_file_is_the_same_while_it_grows_or_is_mended(job, tmp_path, lake
     for text, status in [(first[:3000] + '"', 3), ("".join(first.splitlines(True)[:30]), 0), (first, 0)]:
         assert names(put(path, text), lake, status=status) == ["handed"]
     assert names(put(path, second), lake) == ["handed-2"]
+    # Nothing showed that the file with an error was the same capture, so its rows are not collected.
+    tracelake("gc", "--keep", 1, "--lake", lake)
+    assert Lake(lake).version_numbers("handed") == [1, 3]
 
 
 @pytest.mark.parametrize(

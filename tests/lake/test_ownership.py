@@ -14,7 +14,9 @@ from invented import put
 from lake_users import held, snapshot, state_of
 from support import rows, run, tracelake
 
+from tracelake.errors import QueryError
 from tracelake.lake.lake import Lake
+from tracelake.lake.query import Session
 from tracelake.reports.html.kept import keep_pages
 from tracelake.upkeep.watch import Cursor, look
 
@@ -121,6 +123,13 @@ def test_verify_finds_and_mends_what_a_power_cut_emptied(copied, pattern):
     assert pl.read_parquet(copied / "tables/slow_links/**/*.parquet").is_empty()
 
 
+def test_a_lake_without_runs_gets_its_marker_back_too(copied):
+    tracelake("drop", "job", "--lake", copied)
+    (copied / "lake.json").unlink()
+    tracelake("verify", "--repair", "--lake", copied, status=3)
+    assert Lake(copied).runs() == []
+
+
 def test_repair_makes_no_lake_of_a_folder_that_is_none(tmp_path):
     put(tmp_path / "lake.json", "mine")
     tracelake("verify", "--repair", "--lake", tmp_path, status=2)
@@ -177,3 +186,11 @@ def test_a_run_takes_less_memory_in_a_listing_than_its_manifest_does_on_disk(cop
     assert used < len(versions) * len(manifest)
     assert dict(versions[0].tables) == Lake(copied).version("job").tables
     assert rows(copied, "SELECT count(*) FROM ranks") == [(4 * 51,)]
+
+
+def test_a_reader_whose_version_was_just_removed_is_not_told_of_damage(copied):
+    with Session(Lake(copied)) as session:
+        assert session.records("FROM ranks")
+        tracelake("drop", "job", "--lake", copied)
+        with pytest.raises(QueryError, match="version 1 of job was removed"):
+            session.records("FROM kernels")

@@ -8,13 +8,15 @@ from dataclasses import dataclass, replace
 
 from tracelake.build.convert import Task, convert, record_death
 from tracelake.build.identity import pair
+from tracelake.build.origins import changed_files, inputs_of
 from tracelake.build.retain import Rank, Retainer, ranks_of
 from tracelake.build.workers import Workers
 from tracelake.catalog.schemas import schemas
 from tracelake.dumps.captures import Capture
+from tracelake.dumps.dump import Dump
 from tracelake.errors import LakeError
 from tracelake.lake.lake import Lake, receipts_folder
-from tracelake.lake.manifest import Origin, Piece, Receipt, Table, Version, is_whole
+from tracelake.lake.manifest import Origin, Part, Piece, Receipt, Table, Version, is_whole
 from tracelake.readers.formats import FORMATS
 
 # Called with a stage's name, how much of it is done, and how much there is.
@@ -33,6 +35,8 @@ class Ingested:
     # The ranks with rows that their dumps no longer give, and what could not be read of those dumps.
     kept: tuple[int, ...]
     unread: tuple[str, ...]
+    # Whether rows gave way to those of other content, with nothing to show that it is the same capture.
+    is_in_doubt: bool
 
 
 def ingest(
@@ -65,6 +69,8 @@ def ingest(
         retainer = Retainer(lake, previous, sizes)
         for dump in capture.dumps:
             if dump.rank is not None and (old := earlier.get(dump.rank)):
+                if not old.origin.files and _has_the_files_of(old.part, lake, run, capture, dump, read[dump.rank]):
+                    continue
                 ranks[dump.rank] = retainer.choose(old, read[dump.rank], grows=bool(dump.options.get("grows")))
         gone = held.keys() - {old.part.rank for old in earlier.values()} - ranks.keys()
         # A dump that gave nothing has nothing to keep, and its errors go with it.
@@ -73,8 +79,9 @@ def ingest(
     unread = [
         e for number in kept if number in read for e in read[number].part.errors if e not in ranks[number].part.errors
     ]
+    is_in_doubt = any(_is_in_doubt(old, ranks[rank]) for rank, old in earlier.items() if rank is not None)
     in_order = tuple(ranks[number] for number in sorted(ranks))
-    return Ingested(in_order, _tables(in_order, previous, sizes), converted, tuple(kept), tuple(unread))
+    return Ingested(in_order, _tables(in_order, previous, sizes), converted, tuple(kept), tuple(unread), is_in_doubt)
 
 
 def _plan(
@@ -122,6 +129,20 @@ def _plan(
             lake.store.remove([task.receipt_path])
         tasks.append(task)
     return receipts, tasks
+
+
+def _is_in_doubt(old: Rank, new: Rank) -> bool:
+    """Files that were read with errors and have changed may have been mended, or written by another job."""
+    was, now = old.origin, new.origin
+    is_shown = was.captured_ns or any(file.is_telling for file in was.files.values())
+    return "ranks" in old.pieces and not is_shown and not was.files.keys().isdisjoint(changed_files(was, now))
+
+
+def _has_the_files_of(old: Part, lake: Lake, run: str, capture: Capture, dump: Dump, now: Rank) -> bool:
+    """A part that lists no files still has a key that was made of them."""
+    task = Task(lake, run, capture.store, dump, Part(old.rank, old.path, old.reader, old.reader_version, ""), "")
+    files = (now.origin.files.get(name) for name in inputs_of(dump))
+    return task.key([file.checksum if file else None for file in files]) == old.key
 
 
 def _is_usable(receipt: Receipt, sizes: Mapping[str, int]) -> bool:

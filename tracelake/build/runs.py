@@ -72,7 +72,7 @@ class Builder:
             raise NothingUsableError(f"nothing usable in {capture.location}, so nothing was published.{reasons}")
         notes, passing = _notes(capture, [part.path for part in parts if part.rank in ingested.kept])
         draft = Version(name, 0, "", storable(capture.location), parts, ingested.tables, settings, notes)
-        ordinal = previous.capture + (not origins) if previous else 1
+        ordinal = previous.capture + (not origins or ingested.is_in_doubt) if previous else 1
         draft = replace(draft, origins=tuple(rank.origin for rank in ingested.ranks), dropped=dropped, capture=ordinal)
         outcome = self._finish(draft, previous, sizes, ingested.converted)
         unread = (*ingested.unread, *passing)

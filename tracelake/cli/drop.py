@@ -4,6 +4,7 @@ from tracelake.api.building import BuildOptions
 from tracelake.cli.options import format_option, lake_option, rank_list
 from tracelake.cli.output import print_records
 from tracelake.lake.lake import Lake
+from tracelake.messages import ranges
 from tracelake.upkeep.drop import drop_run
 
 
@@ -21,4 +22,7 @@ def command(run: str, listed: str | None, location: str, form: str) -> None:
         with BuildOptions(workers=None).builder(lake) as builder:
             # Older versions hold their files until `gc` removes those.
             version, freed = builder.rebuild(run, without=ranks).version.number, 0
-    print_records([{"run": run, "ranks_dropped": ranks or "all", "version": version, "bytes_freed": freed}], form)
+    print_records(
+        [{"run": run, "ranks_dropped": ranges(ranks) if ranks else "all", "version": version, "bytes_freed": freed}],
+        form,
+    )

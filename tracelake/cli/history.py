@@ -33,6 +33,8 @@ def _change(before: Version, after: Version) -> str:
         "removed": old.keys() - new.keys(),
     }
     changes = [f"rank {ranges(which)} {how}" for how, which in ranks.items() if which]
+    if before.capture != after.capture:
+        changes.insert(0, "capture replaced")
     built = [name for name, table in after.tables.items() if not table.is_ingested and table != before.tables.get(name)]
     if before.settings.values != after.settings.values:
         changes.append("settings changed")

@@ -14,7 +14,7 @@ from tracelake.errors import UsageError
 from tracelake.lake.lake import Lake
 from tracelake.lake.manifest import Version
 from tracelake.readers.formats import FORMATS
-from tracelake.storage import LocalStore
+from tracelake.storage import LocalStore, on_disk
 
 _LAKE_MARKER = "lake.json"
 _LAKE_PARTS = (_LAKE_MARKER, "data", "runs", "tables", "empty", "user_models", "seen", "queue", "dagster", "damaged")
@@ -31,7 +31,9 @@ def check_outside(output: Path, *dumps: str) -> None:
 
 
 def check_outside_dumps(output: Path, *versions: Version) -> None:
-    check_outside(output, *(f"{version.location}/{part.path}" for version in versions for part in version.parts))
+    check_outside(
+        output, *(on_disk(f"{version.location}/{part.path}") for version in versions for part in version.parts)
+    )
 
 
 def check_output(output: Path, lake: Lake, *versions: Version) -> None:

@@ -161,7 +161,7 @@ class Version(msgspec.Struct, frozen=True):
     origins: tuple[Origin, ...] = ()
     # The ranks that the user has removed.
     dropped: tuple[Origin, ...] = ()
-    # Counts up when `--name` puts another capture in the place of the one before.
+    # Counts up when another capture takes the place of the one before, as `--name` can ask, or may have.
     capture: int = 1
 
     @property

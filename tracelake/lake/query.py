@@ -181,6 +181,8 @@ class Session(Executor):
             if found[1].lower() not in columns and (near := suggest(found[1], columns)):
                 return f"there is no column {found[1]}.{near}"
         if isinstance(error, duckdb.IOException | duckdb.InvalidInputException) and self.lake.store.root in text:
+            if gone := next((one for one in self.versions if self.lake.was_removed(one)), None):
+                return f"version {gone.number} of {gone.run} was removed by `gc` or `drop` while it was read. Ask again"
             return f"{text.splitlines()[0]}\nA file of the lake is missing or damaged: see `tracelake verify`."
         # The check that it only reads has put words of its own around the query.
         return text.partition("\n\nLINE 1: EXPLAIN (FORMAT")[0]

@@ -34,7 +34,7 @@ class Damage:
 
 
 def marker_damage(store: Store) -> Damage | None:
-    """Only in a folder whose manifests show that it is a lake."""
+    """Only in a folder whose other files show that it is a lake."""
     try:
         msgspec.json.decode(store.read(MARKER), type=Marker)
     except (FileNotFoundError, NotADirectoryError):
@@ -43,7 +43,7 @@ def marker_damage(store: Store) -> Damage | None:
         fault = "damaged"
     else:
         return None
-    folders = (f"runs/{run}/versions" for run in store.names("runs"))
+    folders = ["empty", *(f"runs/{run}{below}" for run in store.names("runs") for below in ("/versions", ""))]
     is_lake = any(is_own(store, f"{folder}/{name}") for folder in folders for name in store.names(folder))
     return Damage(None, MARKER, fault, (), _REPAIR) if is_lake else None
 

@@ -69,6 +69,9 @@ def test_dumps_and_lake_on_s3(bucket, job, expected):
 def test_s3_writes_once_and_a_dead_writers_lock_lapses(bucket, monkeypatch):
     store = open_store(f"s3://{bucket[1]}/lake")
     assert [store.create("a", b"1"), store.create("a", b"2"), store.read("a")] == [True, False, b"1"]
+    store.create("empty", b"")
+    store.create("long", b"123456")
+    assert [store.read(path, 4) for path in ("empty", "a", "long")] == [b"", b"1", b"1234"]
     monkeypatch.setattr(s3, "LEASE_SECONDS", 0.5)
     with store.lock("a"), pytest.raises(BlockingIOError), store.lock("a", wait=False):
         pass

@@ -162,7 +162,9 @@ class Lake:
         except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
             return None
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
-            raise LakeError(f"{self.store.address(path)} is damaged: {error}. See `tracelake verify --repair`") from error
+            raise LakeError(
+                f"{self.store.address(path)} is damaged: {error}. See `tracelake verify --repair`"
+            ) from error
 
     def _manifest(self, run: str, number: int) -> Version | None:
         version = self.record(version_path(run, number), Version)

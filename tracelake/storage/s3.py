@@ -59,8 +59,10 @@ class S3Store(Store):
         return None
 
     def read(self, path: str, limit: int = -1) -> bytes:
+        # A range is refused for an empty object.
+        is_whole = limit < 0 or not (stamp := self.stamp(path)) or stamp.size <= limit
         with self._reaching():
-            return bytes(self._files.cat_file(self._key(path), *((0, limit) if limit >= 0 else ())))
+            return bytes(self._files.cat_file(self._key(path), **({} if is_whole else {"start": 0, "end": limit})))
 
     def fetch(self, path: str, scratch: Path) -> Path:
         # A key may hold anything, such as "..", so only its last part names the copy.

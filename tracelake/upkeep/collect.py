@@ -77,7 +77,7 @@ def _collect(lake: Lake, run: str, retention: Retention, dry_run: bool) -> Colle
             needed |= {path, *files}
     present |= data_files(lake, run, named={file.path for version in versions for file in version.files})
     collectable = (f"{data_folder(run)}/", f"{receipts_folder(run)}/", f"{scratch_folder(run)}/")
-    manifests = [path for number in old if (path := version_path(run, number)) in present]
+    manifests = [version_path(run, number) for number in old]
     rest = [path for path in present.keys() - needed if path.startswith(collectable) or final_path(path) != path]
     if not dry_run:
         # The view and the manifests first, so that nothing ever names a file that is gone.
@@ -88,7 +88,7 @@ def _collect(lake: Lake, run: str, retention: Retention, dry_run: bool) -> Colle
         store.remove(manifests)
         store.remove(rest)
     removed = [*manifests, *rest]
-    return Collected(run, "kept", old, len(removed), sum(present[path].size for path in removed))
+    return Collected(run, "kept", old, len(removed), sum(present[path].size for path in removed if path in present))
 
 
 def _kept(versions: list[Version], retention: Retention) -> list[Version]:

@@ -100,7 +100,8 @@ def enqueue(lake: Lake, run: str, path: str | None) -> None:
 
 
 def _take_queued(lake: Lake, count: int) -> list[Due]:
-    paths = [f"{QUEUE}/{name}" for name in lake.store.names(QUEUE) if not name.startswith(".")]
+    names = sorted(lake.store.names(QUEUE), key=lambda name: name.partition("@")[0])
+    paths = [f"{QUEUE}/{name}" for name in names if not name.startswith(".")]
     paths = (
         [path for path in paths if is_own(lake.store, path)][: max(count, 0)] if not lake.store.is_linked(QUEUE) else []
     )

@@ -5,6 +5,7 @@ WITH formats(prefix, kind, platform, records_all_kernels, records_all_waits) AS 
   VALUES
     ('kineto', 'profile', 'gpu', true, true),
     ('operation-trace', 'profile', 'gpu', true, false),
+    ('cluster-output', 'profile', 'npu', true, true),
     ('monitor', 'profile', 'npu', false, true),
     ('msprof-op', 'operator_profile', 'npu', false, false),
     ('msprobe-monitor', 'training_statistics', NULL, false, false),

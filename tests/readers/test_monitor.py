@@ -101,3 +101,12 @@ def test_the_documented_callback_writes_what_is_read(tmp_path, monkeypatch):
         (3, "COMMUNICATION", "FP32", start),
     }
     assert tables["device_tasks"].select("direction", "bytes").rows() == [("host to device", 64)]
+
+
+def test_a_file_that_rotation_renamed_is_neither_doubled_nor_a_restart(tmp_path):
+    live = put(tmp_path / "mspti_rank0.jsonl", monitor_step(0))
+    before = read(tmp_path)
+    put(tmp_path / "mspti_rank0.jsonl.1", monitor_step(0) + monitor_step(1))
+    put(live, monitor_step(2))
+    tables = reread(tmp_path, before)
+    assert (tables["kernels"]["step"].to_list(), tables.keys_of()) == ([0, 0, 1, 1, 2, 2], {"monitor_gaps"})

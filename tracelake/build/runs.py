@@ -25,6 +25,7 @@ from tracelake.lake.ownership import remove_own
 from tracelake.lake.view import refresh_view
 from tracelake.messages import ranges, render
 from tracelake.readers.formats import FORMATS
+from tracelake.readers.formats.loose.unusable import advice
 from tracelake.storage import open_store, storable
 
 _REASONS_SHOWN = 10
@@ -176,7 +177,7 @@ def find_dumps(dumps: str | os.PathLike[str], lake: str | os.PathLike[str]) -> F
     found = discover(dumps, list(FORMATS.values()))
     top = found.store.address(found.top)
     if not found.dumps:
-        reasons = "".join(f"\n  {problem.path}: {render(problem.key, problem.arguments)}" for problem in found.problems)
+        reasons = "".join(f"\n  {line}" for line in advice(found))
         raise UsageError(f"no profiler dump was found in {os.fspath(dumps)}{reasons}")
     check_apart(top, lake)
     return found

@@ -4,7 +4,7 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import count, pairwise
 from statistics import median
 from typing import TypeVar
 
@@ -15,6 +15,8 @@ from tracelake.storage import Store, storable
 
 # Hosts' clocks can be hours apart by a wrong time zone; dumps further apart than this are of different jobs.
 _SAME_JOB_NS = 24 * 3600 * 10**9
+# Processes that know no rank are on one host, if they are one job at all.
+_SAME_RANKLESS_JOB_NS = 10 * 60 * 10**9
 _Key = TypeVar("_Key", bound=Hashable)
 
 
@@ -51,7 +53,11 @@ def find_captures(found: Found, formats: Mapping[str, Format]) -> list[Capture]:
     captures = []
     for job, dumps in find_jobs(found.dumps, found.top, formats):
         problems = tuple(problem for problem in found.problems if _is_related(problem.path, job))
-        captures += [Capture(found.store, job, _ranked(part), problems) for part in _split(dumps, steps)]
+        captures += [
+            Capture(found.store, job, _ranked(part), problems)
+            for related in _related(dumps)
+            for part in _split(related, steps)
+        ]
     return sorted(captures, key=lambda capture: capture.job)
 
 
@@ -79,13 +85,32 @@ def _join_hosts(jobs: dict[str, list[Dump]], top: str) -> dict[str, list[Dump]]:
 def _are_one_job(folders: list[list[Dump]]) -> bool:
     ranks = [{dump.rank for dump in dumps if dump.rank is not None} for dumps in folders]
     worlds = {dump.world_size for dumps in folders for dump in dumps if dump.world_size}
-    starts = [min(times) for dumps in folders if (times := [dump.captured_ns for dump in dumps if dump.captured_ns])]
+    starts = [min(times) for dumps in folders if (times := list(filter(None, map(_time, dumps))))]
     return (
         all(ranks)
         and sum(map(len, ranks)) == len(set().union(*ranks))
         and len(worlds) <= 1
         and (not starts or max(starts) - min(starts) < _SAME_JOB_NS)
     )
+
+
+def _related(dumps: list[Dump]) -> Iterator[list[Dump]]:
+    """Where the profiler did not record the ranks, lying in one folder does not make dumps one job."""
+    for series in _grouped(dumps, lambda dump: dump.series).values():
+        is_rankless = all(dump.rank is None for dump in series)
+        if not all(map(_time, series)) or not (is_rankless or all(dump.first_kernel_ns for dump in series)):
+            yield series
+            continue
+        in_time, first = sorted(series, key=_time), 0
+        for index, (before, dump) in enumerate(pairwise(in_time), 1):
+            if _time(dump) - _time(before) > (_SAME_RANKLESS_JOB_NS if is_rankless else _SAME_JOB_NS):
+                yield in_time[first:index]
+                first = index
+        yield in_time[first:]
+
+
+def _time(dump: Dump) -> int:
+    return dump.captured_ns or dump.first_kernel_ns or 0
 
 
 def _split(dumps: list[Dump], steps: Callable[[Dump], frozenset[int]]) -> list[list[Dump]]:

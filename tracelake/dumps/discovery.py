@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 
 from tracelake.dumps.archive_store import ArchiveStore, is_archive
 from tracelake.dumps.dump import Dump, Format, Problem
@@ -13,6 +14,7 @@ from tracelake.errors import UsageError
 from tracelake.storage import LocalStore, Store, open_store, storable
 
 DEPTH_LIMIT = 64
+_SEEN_FILES = 50
 LAKE_MARKER = "lake.json"
 # Folders that people point at by mistake or habit, and that mean the dump around them.
 _INSIDE_A_DUMP = ("ascend_profiler_output", "mindstudio_profiler_output")
@@ -27,6 +29,8 @@ class Found:
     top: str
     dumps: list[Dump] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+    # The first files that were met, to show if there is no dump.
+    seen: list[InputFile] = field(default_factory=list)
 
 
 def discover(location: str | os.PathLike[str], formats: Sequence[Format]) -> Found:
@@ -40,6 +44,7 @@ def discover(location: str | os.PathLike[str], formats: Sequence[Format]) -> Fou
         return found
     search.folder(top)
     if only:
+        found.seen = [InputFile(only, stamp) for stamp in [top.store.stamp(only)] if stamp]
         found.dumps = [dump for dump in found.dumps if any(file.path == only for file in dump.files)]
     return found
 
@@ -106,6 +111,7 @@ class Search:
         try:
             if LAKE_MARKER in folder.files:
                 return {folder.path}
+            self.found.seen += islice(folder.files.values(), _SEEN_FILES - len(self.found.seen))
             for kind in self.formats:
                 if folder.path not in taken and kind.recognises(folder):
                     dumps = list(kind.find(folder))

@@ -40,6 +40,9 @@ class Dump:
     # When collection stopped. Dumps of one rank that differ in it are different captures.
     captured_ns: int | None = None
     is_rank_assumed: bool = False
+    # Of exported files that do not say what job they are of: only those of one series can be one capture.
+    series: str = ""
+    first_kernel_ns: int | None = None
 
 
 @dataclass(frozen=True)

@@ -37,6 +37,8 @@ class Folder:
     store: Store
     path: str
     parent: "Folder | None" = field(default=None, repr=False)
+    # What its files turned out to hold, since several formats ask.
+    kinds: dict[InputFile, list[str]] = field(default_factory=dict, repr=False)
 
     @property
     def name(self) -> str:

@@ -90,3 +90,30 @@ archive_entries_refused:
 archive_nested:
   en: An archive inside an archive is not opened. Unpack the outer one, then run again.
   zh: 不会打开压缩包内的压缩包。请先解开外层，然后重新运行。
+cluster_output_only:
+  en: >-
+    Only the output of msprof-analyze was read, so there are step times and summaries of communication, but no kernels or
+    host calls. For a cause, get the ranks' own folders.
+  zh: 只读取了 msprof-analyze 的输出，仅有迭代耗时和通信汇总，没有算子和 Host 侧调用。如需定位原因，请提供各 rank 的原始目录。
+links_without_group:
+  en: "{count:,} link(s) are of no listed group, as those of sends and receives are, and were left out."
+  zh: "{count:,} 条链路不属于任何已列出的通信域（如 send/receive），已略去。"
+files_seen:
+  en: "Seen: {files:list}. None has the content of a profile that can be read alone."
+  zh: "看到的文件：{files:list}。其中没有可单独读取的性能数据。"
+no_file_seen:
+  en: It holds no file.
+  zh: 其中没有文件。
+known_by_name:
+  en: "It has the content of a {kind}, and is read under that name, away from the dumps that it was made from."
+  zh: "其内容是 {kind}，使用该名称并与生成它的采集数据分开存放即可读取。"
+known_not_alone:
+  en: "It is a {kind}, which only adds to the other files of its dump."
+  zh: "这是 {kind}，只能与同一份采集数据的其他文件一起读取。"
+what_would_do:
+  en: >-
+    What would do: the profiler's folders (*_ascend_pt, *_ascend_ms, PROF_*), or under any name a kernel_details, op_summary,
+    op_statistic or step_trace_time table (CSV or xlsx), a trace, a profiler's database, or a cluster_analysis_output.
+  zh: >-
+    可用的输入：profiler 的输出目录（*_ascend_pt、*_ascend_ms、PROF_*），或任意命名的 kernel_details、op_summary、op_statistic、step_trace_time
+    表格（CSV 或 xlsx）、trace、profiler 数据库，以及 cluster_analysis_output。

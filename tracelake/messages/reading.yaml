@@ -100,3 +100,6 @@ counters_wild:
 launched_earlier:
   en: "{count:,} kernel(s) were launched before the capture began, so they belong to none of its steps."
   zh: "{count:,} 个算子在采集开始前就已下发，因此不属于任何一个 step。"
+times_as_numbers:
+  en: The workbook holds its timestamps as numbers, so they are good to a microsecond at best. Durations are exact.
+  zh: 工作簿以数值保存时间戳，其精度最多到微秒；耗时不受影响。

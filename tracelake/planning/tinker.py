@@ -11,7 +11,8 @@ import polars as pl
 
 from tracelake.errors import InputError, UsageError
 from tracelake.planning.costs import MIB, Block, Blocks, Profile
-from tracelake.readers.files.csv_file import CsvFile, header_key
+from tracelake.readers.files.csv_file import CsvFile
+from tracelake.readers.files.headers import header_key
 from tracelake.text import decode
 
 BLOCKS_FILE = "profiled_data.csv"

@@ -9,8 +9,8 @@ from tracelake.readers.common.kernels import COUNTER, spool_kernels, with_sane_c
 from tracelake.readers.common.task_kinds import FUSED
 from tracelake.readers.conversion import Conversion
 from tracelake.readers.conversion.spool import Spool
-from tracelake.readers.files.csv_file import without_unit
 from tracelake.readers.files.csv_table import CsvTable, open_csv
+from tracelake.readers.files.headers import without_unit
 from tracelake.readers.files.values import whole
 
 # Not counters; or times that follow from other columns.

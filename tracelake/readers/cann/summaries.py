@@ -36,7 +36,7 @@ class _Times(msgspec.Struct):
     idle: float | None = msgspec.field(name="Idle Time(ms)", default=None)
 
 
-class _Traffic(msgspec.Struct):
+class Traffic(msgspec.Struct):
     size: float | None = msgspec.field(name="Transit Size(MB)", default=None)
     time: float | None = msgspec.field(name="Transit Time(ms)", default=None)
     packets: dict[str, tuple[float, float]] = msgspec.field(name="Size Distribution", default_factory=dict)
@@ -44,9 +44,9 @@ class _Traffic(msgspec.Struct):
     operator: str | None = msgspec.field(name="Op Name", default=None)
 
 
-class _Operator(msgspec.Struct):
+class Operator(msgspec.Struct):
     times: _Times = msgspec.field(name="Communication Time Info")
-    traffic: dict[str, _Traffic] = msgspec.field(name="Communication Bandwidth Info", default_factory=dict)
+    traffic: dict[str, Traffic] = msgspec.field(name="Communication Bandwidth Info", default_factory=dict)
 
 
 def write_summaries(conversion: Conversion, *, prefer_database: bool) -> None:
@@ -94,11 +94,11 @@ def _write_steps(conversion: Conversion, steps: pl.DataFrame) -> None:
 
 
 def _operators_json(conversion: Conversion, name: str) -> None:
-    for operators in _entries(conversion, name, _Operator):
-        _write_operators(conversion, operators)
+    for operators in _entries(conversion, name, Operator):
+        write_operator_entries(conversion, operators)
 
 
-def _write_operators(conversion: Conversion, operators: list[tuple[str, str, _Operator]]) -> None:
+def write_operator_entries(conversion: Conversion, operators: list[tuple[str, str, Operator]]) -> None:
     columns = ["start_ns", "duration_ns", "transit_ns", "wait_ns", "synchronization_ns", "idle_ns"]
     rows = [(step, key, *msgspec.structs.astuple(operator.times)) for step, key, operator in operators]
     times = _keyed(pl.DataFrame(rows, schema=_KEYS | dict.fromkeys(columns, pl.Float64), orient="row"))
@@ -145,9 +145,13 @@ def _write_transfers(conversion: Conversion, transfers: pl.DataFrame) -> None:
 
 
 def _links_json(conversion: Conversion, name: str) -> None:
+    for entries in _entries(conversion, name, dict[str, Traffic]):
+        write_link_entries(conversion, entries)
+
+
+def write_link_entries(conversion: Conversion, entries: list[tuple[str, str, dict[str, Traffic]]]) -> None:
     rows = [
         (step, key, link, traffic.transport, traffic.operator, traffic.size, traffic.time)
-        for entries in _entries(conversion, name, dict[str, _Traffic])
         for step, key, links in entries
         for link, traffic in links.items()
     ]

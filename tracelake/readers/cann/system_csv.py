@@ -10,8 +10,9 @@ import polars as pl
 from tracelake.declarations import load_yaml
 from tracelake.errors import InputError
 from tracelake.readers.conversion import Conversion
-from tracelake.readers.files.csv_file import CsvFile, header_key
+from tracelake.readers.files.csv_file import CsvFile
 from tracelake.readers.files.csv_table import open_csv
+from tracelake.readers.files.headers import header_key
 from tracelake.readers.files.values import MEMORY_BYTES, NANOSECONDS, instant_ns, whole
 
 SYSTEM_KINDS: dict[str, dict[str, Any]] = load_yaml(Path(__file__).with_suffix(".yaml"))

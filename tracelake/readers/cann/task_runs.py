@@ -7,8 +7,8 @@ import polars as pl
 from tracelake.catalog.schemas import schemas
 from tracelake.readers.cann.kernel_csv import counter_column
 from tracelake.readers.conversion import Conversion
-from tracelake.readers.files.csv_file import without_unit
 from tracelake.readers.files.database import Database, Field
+from tracelake.readers.files.headers import without_unit
 
 # The id of one run of a task is its globalTaskId, plus this for each run before it.
 _IDS_A_RUN = 2**32

@@ -54,7 +54,7 @@ class Conversion:
     def __init__(self, dump: Dump, run: str, fetch: Callable[[str], Path], scratch: Path) -> None:
         self.dump, self.scratch, self.files, self.clock = dump, scratch, Files(dump, fetch), Clock()
         found = [replace(problem, path=self.files.relative(problem.path)) for problem in dump.problems]
-        self.problems = Problems(found, self.files.relative(dump.path))
+        self.problems = Problems(found, self.files.relative(dump.path), self.files.real)
         self.rank = Rank(dump, self.problems)
         self.tables = Tables(run, self.rank, self.problems, scratch)
         # A failure that may not recur, such as an I/O error: the result is not kept for reuse.

@@ -2,6 +2,8 @@
 
 import json
 from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from tracelake.dumps.dump import Problem, Severity
@@ -10,10 +12,10 @@ from tracelake.storage import storable
 
 
 class Problems:
-    def __init__(self, found: list[Problem], current: str) -> None:
+    def __init__(self, found: list[Problem], current: str, real: Callable[[str], str] = str) -> None:
         # The file being read, which a problem is of unless it names another.
         self.current = current
-        self._problems = found
+        self._problems, self._real = found, real
         self._counts: Counter[tuple[Severity, str, str, str]] = Counter()
 
     def add(self, severity: Severity, key: str, path: str | None = None, **arguments: Any) -> None:
@@ -39,7 +41,7 @@ class Problems:
             Problem(level, path, key, {"count": count, "what": what})
             for (level, key, path, what), count in self._counts.items()
         ]
-        return [_row(problem) for problem in self._problems + counted]
+        return [_row(replace(problem, path=self._real(problem.path))) for problem in self._problems + counted]
 
 
 def _row(problem: Problem) -> dict[str, str]:

@@ -1,45 +1,21 @@
 """CSV files as the profiler writes them and as people save them again, read in blocks with every cell as text."""
 
 import codecs
-import csv
-import io
 import re
-import unicodedata
 from collections.abc import Collection, Iterator
-from functools import lru_cache
 from pathlib import Path
 
 import polars as pl
 
 from tracelake.errors import InputError
 from tracelake.readers.conversion.problems import Problems
+from tracelake.readers.files.headers import HEAD_BYTES, find_header, first_lines, header_key
 from tracelake.text import UTF8, file_encoding
 
 BLOCK_BYTES = 8 << 20
 RECORD_LIMIT_BYTES = 64 << 20
-_HEAD_BYTES = 1 << 16
-_TITLE_LINES = 50
 _FOOTER_ROWS = 4
 _TOTAL = r"(?i)^((grand |sub-?)?totals?|合计|总计|小计|汇总|总和)\s*[:\uff1a]?$"
-_SEPARATORS = ",;\t|"
-_UNIT = re.compile(r"\s*\((ns|us|ms|s|b|bytes?|[kmg]b|[kmg]b/s|%)\)$", re.IGNORECASE)
-
-
-@lru_cache(4096)
-def header_key(header: str) -> str:
-    """A header without what differs between writers: letter case, width, spaces and underscores."""
-    return re.sub(r"[\s_\ufeff]+", "", unicodedata.normalize("NFKC", header)).lower().replace("μ", "u")
-
-
-@lru_cache(4096)
-def without_unit(key: str) -> str:
-    return _UNIT.sub("", key)
-
-
-@lru_cache(4096)
-def unit_of(key: str) -> str | None:
-    found = _UNIT.search(key)
-    return found[1].lower() if found else None
 
 
 class CsvFile:
@@ -57,10 +33,10 @@ class CsvFile:
             self._problems.add("warning", "other_encoding", encoding=self.encoding)
         self.is_cut_off = False
         with path.open(encoding=self.encoding, errors="replace", newline="") as file:
-            lines = io.StringIO(file.read(_HEAD_BYTES), newline="").readlines()[:_TITLE_LINES]
+            lines = first_lines(file.read(HEAD_BYTES))
         if not any(line.strip() for line in lines):
             raise InputError("the file is empty")
-        index, self.separator, self.headers = _find_header(lines, expected)
+        index, self.separator, self.headers = find_header(lines, expected)
         self._header_bytes = len("".join(lines[: index + 1]).encode())
         self._line_end = b"\r" if lines[index].endswith("\r") else b"\n"
         self.columns = _numbered([header_key(header) for header in self.headers])
@@ -156,26 +132,6 @@ def _are_totals(rows: pl.DataFrame) -> pl.Series:
 def _trimmed(column: pl.Series) -> pl.Series:
     column = column.str.strip_chars()
     return column.set((column == "") | (column == "N/A"), None)
-
-
-def _find_header(lines: list[str], expected: Collection[str]) -> tuple[int, str, list[str]]:
-    wanted = {without_unit(header_key(header)) for header in expected}
-    best: tuple[int, str, list[str]] | None = None
-    most = 0
-    for index, line in enumerate(lines):
-        for separator in (separator for separator in _SEPARATORS if separator in line or separator == ","):
-            try:
-                cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-            except csv.Error:
-                continue
-            known = len(wanted & {without_unit(header_key(cell)) for cell in cells})
-            if known > most:
-                best, most = (index, separator, [cell.strip() for cell in cells]), known
-        if most >= 3:
-            break
-    if best is None:
-        raise InputError(f"no header was found; it should name columns such as {', '.join(list(expected)[:3])}")
-    return best
 
 
 def _numbered(keys: list[str]) -> list[str]:

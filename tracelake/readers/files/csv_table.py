@@ -1,5 +1,6 @@
 """A CSV file read into an ingested table's columns, by the spellings that its schema lists."""
 
+import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -11,7 +12,10 @@ from tracelake.catalog.schemas import Column, schemas
 from tracelake.errors import InputError
 from tracelake.readers.conversion import Conversion
 from tracelake.readers.conversion.clock import EPOCH_FLOOR_NS
-from tracelake.readers.files.csv_file import CsvFile, header_key, unit_of, without_unit
+from tracelake.readers.files import workbook
+from tracelake.readers.files.contents import sheets_of
+from tracelake.readers.files.csv_file import CsvFile
+from tracelake.readers.files.headers import header_key, unit_of, without_unit
 from tracelake.readers.files.values import ID_COLUMNS, MEMORY_BYTES, NANOSECONDS, identifier, instant_ns, whole
 
 _SCALES = {**NANOSECONDS, **MEMORY_BYTES, "%": 0.01}
@@ -26,7 +30,16 @@ _ROUNDED = (
 
 
 def open_csv(conversion: Conversion, name: str, expected: list[str]) -> CsvFile:
-    return CsvFile(conversion.files.path(name), expected, conversion.problems)
+    path = conversion.files.path(name)
+    with path.open("rb") as file:
+        is_workbook = file.read(4) == workbook.MAGIC
+    if is_workbook:
+        sheets = sheets_of(path)
+        if not (sheet := sheets.get(posixpath.basename(name)) or next(iter(sheets.values()), None)):
+            raise InputError("it is a workbook, and no sheet of it has a known header")
+        if workbook.copy_as_csv(path, sheet, path := conversion.scratch / "sheet.csv"):
+            conversion.problems.add("warning", "times_as_numbers")
+    return CsvFile(path, expected, conversion.problems)
 
 
 class CsvTable:

@@ -17,7 +17,7 @@ import pyarrow as pa
 
 from tracelake.catalog.schemas import Column, schemas
 from tracelake.errors import InputError
-from tracelake.readers.files.csv_file import header_key, unit_of, without_unit
+from tracelake.readers.files.headers import header_key, unit_of, without_unit
 from tracelake.readers.files.values import ID_COLUMNS, NANOSECONDS, NO_ID, NO_TEXT, TRAFFIC_BYTES
 
 BATCH_ROWS = 65_536

@@ -1,7 +1,9 @@
 """Every dump format. A folder goes to the first that claims it."""
 
 from tracelake.dumps.dump import Format
+from tracelake.readers.formats.cluster_output import CLUSTER_OUTPUT
 from tracelake.readers.formats.kineto import KINETO
+from tracelake.readers.formats.loose import LOOSE, LOOSE_MSPROF
 from tracelake.readers.formats.memscope import MEMSCOPE, MEMSCOPE_LOOSE
 from tracelake.readers.formats.monitor import MONITOR
 from tracelake.readers.formats.msprobe import MSPROBE
@@ -25,6 +27,9 @@ _IN_ORDER = (
     MSPROBE_MONITOR,
     MEMSCOPE,
     MEMSCOPE_LOOSE,
+    LOOSE,
+    LOOSE_MSPROF,
+    CLUSTER_OUTPUT,
 )
 
 FORMATS: dict[str, Format] = {kind.name: kind for kind in _IN_ORDER}

@@ -7,34 +7,24 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from tracelake.dumps.archive import decompressed, is_compressed
 from tracelake.dumps.dump import Dump, Format
 from tracelake.dumps.folder import Folder, InputFile, rank_in_name, unpacked_limit
+from tracelake.readers.files.contents import GPU_TRACE, HEAD_BYTES, candidates, fetched, head_of, kinds_of, text_of
 from tracelake.text import decode
 
-HEAD_BYTES = 1 << 17
 _BLOCK_BYTES = 4 << 20
 _LABEL = r'"pid"\s*:\s*"\[((?:-?[A-Z]{2}\d{1,6})+)\]'
-_NAME = r".*\.json(\.gz)?"
-_HINT = re.compile(r"trace|rank|kineto|prof|gpu|cuda|\.gz$", re.IGNORECASE)
-_TELLTALE = re.compile(
-    r'"(deviceProperties|distributedInfo|baseTimeNanoseconds)"|"cat"\s*:\s*"(cpu_op|cuda_runtime|[kK]ernel)"'
-)
+_NAMED = ".pt.trace.json"
 # TensorBoard's handler writes `host_pid.time.pt.trace.json`.
 _STAMPED = re.compile(r"(?P<worker>.+)\.(?P<time>\d{10,19})\.pt\.trace\.json(\.gz)?")
 
 
-def _recognises(folder: Folder) -> bool:
-    # A trace can have any name; a small file with no hint in its name is some other JSON.
-    return any(file.stamp.size >= 2048 or _HINT.search(file.name) for file in folder.files_like(_NAME))
-
-
 def _find(folder: Folder) -> Iterator[Dump]:
-    heads = {file: _head(folder, file) for file in folder.files_like(_NAME) if f"{file.name}.gz" not in folder.files}
-    traces = {file: head for file, head in heads.items() if ".pt.trace.json" in file.name or is_gpu_trace(head)}
+    files = (file for file in candidates(folder) if f"{file.name}.gz" not in folder.files)
+    known = (file for file in files if _is_trace(folder, file))
+    traces = {file: text_of(head_of(folder, file)) for file in known}
     for file, head in traces.items():
         stamped = _STAMPED.fullmatch(file.name)
         time = min(int(stamped["time"].ljust(19, "0")), 2**62) if stamped else None
@@ -47,9 +37,14 @@ def _find(folder: Folder) -> Iterator[Dump]:
             yield from _merged_ranks(folder, dump)
 
 
-def is_gpu_trace(head: str) -> bool:
-    is_object = head.lstrip("\ufeff \t\r\n").startswith("{") and ('"traceEvents"' in head or '"schemaVersion"' in head)
-    return bool(is_object and _TELLTALE.search(head))
+def _is_trace(folder: Folder, file: InputFile) -> bool:
+    """One that is named so but cannot be made out gets a dump too, so that reading it says what is wrong."""
+    try:
+        return kinds_of(folder, file) in ([[GPU_TRACE], []] if _NAMED in file.name else [[GPU_TRACE]])
+    except OSError:
+        if ".json" in file.name:
+            raise
+        return False
 
 
 def _ranked(dump: Dump, text: str) -> Dump:
@@ -77,28 +72,16 @@ def _merged_ranks(folder: Folder, dump: Dump) -> Iterator[Dump]:
         yield replace(dump, rank=rank, options={"label": f"[{label}]"})
 
 
-def _head(folder: Folder, file: InputFile) -> str:
-    head = folder.store.read(file.path, HEAD_BYTES)
-    if head.startswith(b"\x1f\x8b"):
-        try:
-            head = zlib.decompressobj(wbits=31).decompress(head, 8 * HEAD_BYTES)
-        except zlib.error:
-            return ""
-    return decode(head)
-
-
 def _last_block(folder: Folder, file: InputFile) -> str:
     """A trace taken on demand says what rank it is after its events."""
     return decode(b"".join(deque(_blocks(folder, file, skips=True), maxlen=2))[-HEAD_BYTES:])
 
 
 def _blocks(folder: Folder, file: InputFile, *, skips: bool = False) -> Iterator[bytes]:
-    with TemporaryDirectory() as scratch, suppress(EOFError, zlib.error, gzip.BadGzipFile):
-        path = folder.store.fetch(file.path, Path(scratch))
-        with decompressed(path) as text:
-            text.seek(max(0, file.stamp.size - HEAD_BYTES) if skips and not is_compressed(path) else 0)
-            while text.tell() <= unpacked_limit(file.stamp.size) and (block := text.read(_BLOCK_BYTES)):
-                yield block
+    with fetched(folder, file) as path, suppress(EOFError, zlib.error, gzip.BadGzipFile), decompressed(path) as text:
+        text.seek(max(0, file.stamp.size - HEAD_BYTES) if skips and not is_compressed(path) else 0)
+        while text.tell() <= unpacked_limit(file.stamp.size) and (block := text.read(_BLOCK_BYTES)):
+            yield block
 
 
 def _distributed(head: str, key: str) -> int | None:
@@ -106,4 +89,12 @@ def _distributed(head: str, key: str) -> int | None:
     return int(found[1]) if found else None
 
 
-KINETO = Format("kineto", 2, _recognises, _find, f"{__name__}.read:read", family="gpu", is_in_job_folder=True)
+KINETO = Format(
+    "kineto",
+    2,
+    lambda folder: bool(candidates(folder)),
+    _find,
+    f"{__name__}.read:read",
+    family="gpu",
+    is_in_job_folder=True,
+)

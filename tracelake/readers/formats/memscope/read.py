@@ -8,9 +8,9 @@ from polars import col
 from tracelake.errors import InputError
 from tracelake.readers.conversion import Conversion
 from tracelake.readers.conversion.clock import EPOCH_FLOOR_NS
-from tracelake.readers.files.csv_file import header_key, without_unit
 from tracelake.readers.files.csv_table import open_csv
 from tracelake.readers.files.database import Database
+from tracelake.readers.files.headers import header_key, without_unit
 from tracelake.readers.files.values import identifier, known
 from tracelake.readers.formats.memscope.sequence import SEQUENCE_COLUMNS, in_sequence
 

@@ -47,7 +47,9 @@ def _read_lines(conversion: Conversion, name: str, history: History) -> None:
     path, place = conversion.as_utf8(conversion.files.path(name)), history.state.places.get(name)
     is_rewritten = place is not None and not lines.can_resume(path, place)
     reading = lines.Lines(conversion, path, None if is_rewritten else place)
-    history.add(reading.records(history.state.groups), is_rewritten=is_rewritten)
+    # A file that rotation renamed begins anew too, and the job goes on.
+    is_rotated = any(other.startswith(name) and other != name for other in conversion.files.names)
+    history.add(reading.records(history.state.groups), is_rewritten=is_rewritten and not is_rotated)
     history.state.places[name] = reading.place
 
 

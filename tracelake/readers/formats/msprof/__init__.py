@@ -6,13 +6,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from tracelake.dumps.dump import Dump, Format, Problem
-from tracelake.dumps.folder import Folder, InputFile
-from tracelake.readers.cann.names import DATABASE, KERNEL_SOURCES, OUTPUT, PARTS, RAW_2020
+from tracelake.dumps.folder import Folder, InputFile, rank_in_name
+from tracelake.readers.cann.names import DATABASE as DATABASE
+from tracelake.readers.cann.names import KERNEL_SOURCES, OUTPUT, PARTS, RAW_2020
+from tracelake.readers.cann.renamed import TWINS, Kinds, as_option, stand_ins
+from tracelake.readers.files.contents import candidates
 from tracelake.readers.files.json_file import as_integer, peek_object
 
 _EXPORTED = r".*\.(csv|json|db|db-wal)"
 _DESCRIPTIVE = r"(info\.json|start_info|end_info|sample\.json)(\.\d+)?"
-_TELLING = rf"(op_summary|task_time|step_trace)(_\w+)?\.csv|msprof(_slice)?(_\d+)+\.json|{DATABASE}"
+_STAMPED_DATABASE = r"msprof(_\d+)*\.db"
+_AS_WRITTEN = r"\w+_\d{14,17}(_\w+)?\.(csv|json|db)|README.*|communication(_matrix|_analyzer)?\.\w+"
+_TELLING = rf"(op_summary|task_time|step_trace)(_slice|_\d+)*\.csv|msprof(_slice)?(_\d+)+\.json|{_STAMPED_DATABASE}"
 
 
 def _is_prof(folder: Folder) -> bool:
@@ -42,6 +47,14 @@ def has_kernel_source(files: list[InputFile]) -> bool:
     return any(re.fullmatch(KERNEL_SOURCES, file.name, re.IGNORECASE) for file in files)
 
 
+def _renamed(folder: Folder, exported: list[InputFile]) -> Kinds:
+    """The folder's files that stand in for a kind which the export lacks."""
+    as_written = set(folder.files_like(rf"{_AS_WRITTEN}|{_TELLING}"))
+    held = {re.sub(r"(_\d+|_slice)+\.", ".", file.name.lower()) for file in exported}
+    others = (file for file in candidates(folder) if file not in as_written and rank_in_name(file.name) is None)
+    return stand_ins(folder, others, held, TWINS)
+
+
 def _parts(prof: Folder, device: int | None) -> list[Folder]:
     return prof.folders_like(PARTS if device is None else f"host|device_0*{device}")
 
@@ -63,7 +76,12 @@ def _of_device(prof: Folder, device: int | None, devices: list[int]) -> Dump:
     )
     start = peek_object(prof, [file for part in parts for file in part.files_like(r"start_info(\.\d+)?")])
     exported = exported_files(prof, device)
-    is_raw = not has_kernel_source(exported) and any(part.folders_like("data") for part in parts)
+    renamed = {
+        file: kinds for inner in (prof, *prof.folders_like(OUTPUT)) for file, kinds in _renamed(inner, exported).items()
+    }
+    exported = list({*exported, *renamed})
+    is_exported = has_kernel_source(exported) or any(kinds[0] in TWINS.values() for kinds in renamed.values())
+    is_raw = not is_exported and any(part.folders_like("data") for part in parts)
     described = [file for part in parts for file in part.files_like(_DESCRIPTIVE)]
     files = [*exported, *(raw_files(prof, device) if is_raw else described)]
     has_device_data = any(data.files for part in parts[:1] for data in part.folders_like("data"))
@@ -78,12 +96,17 @@ def _of_device(prof: Folder, device: int | None, devices: list[int]) -> Dump:
     stopped_us = as_integer(end.get("collectionTimeEnd")) or began_us
     return Dump(
         # A launcher or a data loader leaves a folder too. It is no rank of the job.
-        (MSPROF_HOST if parts and device is None and not has_kernel_source(exported) else MSPROF).name,
+        (MSPROF_HOST if parts and device is None and not is_exported else MSPROF).name,
         prof.path,
         posixpath.dirname(prof.path),
         tuple(sorted(files, key=lambda file: file.path)),
         rank if rank is not None and 0 <= rank < 2**31 else None,
-        options={"devices": devices, "device": device, "is_raw": is_raw},
+        options={
+            "devices": devices,
+            "device": device,
+            "is_raw": is_raw,
+            **as_option(renamed, posixpath.dirname(prof.path)),
+        },
         problems=tuple(problems),
         # Processes that share a device are separate captures.
         process=str(info.get("hostname") or "") or (None if device is None else "?"),
@@ -93,14 +116,23 @@ def _of_device(prof: Folder, device: int | None, devices: list[int]) -> Dump:
     )
 
 
-def _loose_files(folder: Folder) -> Iterator[Dump]:
+def loose_dumps(folder: Folder) -> Iterator[Dump]:
     """Nothing ties loose databases together, so each is a capture. Text joins one that the exporter stamped."""
-    databases = folder.files_like(DATABASE)
-    text = folder.files_like(r"[^.]*(?<!trace)\.(csv|json)|step_trace\.csv")
+    databases = folder.files_like(_STAMPED_DATABASE)
+    text = folder.files_like(r"(?!.*rank[-_]?\d)([a-z_]|l2)+(_\d+|_slice)*\.(csv|json)")
     is_one = len(databases) == 1 and re.search(r"\d{14}", databases[0].name)
     for files in [[*databases, *text]] if is_one else [*([file] for file in databases), text]:
         if telling := [file for file in files if re.fullmatch(_TELLING, file.name, re.IGNORECASE)]:
-            yield Dump(MSPROF_LOOSE.name, telling[0].path, folder.path, tuple(files), process=folder.path or ".")
+            renamed = _renamed(folder, files) if text and text[0] in files else {}
+            options, path = as_option(renamed, folder.path), telling[0].path
+            yield Dump(
+                MSPROF_LOOSE.name,
+                path,
+                folder.path,
+                tuple(dict.fromkeys([*files, *renamed])),
+                options=options,
+                process=folder.path or ".",
+            )
 
 
 def _recognises_2020(folder: Folder) -> bool:
@@ -119,6 +151,6 @@ MSPROF = Format("msprof", 2, _is_prof, _find, f"{__name__}.read:read")
 # Found by MSPROF.
 MSPROF_HOST = replace(MSPROF, name="msprof_host", recognises=lambda folder: False, family="host")
 MSPROF_LOOSE = replace(
-    MSPROF, name="msprof_files", recognises=_has_loose_files, find=_loose_files, is_in_job_folder=True
+    MSPROF, name="msprof_files", recognises=_has_loose_files, find=loose_dumps, is_in_job_folder=True
 )
 MSPROF_2020 = Format("msprof_2020", 2, _recognises_2020, _find_2020, "tracelake.readers.formats.raw.job_2020:read")

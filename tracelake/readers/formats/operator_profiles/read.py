@@ -9,8 +9,9 @@ import polars as pl
 
 from tracelake.errors import InputError
 from tracelake.readers.conversion import Conversion
-from tracelake.readers.files.csv_file import CsvFile, header_key, unit_of, without_unit
+from tracelake.readers.files.csv_file import CsvFile
 from tracelake.readers.files.csv_table import open_csv
+from tracelake.readers.files.headers import header_key, unit_of, without_unit
 from tracelake.readers.files.values import NANOSECONDS
 from tracelake.readers.formats.operator_profiles import BASICS, BINARY, METRICS
 from tracelake.readers.formats.operator_profiles.binary import read_binary

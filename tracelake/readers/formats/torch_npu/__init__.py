@@ -2,15 +2,26 @@
 
 import posixpath
 import re
-import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 from tracelake.dumps.dump import Dump, Format, Problem
-from tracelake.dumps.folder import Folder, InputFile
+from tracelake.dumps.folder import Folder, InputFile, rank_in_name
 from tracelake.errors import InputError
+from tracelake.readers.cann.renamed import (
+    AS_TORCH,
+    Kinds,
+    as_option,
+    first_kernel_ns,
+    own_kinds,
+    rank_inside,
+    stand_ins,
+)
+from tracelake.readers.files.contents import candidates, query
 from tracelake.readers.files.json_file import as_integer, peek_object, section
+from tracelake.readers.formats.loose import loose_dumps
 from tracelake.readers.formats.msprof import exported_files, has_kernel_source, raw_files
 from tracelake.storage import LocalStore
 from tracelake.text import decode
@@ -22,6 +33,13 @@ MAIN_DATABASE = r"ascend_(?:pytorch|mindspore)_profiler(?:_(\d+))?\.db"
 # The folder's own name, unless someone changed it: worker, process id and time.
 FOLDER_NAME = re.compile(r"(?P<worker>.+?)(?:_(?P<pid>\d+))?_\d{14}(?:\.?\d{3})?_ascend_(?:pt|ms)")
 _NAMED_AS_A_RANK = re.compile(r"(?i)_ascend_(pt|ms)|(rank|worker|npu|device|card)[-_]?\d|^r?\d{1,4}$")
+KERNELS = r"kernel_details\.csv"
+_LISTED = r".*\.(csv|json|db)"
+_AS_WRITTEN = (
+    r"(kernel_details|step_trace_time|(op|api|communication|hccl)_statistic|operator_(details|memory)|memory_record"
+    r"|npu_module_mem|l2_cache|data_preprocess|nic|roce|hccs|pcie|hbm|task_time|soc_pmu)\.csv"
+    rf"|(trace_view|communication(_matrix)?)\.json|(analysis|communication_analyzer|mindstudio_\w+)\.db|{MAIN_DATABASE}|.*\.db-wal"
+)
 _EXPORTS = rf"kernel_details\.csv|trace_view\.json|step_trace_time\.csv|{MAIN_DATABASE}"
 
 
@@ -55,33 +73,48 @@ def _has_only_info(folder: Folder) -> bool:
 def _find(folder: Folder) -> Iterator[Dump]:
     output = next(iter(folder.folders_like(OUTPUT)), folder)
     raw = [part for prof in folder.folders_like("PROF_.*") for part in prof.folders_like(r"host|device_\d+")]
-    files = {*folder.files_like(f"{INFO}|{METADATA}"), *output.files_like(r".*\.(csv|json|db|db-wal)")}
+    job = folder.path if _stands_alone(folder) else posixpath.dirname(folder.path)
+    kinds, strangers = _kinds(folder, output)
+    if output is folder:
+        # A second table of kernels, or another rank's, is a capture of its own.
+        others = list(loose_dumps(folder, strangers))
+        strangers = [file for file in strangers if not any(file in dump.files for dump in others)]
+        yield from others
+
+    def of(pattern: str) -> list[InputFile]:
+        return [file for file, names in kinds.items() if re.fullmatch(pattern, names[0], re.IGNORECASE)]
+
+    files = {*kinds, *(file for file in output.files_like(_LISTED) if file in strangers)}
     files.update(file for part in raw for file in part.files_like(r"info\.json(\.\d+)?"))
-    options: dict[str, Any] = {"has_raw": bool(folder.folders_like("FRAMEWORK|PROF_.*"))}
-    if not output.files_like(rf"{_EXPORTS}|analysis\.db") and (inside := _inside_prof(folder)):
+    options: dict[str, Any] = {"has_raw": bool(folder.folders_like("FRAMEWORK|PROF_.*")), **as_option(kinds, job)}
+    if not of(rf"{_EXPORTS}|analysis\.db") and (inside := _inside_prof(folder)):
         files.update(inside)
         options |= {"from_prof": True, "is_raw": not has_kernel_source(inside)}
-    info, metadata = (peek_object(folder, folder.files_like(pattern)) for pattern in (INFO, METADATA))
+    info, metadata = (peek_object(folder, of(pattern)) for pattern in (INFO, METADATA))
     layout = section(metadata, "distributed_args")
     # Most reliable first.
     claims = [
-        *((file.path, _number_in(INFO, file)) for file in folder.files_like(INFO)),
-        *((file.path, as_integer(info.get("rank_id"))) for file in folder.files_like(INFO)[:1]),
-        *(
-            (file.path, as_integer(section(info, "ms_profiler_info").get("rank_id")))
-            for file in folder.files_like(INFO)[:1]
-        ),
-        *((file.path, _number_in(MAIN_DATABASE, file)) for file in output.files_like(MAIN_DATABASE)),
-        *((file.path, as_integer(layout.get("rank"))) for file in folder.files_like(METADATA)),
+        *((file.path, _number_in(INFO, file)) for file in of(INFO)),
+        *((file.path, as_integer(info.get("rank_id"))) for file in of(INFO)[:1]),
+        *((file.path, as_integer(section(info, "ms_profiler_info").get("rank_id"))) for file in of(INFO)[:1]),
+        *((file.path, _number_in(MAIN_DATABASE, file)) for file in of(MAIN_DATABASE)),
+        *((file.path, as_integer(layout.get("rank"))) for file in of(METADATA)),
     ]
     ranks = [(path, rank) for path, rank in claims if rank is not None and 0 <= rank < 2**31]
-    rank = ranks[0][1] if ranks else None
+    inside_renamed = (rank_inside(folder, file) for file in of(MAIN_DATABASE) if kinds[file] != [file.name])
+    guesses = (
+        rank
+        for rank in chain(inside_renamed, map(rank_in_name, [folder.name, *(file.name for file in kinds)]))
+        if rank is not None
+    )
+    rank = ranks[0][1] if ranks else next(guesses, None)
     devices = {int(part.name[7:]) for part in raw if part.name.lower() != "host"}
     named = FOLDER_NAME.fullmatch(folder.name)
+    captured_ns = as_integer(section(info, "end_info").get("collectionTimeEnd"))
     yield Dump(
         TORCH_NPU.name,
         folder.path,
-        folder.path if _stands_alone(folder) else posixpath.dirname(folder.path),
+        job,
         tuple(sorted(files, key=lambda file: file.path)),
         rank,
         options=options,
@@ -93,8 +126,23 @@ def _find(folder: Folder) -> Iterator[Dump]:
         process=f"{named['worker']}_{named['pid']}" if named else None,
         device=devices.pop() if len(devices) == 1 else None,
         world_size=as_integer(layout.get("world_size")),
-        captured_ns=as_integer(section(info, "end_info").get("collectionTimeEnd")),
+        captured_ns=captured_ns,
+        first_kernel_ns=None
+        if ranks or captured_ns
+        else next((first_kernel_ns(folder, file) for file in of(KERNELS)), None),
     )
+
+
+def _kinds(folder: Folder, output: Folder) -> tuple[Kinds, list[InputFile]]:
+    """What each of the dump's files is, by its name or else by its content; and the files that are none of its."""
+    named = [*folder.files_like(f"{INFO}|{METADATA}"), *output.files_like(_AS_WRITTEN)]
+    held = {re.sub(r"_\d+\.", ".", file.name.lower()).replace("mindspore", "pytorch") for file in named}
+    others = [file for file in dict.fromkeys([*candidates(output), *candidates(folder)]) if file not in named]
+    renamed = stand_ins(folder, others, held, AS_TORCH)
+    if output is folder and any(own_kinds(folder, file) for file in others if file not in renamed):
+        # Files of several captures lie here, so none can be taken for this one's.
+        renamed = {}
+    return {**{file: [file.name] for file in named}, **renamed}, [file for file in others if file not in renamed]
 
 
 def _inside_prof(folder: Folder) -> list[InputFile]:
@@ -115,15 +163,13 @@ def _number_in(pattern: str, file: InputFile) -> int | None:
 
 def _steps(root: Folder, dump: Dump) -> frozenset[int]:
     for file in dump.files:
-        with suppress(InputError, OSError, ValueError, IndexError, sqlite3.Error):
+        with suppress(InputError, OSError, ValueError, IndexError):
             if file.name == "step_trace_time.csv":
                 header, *rows = (line.split(",") for line in decode(root.read(file)).splitlines() if line)
                 return frozenset(int(row[header.index("Step")]) for row in rows)
             if file.name == "analysis.db" and isinstance(root.store, LocalStore):
-                address = f"{(root.store.path / file.path).as_uri()}?mode=ro&immutable=1"
-                with closing(sqlite3.connect(address, uri=True)) as database:
-                    query = "SELECT CAST(step AS INTEGER) FROM StepTraceTime WHERE step <> '' LIMIT 100000"
-                    return frozenset(step for (step,) in database.execute(query))
+                listed = "SELECT CAST(step AS INTEGER) FROM StepTraceTime WHERE step <> '' LIMIT 100000"
+                return frozenset(int(step) for (step,) in query(root, file, listed))
     return frozenset()
 
 

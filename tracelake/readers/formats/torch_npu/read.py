@@ -15,12 +15,13 @@ from tracelake.readers.conversion import Conversion
 from tracelake.readers.files.database import Database
 from tracelake.readers.files.json_file import as_integer, section
 from tracelake.readers.formats.msprof.read import read_prof
-from tracelake.readers.formats.torch_npu import FOLDER_NAME, INFO, MAIN_DATABASE, METADATA
+from tracelake.readers.formats.torch_npu import FOLDER_NAME, INFO, KERNELS, MAIN_DATABASE, METADATA, OUTPUT
 from tracelake.readers.formats.torch_npu.database import read_database
-from tracelake.readers.formats.torch_npu.text import KERNELS, TRACE, read_text
+from tracelake.readers.formats.torch_npu.text import TRACE, read_text
 
 # What `_read_either_form` and `read` itself have dealt with.
 _OWN = r"(kernel_details|step_trace_time|l2_cache)\.csv|[^/]*\.(json|json\.\d+|db|db-wal)"
+_TEXT = r"[^/]*\.csv|trace_view\.json"
 _LEVELS = {"Level0": 0, "Level1": 1, "Level2": 2}
 
 
@@ -40,7 +41,7 @@ def read(conversion: Conversion) -> None:
         _report_missing(conversion, "mindspore" if is_mindspore else "pytorch")
         if is_mindspore:
             conversion.rank.facts["format"] = conversion.rank.facts["format"].replace("torch", "mindspore")
-    elif conversion.dump.options["has_raw"]:
+    elif conversion.dump.options.get("has_raw"):
         conversion.problems.add("error", "never_exported", command=command)
     else:
         conversion.problems.add("error", "nothing_exported")
@@ -72,9 +73,7 @@ def _read_either_form(conversion: Conversion) -> Mapping[str, Any]:
             conversion.problems.add("warning", "both_forms", used="text")
         if has_text:
             conversion.tables.discard(*conversion.tables.filled())
-    is_text = has_text or (
-        not conversion.files.find(rf"{MAIN_DATABASE}") and conversion.files.find(r"[^/]*\.csv|trace_view\.json")
-    )
+    is_text = has_text or not conversion.files.find(MAIN_DATABASE if conversion.files.find(_TEXT) else r"[^/]*\.db")
     conversion.rank.facts["format"] = "torch-text" if is_text else "torch-db"
     write_summaries(conversion, prefer_database=False)
     if is_text:
@@ -97,7 +96,8 @@ def _note_capture(conversion: Conversion, info: Mapping[str, Any]) -> None:
 
 def _report_missing(conversion: Conversion, framework: str) -> None:
     """A table without rows leaves no file, so an absent file is only a warning."""
-    folder = posixpath.dirname(next(iter(conversion.files.find(r"[^/]*\.(csv|db)")), conversion.files.names[0]))
+    first = next(iter(conversion.files.find(r"[^/]*\.(csv|db)")), conversion.files.names[0])
+    folder = posixpath.dirname(conversion.files.real(first))
     has_operators = conversion.tables["kernels"].gather(lambda rows: rows.select(pl.col("is_communication").any()))
     is_summarised = conversion.rank.facts["level"] and has_operators.to_series().any()
     if conversion.rank.facts["format"] == "torch-text":
@@ -120,7 +120,7 @@ def _report_missing(conversion: Conversion, framework: str) -> None:
     for name in conversion.files.find(f"{KERNELS}|{MAIN_DATABASE}")[:1]:
         if not conversion.tables["kernels"].rows and not conversion.problems.has_error(name):
             conversion.problems.add("warning", "no_kernels", name)
-    if not conversion.files.find(INFO):
+    if not conversion.files.find(INFO) and posixpath.basename(folder).upper() == OUTPUT:
         conversion.problems.add("warning", "missing_profiler_info")
 
 

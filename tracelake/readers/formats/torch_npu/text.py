@@ -13,8 +13,8 @@ from tracelake.readers.common.steps import step_of_launch
 from tracelake.readers.conversion import Conversion
 from tracelake.readers.conversion.spool import Spool
 from tracelake.readers.files.trace_file import Trace, read_trace
+from tracelake.readers.formats.torch_npu import KERNELS
 
-KERNELS = r"kernel_details\.csv"
 TRACE = r"trace_view\.json"
 # A trace this far from every kernel is on another clock.
 _APART_NS = 60 * 10**9

@@ -114,7 +114,9 @@ def test_07_level_0_gives_what_it_can_and_names_the_level_needed(job, query):
 
 
 def test_08_a_rank_without_kernels_is_neither_idle_nor_fast(job, query):
-    (simulated(job, dp=4)[2] / EXPORT / "kernel_details.csv").unlink()
+    output = simulated(job, dp=4)[2] / EXPORT
+    for name in ("kernel_details.csv", "trace_view.json"):
+        (output / name).unlink()
     assert query("SELECT DISTINCT source, computing_ns > 0 FROM step_times WHERE rank = 2") == [("summary", True)]
     assert query("SELECT rank FROM problems WHERE message_key = 'missing_kernels'") == [(2,)]
     assert query("FROM slow_ranks") == []

@@ -77,16 +77,15 @@ def _spool_compute(conversion: Conversion, database: Database, spool: Spool) -> 
     fields |= {"id": run, "op_id": ("NULL", "INTEGER"), "kind": (database.column("taskType", "TASK") or "NULL", "s")}
     name, core = pl.col("name"), pl.col("core")
     is_helper = (core.is_in(_HELPERS) | name.str.starts_with("hcom_")) & ~name.str.contains(CARRIER)
+    # Level 0 names no core, but the kind of the task does.
+    of_task = pl.when(~name.str.starts_with("hcom_").fill_null(False)).then(core_of(pl.col("kind")))
     has_operators = database.has("COMMUNICATION_OP")
     read = 0
     for rows in database.select(fields, source):
         read += rows.height
         rows = rows.filter(~is_helper.fill_null(False)) if has_operators else rows
         hf32 = [pl.col("hf32") == "YES"] if "hf32" in fields else []
-        # Level 0 names no core, but the kind of the task does.
-        spool_kernels(
-            conversion, spool, rows.with_columns(*hf32, core.fill_null(core_of(pl.col("kind")))), "id", "op_id"
-        )
+        spool_kernels(conversion, spool, rows.with_columns(*hf32, core.fill_null(of_task)), "id", "op_id")
     audit(conversion, database, "COMPUTE_TASK_INFO", read)
 
 

@@ -22,7 +22,7 @@ def classified(kernels: pl.DataFrame) -> pl.DataFrame:
     is_communication = (
         core.is_in(["HCCL", "COMMUNICATION"])
         | op_type.str.starts_with("hcom_")
-        | ((core.is_null() | op_type.is_null()) & name.str.contains("(^|/)hcom_[^/]*$"))
+        | (core.is_null() & name.str.contains("(^|/)hcom_[^/]*$"))
         | name.str.contains(CARRIER)
     ).fill_null(False)
     if kernels["op_type"].has_nulls():

@@ -18,9 +18,9 @@ from tracelake.lake.lake import Lake
 pytestmark = pytest.mark.usefixtures("no_models")
 
 
-def contents(lake, *leaving_out):
+def contents(lake):
     tables = Lake(lake).version("job").tables
-    filled = [name for name, table in tables.items() if table.rows and name not in leaving_out]
+    filled = [name for name, table in tables.items() if table.rows]
     return {name: rows(lake, f"FROM {name} ORDER BY ALL") for name in filled}
 
 
@@ -64,8 +64,7 @@ def test_a_mended_file_is_read_beside_the_rows_of_a_deleted_one(traced, tmp_path
     (output / "trace_view.json").unlink()
     (output / "communication.json").write_bytes(content)
     assert [run(job, lake)[0]["version"] for _ in range(2)] == [2, 2]
-    # The dump's own totals stand in for a trace that is missing.
-    assert contents(lake, "reported_totals") == contents(tmp_path / "whole")
+    assert contents(lake) == contents(tmp_path / "whole")
 
 
 def test_deleting_a_file_that_gave_nothing_ends_its_error(job, lake):

@@ -64,7 +64,10 @@ def test_a_mended_file_is_read_beside_the_rows_of_a_deleted_one(traced, tmp_path
     (output / "trace_view.json").unlink()
     (output / "communication.json").write_bytes(content)
     assert [run(job, lake)[0]["version"] for _ in range(2)] == [2, 2]
-    assert contents(lake) == contents(tmp_path / "whole")
+    mixed, whole = contents(lake), contents(tmp_path / "whole")
+    # Without its trace, a dump also gives totals of the framework's calls.
+    assert set(mixed.pop("reported_totals")) >= set(whole.pop("reported_totals"))
+    assert mixed == whole
 
 
 def test_deleting_a_file_that_gave_nothing_ends_its_error(job, lake):

@@ -5,7 +5,10 @@ from collections.abc import Iterator
 
 from tracelake.catalog.graph import Catalog, load_catalog
 
-_WHEN = {"pair": " Computed by `tracelake compare`.", "lake": " Computed over all runs when queried."}
+_WHEN = {
+    "pair": " Computed for two runs: `tracelake sql --base RUN --new RUN`.",
+    "lake": " Computed over all runs when queried.",
+}
 
 
 def reference(catalog: Catalog) -> str:

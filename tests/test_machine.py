@@ -1,7 +1,7 @@
 import os
 
 import pytest
-from support import tracelake
+from support import run, tracelake
 
 from tracelake import machine
 from tracelake.build.workers import Workers
@@ -74,3 +74,9 @@ def test_a_query_spills_past_its_budget_and_says_when_it_cannot(sample_lake):
 
     assert ask("SELECT count(*) AS n FROM (SELECT DISTINCT range, -range FROM range(4000000))").stdout == "n\n4000000\n"
     assert "--memory" in ask("SELECT len(list(range)) FROM range(30000000)", status=75).stderr
+
+
+def test_a_run_that_lacks_memory_leaves_nothing_that_a_retry_would_meet(samples, lake):
+    assert "memory" in tracelake("run", samples, "--lake", lake, "--memory", "8MB", status=75).stderr.lower()
+    assert not list(lake.glob("runs/*/versions/*"))
+    run(samples, lake)

@@ -8,6 +8,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 from support import free_port, listing, rows, run, tracelake
 
+from tracelake.errors import UsageError
+from tracelake.exports.files import check_outside
 from tracelake.lake.lake import Lake
 from tracelake.privacy import without_homes, without_secrets
 from tracelake.upkeep.alerts import Alert, post_once
@@ -147,3 +149,10 @@ def test_output_replaces_no_file_of_a_lake_or_of_any_dump(template, job, tmp_pat
         tracelake("export", "job", "--to", "xlsx", "-o", target, "--lake", lake, status=2)
     tracelake("advisor", "job", "-o", tmp_path / "out.json", "--lake", lake, status=2)
     assert (listing(template), listing(job), (tmp_path / "out.json").exists()) == (*before, False)
+
+
+def test_a_dumps_file_that_is_a_link_is_not_written_through(job, tmp_path):
+    link = next(job.rglob("kernel_details.csv"))
+    link.symlink_to(link.rename(tmp_path / "stored.csv"))
+    with pytest.raises(UsageError, match="never written to"):
+        check_outside(link, str(job))

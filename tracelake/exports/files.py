@@ -11,22 +11,28 @@ import polars as pl
 
 from tracelake.dumps.folder import Folder
 from tracelake.errors import UsageError
+from tracelake.lake.founding import MARKER
 from tracelake.lake.lake import Lake
 from tracelake.lake.manifest import Version
 from tracelake.readers.formats import FORMATS
 from tracelake.storage import LocalStore, on_disk
 
-_LAKE_MARKER = "lake.json"
-_LAKE_PARTS = (_LAKE_MARKER, "data", "runs", "tables", "empty", "user_models", "seen", "queue", "dagster", "damaged")
+_LAKE_PARTS = (MARKER, "data", "runs", "tables", "empty", "user_models", "seen", "queue", "dagster", "damaged")
 # How far below its own folder a dump keeps its files.
 _DUMP_DEPTH = 4
 
 
 def check_outside(output: Path, *dumps: str) -> None:
     """`dumps` are addresses of folders that were read, or of entries of an archive."""
+    # A dump's file may itself be a link to somewhere else.
     target = Path(os.path.realpath(output))
+    place = Path(os.path.normpath(Path(os.path.realpath(output.parent), output.name)))
     for dump in (Path(os.path.realpath(address)) for address in dumps if "://" not in address):
-        if target.is_relative_to(dump) or (dump.is_relative_to(target) and target.is_file()):
+        if (
+            target.is_relative_to(dump)
+            or place.is_relative_to(dump)
+            or (dump.is_relative_to(target) and target.is_file())
+        ):
             raise UsageError(f"{output} would lie inside {dump}, and input is never written to. Choose another -o")
 
 
@@ -54,7 +60,7 @@ def replacing(path: Path) -> Iterator[Path]:
     """Gives a file to write, which takes the place of `path` once it is whole. A link, pipe or device stays one."""
     target = Path(os.path.realpath(path))
     for parent in target.parents:
-        if target.relative_to(parent).parts[0] in _LAKE_PARTS and (parent / _LAKE_MARKER).is_file():
+        if target.relative_to(parent).parts[0] in _LAKE_PARTS and (parent / MARKER).is_file():
             raise UsageError(f"{path} is a place that the lake {parent} keeps for itself. Choose another -o")
     if path.is_symlink() or (path.exists() and not path.is_file()):
         with tempfile.TemporaryDirectory(prefix="tracelake-") as scratch:

@@ -15,6 +15,7 @@ import polars as pl
 from tracelake.duck import connect, file_pattern, literal
 from tracelake.dumps.folder import unpacked_limit
 from tracelake.errors import InputError
+from tracelake.machine import Allowance, allowance
 from tracelake.readers.conversion import Conversion
 from tracelake.readers.conversion.spool import Spool
 from tracelake.readers.files.values import instant_ns, whole
@@ -127,7 +128,7 @@ def _without_deep_arguments(conversion: Conversion, events: pl.DataFrame) -> pl.
 
 
 def _batches(query: str, path: Path) -> Iterator[pl.DataFrame]:
-    with _database(os.getpid()).cursor() as cursor:
+    with _database(os.getpid(), allowance()).cursor() as cursor:
         reader = cursor.sql(query.replace("$path", literal(file_pattern(path)))).to_arrow_reader(BATCH_EVENTS)
         yield cast(pl.DataFrame, pl.from_arrow(reader.schema.empty_table()))
         for batch in reader:
@@ -135,8 +136,8 @@ def _batches(query: str, path: Path) -> Iterator[pl.DataFrame]:
 
 
 @cache
-def _database(process: int) -> duckdb.DuckDBPyConnection:
-    # Opening one costs as much as reading a small trace.
+def _database(process: int, allowed: Allowance) -> duckdb.DuckDBPyConnection:
+    # Opening one costs as much as reading a small trace. Another budget needs another.
     return connect(threads=1)
 
 

@@ -23,6 +23,10 @@ def test_a_short_name_such_as_an_archive_holds(name, rest, encoding):
     assert text.decode(f"{name}{rest}".encode(encoding)) == name + rest
 
 
+def test_accents_are_not_taken_for_chinese():
+    assert text.decode("Metric,Read\nGeë Dâtâ-Beçmémü,1\n".encode()) == "Metric,Read\nGeë Dâtâ-Beçmémü,1\n"
+
+
 def test_a_file_that_ends_within_a_character_is_still_utf8(tmp_path):
     (tmp_path / "live").write_bytes('{"name": "矩阵乘"}\n{"name": "算子'.encode()[:-1])
     assert text.file_encoding(tmp_path / "live") == "utf-8"

@@ -14,9 +14,11 @@ def encoding_of(content: bytes) -> str:
     from charset_normalizer import from_bytes
 
     # Any even number of bytes passes for UTF-16, but a real table has zeros in it.
-    encodings = ["utf_8", "gb18030", *(["utf_16", "utf_16_le", "utf_16_be"] if b"\0" in content else [])]
+    wide = ["utf_16", "utf_16_le", "utf_16_be"] if b"\0" in content else []
     # Tables of numbers are no language, so no reading is rejected for looking odd.
-    found = from_bytes(content, cp_isolation=encodings, threshold=1.0, preemptive_behaviour=False).best()
+    fits = from_bytes(content, cp_isolation=["utf_8", "gb18030", *wide], threshold=1.0, preemptive_behaviour=False)
+    # Accents in UTF-8 are Chinese in GBK, and the library likes those better.
+    found = next((fit for fit in fits if wide or "utf_8" in fit.could_be_from_charset), fits.best())
     name = codecs.lookup(found.encoding).name if found else "utf-8"
     return "utf-8-sig" if found and found.bom and name == "utf-8" else name
 

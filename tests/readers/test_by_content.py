@@ -234,3 +234,15 @@ def test_renaming_files_changes_no_figure(real, data):
         ):
             file.rename(file.with_name(name))
         assert figures(job) == expected
+
+
+def test_a_training_trace_alone_is_summarised_by_its_iterations(tmp_path):
+    marks = (
+        f"{n},{EPOCH_US + 100 * n + 11},{EPOCH_US + 100 * n + 71},{EPOCH_US + 100 * n + 101},100" for n in (1, 2, 3)
+    )
+    put(
+        tmp_path / "job" / "step_trace_0_1_1.csv",
+        lines("Iteration ID,FP Start(us),BP End(us),Iteration End(us),Iteration Time(us)", *marks),
+    )
+    said = " ".join(tracelake("run", tmp_path / "job", "--lake", tmp_path / "lake", "--workers", 1).stdout.split())
+    assert all(words in said for words in ("3 step", "3 iteration(s) of 100 µs", "forward and backward 60"))

@@ -230,3 +230,10 @@ def test_a_failing_exporter_falls_back_on_decoding(tmp_path, body, cause):
     [tables] = read_all(tmp_path / "job", str(exporter(tmp_path, body)), 0.3)
     assert cause in tables.said("exporter_failed")
     assert tables["kernels"].height == 4
+
+
+def test_a_raw_folder_is_not_said_to_have_been_exported_twice(tmp_path):
+    folder = raw_prof(tmp_path)
+    for part in ("host", "device_0"):
+        put(folder / part / "incompatible.json", "{}")
+    assert not {"older_exports", "files_not_read"} & read(tmp_path).keys_of()

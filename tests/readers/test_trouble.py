@@ -43,6 +43,14 @@ def test_a_row_of_means_is_no_step_and_an_operator_called_sum_is_no_total(tmp_pa
     assert (tables["reported_steps"].height, tables["memory_blocks"].height) == (2, 3)
 
 
+def test_thousands_that_a_spreadsheet_grouped_and_pools_in_small_letters(tmp_path):
+    memory = lines("Component,Timestamp(us),Total Reserved(MB)", 'pta,"1,700,000,000,000,001.500","2,048"')
+    torch_dump(tmp_path, memory_record_csv=memory)
+    assert read(tmp_path)["memory_samples"].select("component", "time_ns", "reserved_bytes").rows() == [
+        ("PTA", 1_700_000_000_000_001_500, 2**31)
+    ]
+
+
 def failing(error):
     def blocks(_):
         raise error

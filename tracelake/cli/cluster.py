@@ -13,7 +13,14 @@ from tracelake.cli.options import PARTLY_READ, WholeNumber, lake_option
 from tracelake.cli.output import printable, to_json
 from tracelake.errors import TracelakeError, UsageError
 from tracelake.exports.files import check_outside
-from tracelake.exports.msprof_analyze.output import DATABASE, FOLDER, PARALLEL_TYPES, Request, Written, write_output
+from tracelake.exports.msprof_analyze.output import (
+    DATABASE,
+    FOLDER,
+    PARALLEL_TYPES,
+    ClusterOutput,
+    Request,
+    write_output,
+)
 from tracelake.exports.msprof_analyze.recipes import RECIPES
 from tracelake.lake.pairs import Side
 from tracelake.messages import ranges, render
@@ -107,7 +114,7 @@ def _failure_as_json(is_wanted: bool) -> Iterator[None]:
         raise
 
 
-def _report(mode: str, written: Written, errors: list[str], *, as_json: bool) -> None:
+def _report(mode: str, written: ClusterOutput, errors: list[str], *, as_json: bool) -> None:
     has_result = written.tables or any(file.name != DATABASE for file in written.files)
     notes = written.notes or ([] if has_result else [f"{mode} found nothing."])
     for label, lines in (("note", notes), ("error", errors)):

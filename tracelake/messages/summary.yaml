@@ -8,6 +8,10 @@ summary_verdict_unknown:
 summary_time:
   en: Where a step's {step_ns:duration} go (mean over ranks)
   zh: 每个迭代 {step_ns:duration} 的去向（各 rank 平均）
+summary_iterations: {en: "{count:,} iteration(s) of {mean_ns:duration} (mean over ranks)", zh: "{count:,} 次迭代，每次 {mean_ns:duration}（各 rank 平均）"}
+summary_augmentation: {en: data augmentation, zh: 数据增强}
+summary_passes: {en: forward and backward, zh: 前向与反向}
+summary_aggregation: {en: gradient aggregation and update, zh: 梯度聚合与更新}
 summary_computing: {en: computing, zh: 计算}
 summary_communication: {en: "communication, not hidden", zh: 未被掩盖的通信}
 summary_free: {en: idle between kernels, zh: 算子之间空闲}

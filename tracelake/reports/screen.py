@@ -39,6 +39,14 @@ def _step_time(summary: Summary) -> Iterator[Section]:
         yield Section(summary.say("summary_time", **mean), rows=rows, figures=[False, True, True, False])
 
 
+def _iterations(summary: Summary) -> Iterator[Section]:
+    """A graph's training trace times its steps even where there are no kernels."""
+    for mean in () if summary.version.tables["step_times"].rows else summary.rows("mean_iteration"):
+        parts = (part for part in ("augmentation", "passes", "aggregation") if mean[part] is not None)
+        rows = [[summary.say(f"summary_{part}"), duration(mean[part])] for part in parts]
+        yield Section(summary.say("summary_iterations", **mean), rows=rows, figures=[False, True])
+
+
 def _links(summary: Summary) -> Iterator[Section]:
     rows = [
         [
@@ -113,6 +121,7 @@ SECTIONS: tuple[Callable[[Summary], Iterator[Section]], ...] = (
     _verdict,
     top_findings,
     _step_time,
+    _iterations,
     _links,
     _operators,
     memory_sections,

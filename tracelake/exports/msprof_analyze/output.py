@@ -61,20 +61,20 @@ class Request:
 
 
 @dataclass
-class Written:
+class ClusterOutput:
     files: list[Path] = field(default_factory=list)
     tables: list[str] = field(default_factory=list)
     # What to capture next time, and anything else that the user should hear.
     notes: list[str] = field(default_factory=list)
 
 
-def write_output(lake: Lake, request: Request, path: Path) -> Written:
+def write_output(lake: Lake, request: Request, path: Path) -> ClusterOutput:
     folder = path / FOLDER
     versions = [side.version for side in (request.side, request.baseline) if side]
     check_outside_dumps(folder, *versions)
     for version in versions:
         _check_is_profile(lake, version)
-    written = Written()
+    written = ClusterOutput()
     stored: dict[str, pl.DataFrame] = {}
     settings = {**request.settings, "rank_id": request.rank_id, "parallel_types": request.parallel_types}
     with open_tables(lake, request.side, request.baseline, settings) as session:
@@ -138,7 +138,7 @@ def _tables(session: SidesSession, recipe: Recipe, skipped: Sequence[str]) -> It
             yield name, rows
 
 
-def _write_database(tables: Mapping[str, pl.DataFrame], path: Path, request: Request, written: Written) -> None:
+def _write_database(tables: Mapping[str, pl.DataFrame], path: Path, request: Request, written: ClusterOutput) -> None:
     version = request.side.version
     # The layout has no table to say which dumps it came from, so the file's header does. Insight owns `user_version`.
     origin = zlib.crc32(repr([part.key for part in version.parts]).encode()) >> 1 or 1
@@ -157,7 +157,9 @@ def _write_database(tables: Mapping[str, pl.DataFrame], path: Path, request: Req
     written.files.append(path)
 
 
-def _clear_for(database: sqlite3.Connection, tables: Collection[str], origin: int, note: str, written: Written) -> None:
+def _clear_for(
+    database: sqlite3.Connection, tables: Collection[str], origin: int, note: str, written: ClusterOutput
+) -> None:
     """What tracelake made from other dumps goes. What another program made stays."""
     [(earlier,)] = database.execute("PRAGMA application_id")
     held = {name for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}

@@ -22,6 +22,7 @@ _COPIED: dict[str, tuple[str, dict[str, object]]] = {
     "npu_module_mem": ("memory_samples", {"is_module": True}),
     "acl": ("api_calls", {"level": "acl"}),
 }
+_COMPONENT = pl.col("component").str.to_uppercase().str.replace("MINDSPORE", "MindSpore", literal=True)
 # Kind of file: its subject in `reported_totals`, and its category if it names none.
 _TOTALS = {
     "op_statistic": ("kernel", None),
@@ -45,6 +46,7 @@ def read_side_files(conversion: Conversion, exports: Exports) -> None:
             with conversion.reading(name):
                 for rows in () if held.get(kind) else CsvTable(conversion, name, table).blocks():
                     _note_device(conversion, rows)
+                    rows = rows.with_columns(_COMPONENT) if "component" in rows.columns else rows
                     conversion.tables.write(table, rows.with_columns(pl.lit(v).alias(k) for k, v in constants.items()))
     for kind in SYSTEM_KINDS:
         for name in exports.take(f"{kind}.csv"):
@@ -69,12 +71,19 @@ def _note_device(conversion: Conversion, rows: pl.DataFrame) -> None:
 def _read_totals(conversion: Conversion, name: str, subject: str, category: str | None) -> None:
     with conversion.reading(name):
         # MindSpore's file of that name has only names and shapes.
-        if subject == "framework" and len(open_csv(conversion, name, ["Name"]).columns) <= 2:
+        if subject == "framework" and not any(
+            "duration" in key for key in open_csv(conversion, name, ["Name"]).columns
+        ):
             return
         for totals in CsvTable(conversion, name, "reported_totals").blocks():
             if subject == "framework":
                 time = pl.col("total_ns")
                 totals = totals.group_by("name").agg(time.sum(), calls=pl.len(), min_ns=time.min(), max_ns=time.max())
             named = pl.lit(category, pl.String) if category or "category" not in totals.columns else pl.col("category")
-            totals = totals.with_columns(category=named.replace("hccl", "communication"), subject=pl.lit(subject))
+            named = (
+                named.str.to_lowercase().replace("hccl", "communication")
+                if subject == "api"
+                else named.str.to_uppercase()
+            )
+            totals = totals.with_columns(category=named, subject=pl.lit(subject))
             conversion.tables.write("reported_totals", totals)

@@ -9,11 +9,12 @@ import polars as pl
 
 from tracelake.errors import InputError
 from tracelake.readers.conversion.problems import Problems
-from tracelake.readers.files.headers import HEAD_BYTES, find_header, first_lines, header_key
+from tracelake.readers.files.headers import HEAD_BYTES, cells_of, find_header, first_lines, header_key
 from tracelake.text import UTF8, file_encoding
 
 BLOCK_BYTES = 8 << 20
 RECORD_LIMIT_BYTES = 64 << 20
+_GROUPED = re.compile(r"\d{1,3}(,\d{3})+\.\d+")
 _FOOTER_ROWS = 4
 _TOTAL = r"(?i)^((grand |sub-?)?totals?|合计|总计|小计|汇总|总和)\s*[:\uff1a]?$"
 
@@ -38,6 +39,8 @@ class CsvFile:
             raise InputError("the file is empty")
         index, self.separator, self.headers = find_header(lines, expected)
         self._header_bytes = len("".join(lines[: index + 1]).encode())
+        # A number such as "1,234.5" shows it. Without its point, it could be a shape or have a decimal comma.
+        self._groups_thousands = any(_GROUPED.fullmatch(cell) for cell in cells_of(lines[index + 1 :], self.separator))
         self._line_end = b"\r" if lines[index].endswith("\r") else b"\n"
         self.columns = _numbered([header_key(header) for header in self.headers])
 
@@ -66,6 +69,8 @@ class CsvFile:
 
     def decimal_text(self, column: str) -> pl.Expr:
         """A column of numbers with a point as its decimal mark, still as text."""
+        if self._groups_thousands:
+            return pl.col(column).str.replace_all(",", "", literal=True)
         return pl.col(column).str.replace(",", ".", literal=True) if self.separator != "," else pl.col(column)
 
     def _utf8(self) -> Iterator[bytes]:

@@ -57,5 +57,6 @@ def section(document: Mapping[str, Any], *keys: str) -> Mapping[str, Any]:
 
 def as_integer(value: object) -> int | None:
     """Writers give the same field as a number or as its text."""
+    value = int(value) if isinstance(value, float) and value.is_integer() else value
     is_integer = isinstance(value, int | str) and re.fullmatch(r"-?[0-9]{1,19}", str(value).strip())
     return int(str(value)) if is_integer and abs(int(str(value))) < 2**63 else None

@@ -203,5 +203,5 @@ def _first_broken(lines: Path) -> int:
         SELECT min(number) FILTER (WHERE json IS NULL OR json ->> 'ph' IS NULL)
         FROM read_ndjson_objects($path, ignore_errors = true, hive_partitioning = false)
           WITH ORDINALITY AS events(json, number)"""
-    with _database(os.getpid()).cursor() as cursor:
+    with _database(os.getpid(), allowance()).cursor() as cursor:
         return int(cursor.execute(query, {"path": file_pattern(lines)}).fetchall()[0][0] or 1)

@@ -1,7 +1,14 @@
 -- What the summary, the advisor and the page of a run read. A query is not asked if the table that it needs is empty.
 
--- name: step_count needs step_times
-SELECT greatest(count(DISTINCT step), 1) AS count FROM step_times
+-- name: step_count needs step_facts
+SELECT greatest(count(DISTINCT step), 1) AS count FROM step_facts
+-- name: mean_iteration needs iterations
+SELECT
+  count(DISTINCT iteration) AS count, avg(coalesce(period_ns, iteration_ns)) AS mean_ns,
+  avg(data_augmentation_ns) AS augmentation, avg(forward_backward_ns) AS passes, avg(update_ns) AS aggregation
+FROM iterations
+SEMI JOIN (SELECT rank, step AS iteration, end_ns FROM steps) USING (rank, iteration, end_ns)
+HAVING mean_ns IS NOT NULL
 -- name: dumped_step_count needs ranks
 SELECT count(DISTINCT step) AS count
 FROM (SELECT step FROM probe_calls UNION SELECT step FROM training_statistics UNION SELECT step FROM memory_events)

@@ -56,7 +56,7 @@ def _ranks(folder: Folder, files: dict[str, InputFile]) -> set[int]:
             line, separator, headers = find_header(first_lines(text), ["Type", "Index", "Computing"])
             kind, index = (list(map(header_key, headers)).index(key) for key in ("type", "index"))
             rows = csv.reader(text.splitlines()[line + 1 :], delimiter=separator, skipinitialspace=True)
-            texts = [row[index] for row in rows if len(row) > max(kind, index) and row[kind].strip().lower() == "rank"]
+            texts = [row[index] for row in rows if len(row) > max(kind, index) and row[kind].strip().lower() != "stage"]
         elif DATABASE in files:
             listed = "SELECT DISTINCT CAST(\"index\" AS TEXT) FROM ClusterStepTraceTime WHERE type = 'rank'"
             texts = [rank for (rank,) in query(folder, files[DATABASE], listed)]

@@ -39,7 +39,7 @@ def read(conversion: Conversion) -> None:
 def _steps_csv(conversion: Conversion, name: str) -> dict[str, list[int]]:
     table = CsvTable(conversion, name, "reported_steps")
     for steps in table.blocks():
-        is_own = (pl.col("~type").str.to_lowercase() == "rank") & (
+        is_own = (pl.col("~type").str.to_lowercase().ne_missing("stage")) & (
             whole(table.file.decimal_text("~index")) == conversion.dump.rank
         )
         conversion.tables.write("reported_steps", steps.filter(is_own))

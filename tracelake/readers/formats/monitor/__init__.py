@@ -51,7 +51,7 @@ def _find(folder: Folder) -> Iterator[Dump]:
 
 MONITOR = Format(
     "monitor",
-    1,
+    2,
     lambda folder: bool(candidates(folder)),
     _find,
     f"{__name__}.read:read",

@@ -7,7 +7,7 @@ from typing import Any
 from tracelake.readers.cann import database as cann_database
 from tracelake.readers.cann.iterations import read_iterations, with_steps
 from tracelake.readers.cann.kernel_csv import l2_cache_of
-from tracelake.readers.cann.names import Exports, newest_exports
+from tracelake.readers.cann.names import PARTS, Exports, newest_exports
 from tracelake.readers.cann.side_files import read_side_files
 from tracelake.readers.cann.summaries import write_summaries
 from tracelake.readers.common.metadata import read_machine_info, read_object, write_metadata
@@ -18,10 +18,8 @@ from tracelake.readers.formats.msprof import text
 from tracelake.readers.formats.msprof.exporter import export_copy
 from tracelake.readers.formats.raw.decode import decode
 
-_NOT_EXPORTS = (
-    r"(^|/)(analyze/[^/]*|(info|sample)\.json[^/]*|profiler_[^/]*\.json)$"
-    r"|(_info|\.log)(\.\d+)?$|\.(slice_\d+|done|db-wal)$"
-)
+# What collection itself wrote lies directly in `host` and `device_N`, or in their `data`.
+_NOT_EXPORTS = rf"(^|/)((analyze|({PARTS})(/data)?)/[^/]*|(info|sample)\.json[^/]*|profiler_[^/]*\.json)$|\.db-wal$"
 _SETTINGS = ("ai_core_metrics", "aiv_metrics", "ai_core_profiling_mode", "llc_profiling", "profLevel", "prof_level")
 
 

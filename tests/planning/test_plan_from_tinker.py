@@ -185,3 +185,20 @@ def test_more_memory_never_worsens_the_best(limit, more):
     tight, roomy = (search(model, devices=8, global_batch=16, limit_bytes=mib * MIB) for mib in (limit, limit + more))
     assert roomy[0].step_ns <= tight[0].step_ns
     assert all(estimate.peak_bytes < limit * MIB for estimate in tight)
+
+
+@pytest.mark.parametrize(
+    ("shape", "refusal"),
+    [
+        # 10 MiB for 1,024 tokens is a width of 5,120, and 100 MiB of weights leave no room for a feed-forward block.
+        ("--hidden-size 5120", None),
+        ("--hidden-size 8192", "hidden size is 5120"),
+        ("--num-experts 8 --ffn-hidden-size 1024", "a layer's weights take 100 MiB"),
+        ("--vocab-size 32000", "its embedding"),
+        ("--hidden-size $((WIDTH * 2))", "one plain number"),
+    ],
+)
+def test_a_script_for_another_model_is_refused(toy, shape, refusal):
+    (toy / "train.sh").write_text(f"torchrun train.py --micro-batch-size 1 {shape}\n")
+    result = plan(toy, "--script", toy / "train.sh")
+    assert result.exit_code == (2 if refusal else 0) and (refusal or "") in result.output

@@ -16,6 +16,7 @@ from tracelake.errors import UsageError, suggest
 from tracelake.planning.calibration import calibrate
 from tracelake.planning.cost_model import CostModel, Estimate
 from tracelake.planning.costs import MIB, Profile
+from tracelake.planning.fit import fitted
 from tracelake.planning.megatron import LaunchScript, flags_of, spelled
 from tracelake.planning.profiled_run import SETTINGS, read_run
 from tracelake.planning.search import search, settings_of
@@ -24,6 +25,7 @@ from tracelake.planning.tinker import BLOCKS_FILE, read_tinker
 
 _COUNT = WholeNumber(1, 1 << 30)
 _PINNED = ("tp", "pp", "dp", "ep", "mbs")
+_EXPERT_WIDTHS = ("--moe-ffn-hidden-size", "--moe-intermediate-size")
 _TABLE_ROWS = 10
 _TABLE_OMITS = ("stage_ns", "stage_bytes", "flags", "diff")
 
@@ -88,11 +90,7 @@ def command(
     model's shape: at least --num-layers, --hidden-size, --seq-length and --vocab-size, or --script.
     """
     launch_script = LaunchScript(script) if script else None
-    shape = {
-        field.name: size
-        for field in fields(Shape)
-        if (size := sizes.pop(field.name) or (launch_script and launch_script.number(_flag(field.name))))
-    }
+    shape = _shape({field.name: sizes.pop(field.name) for field in fields(Shape)}, launch_script)
     profile = _profile(source, location, shape, profiled, devices_per_node)
     for kind, messages in (("note", profile.notes), ("error", profile.problems)):
         for message in messages:
@@ -129,10 +127,26 @@ def command(
         raise click.exceptions.Exit(3)
 
 
+def _shape(given: dict[str, int | None], script: LaunchScript | None) -> dict[str, int]:
+    shape = {name: size for name, size in given.items() if size}
+    if not script:
+        return shape
+    for name in (name for name in given if name not in shape):
+        flags = [*_EXPERT_WIDTHS * (name == "ffn_hidden_size"), _flag(name)]
+        if flag := next((flag for flag in flags if script.passes(flag)), None):
+            if (size := script.number(flag)) is None:
+                raise UsageError(f"{script.path} does not give {flag} as one plain number. Give {_flag(name)} here")
+            shape |= {name: size} if size else {}
+    return shape
+
+
 def _profile(source: str, location: str, shape: dict[str, int], profiled: str | None, devices_per_node: int) -> Profile:
     for folder in (Path(source), Path(source, "profiled_data")):
         if (folder / BLOCKS_FILE).is_file():
-            return read_tinker(folder, layers=shape.get("num_layers"), seq_length=shape.get("seq_length"))
+            if profiled:
+                raise UsageError("--profiled describes a run; Tinker's data names its own strategies")
+            profile = read_tinker(folder, layers=shape.get("num_layers"), seq_length=shape.get("seq_length"))
+            return fitted(profile, shape, str(folder))
     if "/" in source or (Path(source).exists() and not (shape or profiled)):
         raise UsageError(f"{source} holds no {BLOCKS_FILE}. For a dump, call `tracelake run` on it and name the run.")
     needed = [field.name for field in fields(Shape) if field.default is MISSING]

@@ -74,6 +74,9 @@ class LaunchScript:
         self.path = path
         self._text = path.read_bytes().decode("latin-1")  # Hands every byte back unchanged.
 
+    def passes(self, flag: str) -> bool:
+        return bool(_uses(self._text, flag))
+
     def number(self, flag: str) -> int | None:
         """A flag's value, if it is one plain number or a variable that is set to one."""
         values = {self._text[slice(*_value_span(self._text, use))].strip("\"'") for use in _uses(self._text, flag)}

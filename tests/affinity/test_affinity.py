@@ -98,6 +98,15 @@ def test_visible_devices_are_renumbered_for_torch_npu(affinity):
     assert rows[0]["environment"] == "CPU_AFFINITY_CONF=1,npu0:0-23,npu1:24-47"
 
 
+@pytest.mark.parametrize(
+    ("visible", "cpuset", "cpus"),
+    [("4,5", "0-47", ["0-23", "24-47"]), ("4", "24-47", ["24-47"]), ("4", "0-190", ["0-23"])],
+)
+def test_hidden_devices_take_nothing_of_the_job_s_own_cpuset(affinity, visible, cpuset, cpus):
+    rows = json.loads(affinity(topo(PAIRED), "--visible", visible, "--cpuset", cpuset).stdout)
+    assert [row["cpus"] for row in rows] == cpus
+
+
 def test_a_cpuset_away_from_the_socket_is_called_remote(affinity):
     rows = json.loads(affinity(topo(PAIRED), "--cpuset", "0-47").stdout)
     assert [row["npu"] for row in rows if not row["reason"].startswith("remote")] == [4, 5]

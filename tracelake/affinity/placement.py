@@ -1,7 +1,7 @@
 """Dealing a host's CPUs out to its NPUs."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from tracelake.affinity.cpu_list import Cpus, format_cpus, runs
@@ -41,6 +41,22 @@ def plan_bindings(
         return f"; shared with NPU {format_cpus(others)}" if others else ""
 
     return [Binding(npu, parts[npu], reasons[npu] + sharing(npu)) for npu in near]
+
+
+def plan_for_job(
+    topology: Topology, processors: Processors, npus: Collection[int], *, allowed: Cpus, shared: bool = False
+) -> list[Binding]:
+    """The bindings of a job that drives only these devices.
+
+    The other devices keep their CPUs, so that two jobs on one host do not collide, unless the cpuset is the job's
+    own: it leaves most of their CPUs out, or is no larger than the job's part of the host.
+    """
+    parts = {binding.npu: binding.cpus for binding in plan_bindings(topology, processors)}
+    has_spare = len(allowed & processors.online) > sum(len(parts[npu]) for npu in npus)
+    neighbours = {npu for npu, cpus in parts.items() if has_spare and 2 * len(cpus & allowed) > len(cpus)}
+    near = {npu: cpus for npu, cpus in topology.near_cpus.items() if npu in npus or npu in neighbours}
+    bindings = plan_bindings(replace(topology, near_cpus=near), processors, allowed=allowed, shared=shared)
+    return [binding for binding in bindings if binding.npu in npus]
 
 
 def affinity_conf(bindings: Sequence[Binding]) -> str:

@@ -11,7 +11,7 @@ import click
 from tracelake.affinity.binding import allowed_cpus, bind_process, launch, threads_of
 from tracelake.affinity.cpu_list import format_cpus, parse_cpus
 from tracelake.affinity.host import Processors, Topology, devices_of_processes, output_of, parse_lscpu, parse_topology
-from tracelake.affinity.placement import Binding, affinity_conf, plan_bindings
+from tracelake.affinity.placement import Binding, affinity_conf, plan_for_job
 from tracelake.cli.options import format_option, lake_option
 from tracelake.cli.output import print_records
 from tracelake.errors import UsageError
@@ -67,7 +67,9 @@ def command(
     allowed = processors.online if cpuset is None else parse_cpus(cpuset)
     if program or pids or not (lscpu or cpuset):
         allowed &= allowed_cpus()
-    bindings = _visible(plan_bindings(topology, processors, allowed=allowed, shared=shared), visible)
+    bindings = plan_for_job(
+        topology, processors, _visible(list(topology.near_cpus), visible), allowed=allowed, shared=shared
+    )
     if npu is not None:
         _binding_of(npu, bindings)
 
@@ -95,12 +97,11 @@ def _saved_text(path: Path) -> str:
     return decode(data)
 
 
-def _visible(bindings: list[Binding], visible: str | None) -> list[Binding]:
-    # Hidden devices keep their CPUs, so two jobs that share a host do not collide.
+def _visible(npus: list[int], visible: str | None) -> list[int]:
     positions = sorted(parse_cpus(visible or ""))
-    if positions and positions[-1] >= len(bindings):
-        raise UsageError(f"the visible devices are {visible}, but the host has only {len(bindings)}, counted from 0")
-    return [bindings[position] for position in positions] or bindings
+    if positions and positions[-1] >= len(npus):
+        raise UsageError(f"the visible devices are {visible}, but the host has only {len(npus)}, counted from 0")
+    return [npus[position] for position in positions] or npus
 
 
 def _binding_of(npu: int, bindings: list[Binding]) -> Binding:

@@ -198,3 +198,24 @@ def test_a_users_table_overrules_the_shipped_one(tmp_path):
     assert [row["api"] for row in json.loads(run(tmp_path / "a.py").stdout)] == ["torch.nn.RNN"]
     own = run(tmp_path / "a.py", "--apis", tmp_path / "apis.yaml")
     assert [row["api"] for row in json.loads(own.stdout)] == ["fast"]
+
+
+@pytest.mark.parametrize("rewrite", [False, True])
+@pytest.mark.parametrize(
+    "source",
+    [
+        "VARIABLE = {'npu': 1, 'cuda': 2}\nif device_type == 'cuda':\n    torch.cuda.synchronize()\n",
+        "def has_gpu():\n    return torch.cuda.is_available()\ndef is_npu_available(): ...\n",
+        "import flash_attn\nif x.is_cuda or x.device.type == 'cuda':\n    flash_attn.run(x)\n",
+    ],
+)
+def test_working_code_is_not_sent_down_a_cuda_branch(source, rewrite):
+    uses, migrated = migrate_python((HEADER + source).encode(), TABLE, rewrite=rewrite)
+    assert migrated.decode() == HEADER + source
+    assert "needs_edit" in {use.status for use in uses} and "automatic" not in {use.status for use in uses}
+
+
+def test_every_comparison_with_cuda_is_listed():
+    source = "a = devices[0].type == 'cuda'\nkind = x.device.type\nb = kind == 'cuda'\nc = accelerator in ('cuda',)\n"
+    uses, _ = migrate_python(source.encode(), TABLE, rewrite=False)
+    assert [(use.line, use.status) for use in uses] == [(1, "needs_edit"), (3, "needs_edit"), (4, "unknown")]

@@ -39,6 +39,9 @@ def migrate_other(path: PurePath, data: bytes, *, rewrite: bool) -> tuple[list[U
     # All that is looked for is ASCII, and Latin-1 hands any other byte back unchanged.
     lines = [line.decode("latin-1") for line in data.splitlines(keepends=True)]
     uses: set[Use] = set()
+    # Renaming a variable to one that the script already sets would overwrite that.
+    codes = "".join(_COMMENT.sub("", line) for line in lines)
+    renames = {old: new for old, new in NPU_VARIABLES.items() if rewrite and new not in codes}
     for number, line in enumerate(lines, 1):
         code = _COMMENT.sub("", line.removeprefix("\xef\xbb\xbf")).rstrip()
         if _NATIVE.fullmatch(path.name):
@@ -48,16 +51,16 @@ def migrate_other(path: PurePath, data: bytes, *, rewrite: bool) -> tuple[list[U
             if (found := _REQUIREMENT.match(code)) and (verdict := library_verdict(found[1])):
                 uses.add(Use(number, found[1], *verdict))
         elif code:
-            uses.update(_script_uses(number, code, rewrite))
+            uses.update(_script_uses(number, code, renames, rewrite))
             if rewrite:
-                lines[number - 1] = line.replace(code, _VARIABLE.sub(lambda x: NPU_VARIABLES.get(x[0], x[0]), code), 1)
+                lines[number - 1] = line.replace(code, _VARIABLE.sub(lambda x: renames.get(x[0], x[0]), code), 1)
     return sorted(uses), "".join(lines).encode("latin-1")
 
 
-def _script_uses(line: int, code: str, rewrite: bool) -> list[Use]:
+def _script_uses(line: int, code: str, renames: dict[str, str], rewrite: bool) -> list[Use]:
     uses = [
         Use(line, name, Status.AUTOMATIC, "Rewritten.")
-        if rewrite and name in NPU_VARIABLES
+        if name in renames
         else Use(line, name, Status.NEEDS_EDIT, variable_advice(name))
         for name in _VARIABLE.findall(code)
     ]

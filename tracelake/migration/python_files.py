@@ -24,6 +24,10 @@ _DEVICE_STRING = re.compile(r"cuda(:(\d+|%[dis]|\{\w*\})?)?|nccl|NCCL|(cpu:gloo,
 _TYPE_STRING = re.compile(r"torch\.cuda\.\w+Tensor")
 _NPU_WORDS = {"cuda": "npu", "nccl": "hccl", "NCCL": "HCCL"}
 _PROFILER = re.compile(r"torch\.profiler\.(profile|schedule|tensorboard_trace_handler|ProfilerActivity\.\w+)")
+_NPU_NAME = re.compile(r"(^|_)(npu|hccl)(_|$)", re.IGNORECASE)
+_NPU_STRING = re.compile(r"npu(:\S*)?|hccl|HCCL|ASCEND_RT_VISIBLE_DEVICES")
+_BESIDE_NPU = "This file already handles NPUs, which a change here could send down its CUDA path; port it by hand."
+_GUARDS_CUDA = "It may guard this file's CUDA-only code, which an NPU must not reach; port it by hand."
 _CUDA_ATTRIBUTES = {"cuda": "npu", "is_cuda": "is_npu"}
 
 Edits = list[Edit | None]
@@ -59,9 +63,21 @@ class _Scan:
         self._names = Names(self._tree)
         self._strings = Strings(self._names)
         self._needs_npu = False
+        imported = (_imported(node) for node in self._names.parent if isinstance(node, ast.Import | ast.ImportFrom))
+        is_redirected = not rewrite and any(_TRANSFER in names for names in imported)
+        self._handles_npu = not is_redirected and any(map(_names_npu, self._names.parent))
+        self._tests: list[tuple[int | None, str, Verdict, Edits]] = []
         for node in ast.walk(self._tree):
             self._visit(node)
-        self._add_imports()
+        self._report_tests()
+        if not self._handles_npu:
+            self._add_imports()
+
+    def _report_tests(self) -> None:
+        """A ported test for CUDA holds on an NPU, which is wrong where it guards what has no NPU form."""
+        may_guard = any(use.status is Status.UNSUPPORTED for use in self.uses)
+        for line, api, verdict, edits in self._tests:
+            self._report(line, api, *(((Status.NEEDS_EDIT, _GUARDS_CUDA), None) if may_guard else (verdict, edits)))
 
     def _visit(self, node: ast.AST) -> None:
         parent = self._names.parent.get(node)
@@ -92,7 +108,9 @@ class _Scan:
     def _report(self, line: int | None, api: str, verdict: Verdict, edits: Edits | None = None) -> None:
         """Record a use. `edits` are those that port it when rewriting."""
         status, advice = verdict
-        if self._rewrite and edits is not None:
+        if self._handles_npu and edits is not None:
+            status, advice = Status.NEEDS_EDIT, _BESIDE_NPU
+        elif self._rewrite and edits is not None:
             if all(edits):
                 self.edits += filter(None, edits)
                 status, advice = Status.AUTOMATIC, "Rewritten." if edits else "Covered by other rewritten lines."
@@ -157,7 +175,10 @@ class _Scan:
         if node.attr in _CUDA_ATTRIBUTES and called == (node.attr == "cuda") and isinstance(node.ctx, ast.Load):
             if not self._is_own_member(node):
                 edit = self._rename(node, _CUDA_ATTRIBUTES[node.attr])
-                self._report(node.end_lineno, api, (Status.AUTOMATIC, ""), [edit])
+                if called:
+                    self._report(node.end_lineno, api, (Status.AUTOMATIC, ""), [edit])
+                else:
+                    self._tests.append((node.end_lineno, api, (Status.AUTOMATIC, ""), [edit]))
         elif called and node.attr in self._table.unsupported_methods and not self._is_own_member(node):
             self._report(node.end_lineno, api, (Status.UNSUPPORTED, "Unsupported, if this is a tensor on an NPU."))
 
@@ -180,12 +201,12 @@ class _Scan:
         edits: Edits = [self._replace(node, old, new) for old, new in _NPU_WORDS.items() if old in text]
         if role is Role.COMPARED:
             advice = "An NPU tensor's device type is npu, and its backend hccl: this test may turn false."
-            self._report(node.lineno, text, (Status.NEEDS_EDIT, advice), edits)
+            self._tests.append((node.lineno, text, (Status.NEEDS_EDIT, advice), edits))
         elif role is Role.DEVICE and (_TYPE_STRING.fullmatch(text) or text == "NCCL"):
             self._report(node.lineno, text, (Status.NEEDS_EDIT, "transfer_to_npu misses this spelling."), edits)
         elif role is Role.DEVICE:
             self._report(node.lineno, text, (Status.AUTOMATIC, ""), edits)
-        elif role is Role.UNCLEAR and self._rewrite:
+        elif role is Role.MAYBE_COMPARED or (role is Role.UNCLEAR and self._rewrite):
             self._report(node.lineno, text, (Status.UNKNOWN, "Left alone; change it if it names a device or backend."))
 
     def _variable(self, node: ast.expr | ast.keyword, name: str) -> None:
@@ -244,6 +265,16 @@ class _Scan:
 def _imported(node: ast.Import | ast.ImportFrom) -> Iterator[str]:
     module = f"{'.' * node.level}{node.module}." if isinstance(node, ast.ImportFrom) else ""
     return (module + alias.name for alias in node.names)
+
+
+def _names_npu(node: ast.AST) -> bool:
+    """Whether it is code for NPUs. Importing torch_npu alone is not."""
+    match node:
+        case ast.Name(id=name) | ast.Attribute(attr=name) | ast.FunctionDef(name=name):
+            return bool(_NPU_NAME.search(name))
+        case ast.Constant(value=str(text)):
+            return bool(_NPU_STRING.fullmatch(text))
+    return False
 
 
 def _is_torch(name: str) -> bool:

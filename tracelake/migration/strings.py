@@ -17,6 +17,8 @@ class Role(Enum):
     COMPARED = auto()
     TEXT = auto()
     UNCLEAR = auto()
+    # Compared with something that may or may not be a device.
+    MAYBE_COMPARED = auto()
 
 
 class Strings:
@@ -35,8 +37,8 @@ class Strings:
         match parent:
             case ast.Expr():
                 return Role.TEXT
-            case ast.Call(func=ast.Attribute(attr="startswith", value=subject)) if _is_device(subject):
-                return Role.COMPARED
+            case ast.Call(func=ast.Attribute(attr="startswith", value=subject)):
+                return self._compared_with(subject)
             case ast.Call() if _MESSAGES.fullmatch(_last_word(parent.func)):
                 return Role.TEXT
             case ast.Call(func=called):
@@ -51,9 +53,9 @@ class Strings:
                 return device_if(_DEVICE_WORD.search(name or ""))
             case ast.Compare():
                 sides = [side for side in (parent.left, *parent.comparators) if side is not node]
-                return Role.COMPARED if any(map(_is_device, sides)) else Role.UNCLEAR
+                return self._compared_with(*sides)
             case ast.MatchValue() if isinstance(match := self._names.parent[outer or parent], ast.Match):
-                return Role.COMPARED if _is_device(match.subject) else Role.UNCLEAR
+                return self._compared_with(match.subject)
             case ast.Assign(targets=[target, *_]) | ast.AnnAssign(target=target):
                 return device_if(_is_device(target) or (follow and parent.value in self._values_used_as_devices))
             case ast.Dict() if any(
@@ -72,6 +74,11 @@ class Strings:
             case ast.Return() if isinstance(function := self._names.owner(parent), FUNCTIONS):
                 return device_if(_DEVICE_WORD.search(function.name))
         return Role.UNCLEAR
+
+    def _compared_with(self, *sides: ast.AST) -> Role:
+        values = [self._names.meaning(side) for side in sides if isinstance(side, ast.Name)]
+        is_device = any(isinstance(side, ast.AST) and _is_device(side) for side in (*sides, *values))
+        return Role.COMPARED if is_device else Role.MAYBE_COMPARED
 
     def names_variable(self, node: ast.AST) -> bool:
         """Whether a string or keyword is a key of `os.environ`, or of a mapping like it."""
@@ -121,8 +128,10 @@ def _is_device(node: ast.AST) -> bool:
     match node:
         case ast.Attribute(attr="type", value=inner) | ast.Call(func=ast.Name(id="str"), args=[inner]):
             return _is_device(inner)
-        case ast.Call(func=inner) | ast.Subscript(slice=inner):
+        case ast.Call(func=ast.Attribute(attr="lower" | "split", value=inner)) | ast.Call(func=inner):
             return _is_device(inner)
+        case ast.Subscript(value=items, slice=key):
+            return _is_device(key) or (not _last_word(key) and _is_device(items))
     return bool(_DEVICE_WORD.search(_last_word(node)))
 
 

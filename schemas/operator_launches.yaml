@@ -10,3 +10,4 @@ columns:
   blocks: {type: BIGINT, doc: Blocks on the main unit.}
   mix_blocks: {type: BIGINT, doc: Blocks on the second unit of a mixed kernel.}
   mhz: {type: DOUBLE, doc: AI Core frequency during the launch.}
+  rated_mhz: {type: DOUBLE, doc: Rated AI Core frequency.}

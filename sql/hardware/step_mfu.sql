@@ -11,6 +11,10 @@ WITH work AS (
   FROM operator_work
   GROUP BY ALL
   HAVING count(flops) > 0
+),
+
+driven AS (
+  SELECT rank, greatest(count(DISTINCT device), 1) AS devices FROM kernels GROUP BY rank
 )
 
 SELECT
@@ -18,11 +22,13 @@ SELECT
   work.step,
   step_ns,
   flops::DOUBLE AS flops,  -- Of the step's products, attention and convolutions.
-  (flops / nullif(step_ns, 0) / 1000)::DOUBLE AS tflops,  -- Over the whole step, idle time included.
+  devices::BIGINT AS devices,  -- Devices that the rank drove.
+  (flops / devices / nullif(step_ns, 0) / 1000)::DOUBLE AS tflops,  -- Of one device over the whole step, idle time included.
   peak_tflops,
-  (flops / nullif(step_ns, 0) / 1000 / peak_tflops)::DOUBLE AS mfu,  -- Share of the FP16 peak; NULL for an unknown chip.
+  (flops / devices / nullif(step_ns, 0) / 1000 / peak_tflops)::DOUBLE AS mfu,  -- Share of the FP16 peak; NULL for an unknown chip.
   (counted_ns / nullif(cube_ns, 0))::DOUBLE AS counted_share  -- Of cube kernels' time, the part with known FLOPs. Below 1, `mfu` is a lower bound.
 FROM work
 JOIN step_times ON step_times.rank = work.rank AND step_times.step IS NOT DISTINCT FROM work.step
+JOIN driven ON driven.rank = work.rank
 LEFT JOIN chips ON chips.rank = work.rank
 ORDER BY work.rank, work.step

@@ -38,6 +38,7 @@ SELECT
   blocks,
   mix_blocks,
   mhz,
+  coalesce(operator_launches.rated_mhz, chips.rated_mhz)::DOUBLE AS rated_mhz,  -- Rated AI Core frequency.
   cube_cores_used::BIGINT AS cube_cores_used,  -- Cube cores with counters.
   vector_cores_used::BIGINT AS vector_cores_used,  -- Vector cores with counters.
   imbalance::DOUBLE AS imbalance,  -- How much longer the slowest core ran than the mean of its kind, as a share.

@@ -51,6 +51,9 @@ launch_heading: {en: "{op_name}: {duration_ns:duration}, {op_type}, {blocks} blo
 launch_bound:
   en: "Bound by {bound}. The busiest pipe, {busiest_pipe}, works {pipe_share:percent} of the time."
   zh: "瓶颈为{bound}。最忙的流水 {busiest_pipe} 利用率为 {pipe_share:percent}。"
+launch_clock:
+  en: "It ran at {mhz:,.0f} of a rated {rated_mhz:,.0f} MHz, so its time is not that of a device at full speed."
+  zh: "运行频率为 {mhz:,.0f} MHz，低于额定的 {rated_mhz:,.0f} MHz，因此其耗时不代表设备全速时的表现。"
 launch_speed: {en: "It reaches {tflops:.5g} TFLOPS.", zh: "算力达到 {tflops:.5g} TFLOPS。"}
 launch_roof: {en: "That is {roof_share:percent} of its roof on the {soc}.", zh: "为 {soc} 上限的 {roof_share:percent}。"}
 launch_cores:

@@ -40,6 +40,7 @@ def launch_sections(summary: Summary) -> Iterator[Section]:
     launches = summary.rows("launches")
     for place, row in enumerate(launches[:_IN_FULL]):
         lines = [
+            _clock(summary, row),
             _known(summary, row | {"bound": _bound(summary, row)}, launch_bound="pipe_share"),
             _known(summary, row, launch_speed="tflops", launch_roof="roof_share"),
             _known(summary, row, launch_cores="imbalance"),
@@ -48,9 +49,21 @@ def launch_sections(summary: Summary) -> Iterator[Section]:
         ]
         yield Section(summary.say("launch_heading", **row), [line for line in lines if line])
     if rest := launches[_IN_FULL:]:
-        rows = [[str(row["op_name"])[:70], duration(row["duration_ns"]), _bound(summary, row)] for row in rest[:_SHOWN]]
+        rows = [
+            [
+                str(row["op_name"])[:70],
+                duration(row["duration_ns"]),
+                f"{_bound(summary, row)} {_clock(summary, row)}".strip(),
+            ]
+            for row in rest[:_SHOWN]
+        ]
         rows += [[summary.say("summary_more", count=len(rest) - _SHOWN), "", ""]] if len(rest) > _SHOWN else []
         yield Section(summary.say("launch_others"), rows=rows, figures=[False, True, False])
+
+
+def _clock(summary: Summary, row: Row) -> str:
+    is_slow = row["mhz"] and row["mhz"] < (row.get("rated_mhz") or 0)
+    return summary.say("launch_clock", **row) if is_slow else ""
 
 
 def _known(summary: Summary, row: Row, **sentences: str) -> str:

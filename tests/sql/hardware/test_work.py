@@ -108,6 +108,12 @@ def test_a_steps_mfu_counts_idle_time_and_says_what_it_could_not_count():
     assert (step["flops"], step["tflops"], step["mfu"], step["counted_share"]) == (2e7, 5, 0.5, 0.5)
 
 
+def test_one_process_on_two_devices_has_each_device_s_mfu():
+    kernels = [kernel("MatMul", "100,100;100,1000", "100,1000", duration_ns=4000) | {"device": n} for n in (0, 1)]
+    [step] = build("step_mfu", {"peak_tflops": 10.0}, kernels=kernels, ranks=[CHIP])
+    assert (step["flops"], step["devices"], step["mfu"]) == (4e7, 2, 0.5)
+
+
 def test_alexnets_linear_layers(torch_lake):
     query = """SELECT sum(flops) FROM module_operators
         WHERE run = $run AND rank = 0 AND module LIKE '%/Linear_%' GROUP BY is_backward ORDER BY is_backward"""

@@ -118,3 +118,9 @@ def test_a_binary_is_read_up_to_its_damage(tmp_path, tail):
     assert tables["operator_launches"].select("op_name", "duration_ns").rows() == [("add", 3500)]
     assert tables["operator_counters"].select("block", "core", "value").rows() == [(3, "vector0", 70)]
     assert ("cut short" in tables.said("unreadable")) == bool(tail)
+
+
+def test_a_launch_below_its_rated_clock_says_so(tmp_path):
+    basics = "Op Name,Op Type,Task Duration(us),Current Freq,Rated Freq,\nadd,vector,12.5,800,1800,\n"
+    launch(tmp_path / "OPPROF_1", OpBasicInfo=basics)
+    assert "800 of a rated 1,800 MHz" in tracelake("run", tmp_path / "OPPROF_1", "--lake", tmp_path / "lake").stdout

@@ -44,7 +44,7 @@ def _find(folder: Folder) -> Iterator[Dump]:
 
 OPERATOR_PROFILES = Format(
     "msprof-op",
-    1,
+    2,
     lambda folder: _is_named(folder) or _is_launch(folder),
     _find,
     f"{__name__}.read:read",

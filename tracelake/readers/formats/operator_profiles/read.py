@@ -24,11 +24,12 @@ _BASICS = {
     "mix_blocks": ("Mix Block Dim", "Mix Block Num"),
     "device": ("Device Id",),
     "mhz": ("Current Freq",),
+    "rated_mhz": ("Rated Freq",),
 }
 _COUNTER = re.compile("^ai[cv]_|_datas_|_bw_")
 _SUMMED = "_datas_kb$|_fops$|^l0b_read_bw|_cache_(hit|miss_allocate)$"
 _NOT_APPLICABLE = ["NA", "N/A"]
-_UNKNOWN = (("mhz", "0"), ("mhz", "-1"), ("device", "-1"))
+_UNKNOWN = (("mhz", "0"), ("mhz", "-1"), ("rated_mhz", "0"), ("rated_mhz", "-1"), ("device", "-1"))
 _KEY = ["block", "core", "counter"]
 
 
@@ -89,7 +90,7 @@ def _basics(file: CsvFile) -> dict[str, Any]:
         else:
             value = rows.select(file.decimal_text(column).cast(pl.Float64, strict=False)).item()
             # 1.800 for 1,800 MHz would pass for a number.
-            if value is None or not (100 if name == "mhz" else -1) <= value < 1e15:
+            if value is None or not (100 if name.endswith("mhz") else -1) <= value < 1e15:
                 raise InputError(f"{headers[0]} holds {rows[column][0][:40]!r}, which is no plausible number")
             scale = NANOSECONDS.get(unit_of(column) or "us", 1e3) if name == "duration_ns" else 1
             basics[name] = round(value * scale)

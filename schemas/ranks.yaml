@@ -1,7 +1,8 @@
 doc: One row per rank that was captured and holds something usable.
 grain: [rank]
 columns:
-  host: {type: VARCHAR, doc: Host name.}
+  host: {type: VARCHAR, doc: "Host name: from `run --hosts`, from the dump, or guessed. `rank_hosts` leaves out wrong guesses."}
+  is_host_guessed: {type: BOOLEAN, doc: "Only the name of the dump's folder gives the host."}
   host_id: {type: VARCHAR, doc: "Tells hosts of the same name apart, where the dump records it."}
   device:
   format: {type: VARCHAR, doc: "The form that was read, such as torch-text or torch-db."}

@@ -6,6 +6,7 @@ WITH costs AS (
     (SELECT lost_ns FROM what_if WHERE suspect = 'all_ranks') AS together_ns,
     sum(lost_ns) OVER () AS apart_ns
   FROM slow_ranks
+  JOIN (SELECT rank, action_key FROM _rank_faults) USING (rank)
 )
 
 SELECT
@@ -19,5 +20,6 @@ SELECT
     ELSE coalesce(lost_ns, 0) + (together_ns - apart_ns) * (excess_ns / sum(excess_ns) OVER ())
   END::BIGINT AS gain_ns,
   message_key,
-  message_args
+  message_args,
+  action_key::VARCHAR AS action_key
 FROM costs

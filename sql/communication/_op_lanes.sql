@@ -42,6 +42,8 @@ SELECT
     WHEN NOT is_p2p THEN concat_ws(' ', group_id, kind)
     WHEN peer IS NOT NULL THEN concat_ws(' ', group_id, least(rank, peer), greatest(rank, peer), sender)
   END::VARCHAR AS lane,
+  if(lane IS NULL, -1, dense_rank() OVER (ORDER BY lane))::BIGINT AS lane_number,
+  dense_rank() OVER (ORDER BY group_id)::BIGINT AS group_number,
   is_p2p::BOOLEAN AS is_p2p,
   peer::BIGINT AS peer,
   direction::BIGINT AS direction,  -- 1 for a send, -1 for a receive, 0 for a batch of both.

@@ -4,7 +4,8 @@
 --
 -- A rank finds its own steps (`_step_windows`). Here they are lined up across ranks, and whatever compares ranks goes
 -- by `job_step`. A first or last step is cut if it lacks kernels that the rank's other steps have, or has both fewer
--- kernels and less time than its peers'.
+-- kernels and less time than its peers'. Peers may run different kernels, so that says nothing of a step whose start and
+-- end the host recorded.
 WITH timed_steps AS (
   SELECT rank, step, step_ns - coalesce(preparing_ns, 0) AS span_ns
   FROM (FROM step_times QUALIFY step IS NOT NULL OR count(step) OVER (PARTITION BY rank) = 0)
@@ -17,13 +18,13 @@ kernel_counts AS (
 
 own_steps AS (
   SELECT
-    timed_steps.*, peer_group, kernels,
+    timed_steps.*, peer_group, kernels, marks.rank IS NOT NULL AS is_marked,
     timed_steps.step IS NOT DISTINCT FROM min(timed_steps.step) OVER own
-      OR timed_steps.step = max(timed_steps.step) OVER own AS is_at_edge,
-    -quantile_disc(-kernels, 0.5) OVER own AS usual_kernels
+      OR timed_steps.step = max(timed_steps.step) OVER own AS is_at_edge
   FROM timed_steps
   JOIN _peer_groups USING (rank)
   LEFT JOIN kernel_counts AS counts ON counts.rank = timed_steps.rank AND counts.step IS NOT DISTINCT FROM timed_steps.step
+  LEFT JOIN steps AS marks ON marks.rank = timed_steps.rank AND marks.step = timed_steps.step
   WINDOW own AS (PARTITION BY timed_steps.rank)
 ),
 
@@ -31,14 +32,16 @@ cuts AS (
   SELECT
     rank, step,
     is_at_edge AND (
-      kernels < getvariable('_whole_step_share') * usual_kernels
+      kernels < getvariable('_whole_step_share')
+        * coalesce(min(kernels) FILTER (NOT is_at_edge) OVER own, max(kernels) OVER own)
       OR (
-        kernels < getvariable('_whole_step_share') * max(kernels) OVER peers
+        NOT is_marked
+        AND kernels < getvariable('_whole_step_share') * max(kernels) OVER peers
         AND span_ns < getvariable('_whole_step_share') * arg_max(span_ns, kernels) OVER peers
       )
     ) IS true AS is_cut
   FROM own_steps
-  WINDOW peers AS (PARTITION BY peer_group, step)
+  WINDOW own AS (PARTITION BY rank), peers AS (PARTITION BY peer_group, step)
 ),
 
 ragged_steps AS (

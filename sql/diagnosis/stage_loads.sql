@@ -5,11 +5,11 @@ WITH stages AS (
   SELECT
     own.stage,
     list(DISTINCT own.rank ORDER BY own.rank) AS ranks,
-    avg((own.computing_ns - fused_ns - slow_kernels_ns) * stretch) AS load_ns,
+    avg((own_computing_ns - slow_kernels_ns) * stretch) AS load_ns,
     median(job_ratio * (1 - slow_kernels_ns / nullif(own.computing_ns, 0))) AS kernel_ratio
   FROM rank_steps AS own
   JOIN _peer_steps AS cells ON cells.rank = own.rank AND cells.step IS NOT DISTINCT FROM own.step
-  JOIN _kernel_speeds AS speeds ON speeds.rank = own.rank AND speeds.step IS NOT DISTINCT FROM own.step
+  JOIN _device_speeds AS speeds ON speeds.rank = own.rank AND speeds.step IS NOT DISTINCT FROM own.step
   WHERE own.is_judged AND own.stage IS NOT NULL AND own.computing_ns > 0
   GROUP BY own.stage
 )

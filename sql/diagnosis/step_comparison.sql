@@ -5,8 +5,8 @@
 -- Medians are the lower ones, and count a step or a peer without the item as 0.
 WITH cells AS (
   SELECT
-    rank, step, peer_group, is_judged,
-    count_if(is_judged) OVER (PARTITION BY rank) AS own_steps,
+    rank, step, peer_group, is_counted,
+    count_if(is_counted) OVER (PARTITION BY rank) AS own_steps,
     count(*) OVER (PARTITION BY peer_group, step) AS members
   FROM _peer_steps
   WHERE source = 'kernels'
@@ -21,7 +21,7 @@ parts AS (
 own AS (
   SELECT rank, item, list_reverse_sort(list(total_ns))[(own_steps // 2 + 1)::BIGINT] AS own_ns
   FROM parts
-  WHERE is_judged
+  WHERE is_counted
   GROUP BY rank, item, own_steps
 ),
 

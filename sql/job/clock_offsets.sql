@@ -20,7 +20,8 @@ SELECT
   quantile_disc(miss_ns, 0.9)::BIGINT AS residual_ns,  -- Nine in ten of its calls then end this close to the other members'.
   count(miss_ns) AS calls  -- Shared calls that the estimate rests on.
 FROM misses
-JOIN ranks USING (rank)
+JOIN rank_hosts USING (rank)
+JOIN (SELECT rank, host_id FROM ranks) USING (rank)
 GROUP BY host, host_id, if(host IS NULL, rank, NULL), clock_rank
 HAVING count(miss_ns) > 0
 ORDER BY min(rank)

@@ -4,11 +4,12 @@ import os
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from tracelake.api.reading import Location, Run, lake_location, run_and_version
+from tracelake.build.hosts import read_hosts
 from tracelake.build.ingest import Progress
 from tracelake.build.naming import default_name
 from tracelake.build.runs import Builder, Outcome, find_dumps, lake_for, name_captures
@@ -40,6 +41,11 @@ class BuildOptions:
         cls, *, models: Location | None = None, settings: Mapping[str, Any] | None = None, **others: Any
     ) -> "BuildOptions":
         return cls(choices=Choices(settings or {}, None if models is None else os.fspath(models)), **others)
+
+    def with_hosts(self, file: Location | None) -> "BuildOptions":
+        """An empty name drops the hosts that an earlier run was given."""
+        hosts = None if file is None else read_hosts(os.fspath(file)) if file else {}
+        return replace(self, choices=replace(self.choices, hosts=hosts))
 
     @contextmanager
     def builder(self, lake: Lake) -> Iterator[Builder]:
@@ -73,13 +79,14 @@ def run_all(
     memory: str | int | None = None,
     dask: str | None = None,
     exporter: str | None = None,
+    hosts: Location | None = None,
 ) -> list[Run]:
     """A run for each capture under `dumps`. What cannot be read gives a warning, and is listed in `problems`.
 
     Workers import the calling script, so with more than one, call this under `if __name__ == "__main__"`.
     """
     options = BuildOptions.of(models=models, settings=settings, workers=workers, memory=memory, dask=dask)
-    opened, outcomes, refusals = build_runs(dumps, lake_location(lake), options, name, exporter)
+    opened, outcomes, refusals = build_runs(dumps, lake_location(lake), options.with_hosts(hosts), name, exporter)
     for error in [*refusals, *(error for outcome in outcomes for error in outcome.errors)]:
         warnings.warn(error, MissingRowsWarning, stacklevel=2)
     return [Run(opened, outcome.version) for outcome in outcomes]

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     import polars as pl
 
     from tracelake.catalog.graph import Catalog
+    from tracelake.diagnosis.prediction import Prediction
     from tracelake.reports.summary import Summary
 
 Location = str | os.PathLike[str]
@@ -136,6 +137,33 @@ class Run:
         with self.summary(language) as summary:
             rows = summary.session.frame("FROM findings").sort("position")
             return pl.DataFrame([translated(summary, row) for row in rows.to_dicts()], rows.schema)
+
+    def whatif(
+        self,
+        *,
+        kernels: float = 1,
+        op_types: Mapping[str, float] | None = None,
+        host: float = 1,
+        transfers: float = 1,
+        ranks: Collection[int] | None = None,
+    ) -> "Prediction":
+        """How long the capture would have taken with those times multiplied, on those ranks or all.
+
+        >>> run.whatif(op_types={"MatMulV3": 0.5}, ranks=[5]).predicted_ns  # doctest: +SKIP
+        """
+        from tracelake.diagnosis.changes import Change
+        from tracelake.diagnosis.graph import TABLES
+        from tracelake.diagnosis.prediction import predict
+
+        change = Change(kernels, op_types or {}, host, transfers, ranks)
+        with self.summary() as summary:
+            if "_nodes" not in self.manifest.tables:
+                raise UsageError(f"{self.name} has no execution graph yet. Run `tracelake rebuild {self.name}` first")
+            if not (bases := summary.rows("graph_basis")):
+                raise UsageError(f"{self.name} holds no work on a device, so there is nothing to predict")
+            for table in TABLES:
+                summary.session.provide(table, summary.session.connection)
+            return predict(summary.session.connection, change, is_trusted=bases[0]["is_trusted"])
 
     def report(
         self,

@@ -10,6 +10,7 @@ from itertools import chain, groupby
 from msgspec.structs import replace
 
 from tracelake.build.derive import Derivation
+from tracelake.build.hosts import with_hosts
 from tracelake.build.identity import Recogniser, pair, renumbered
 from tracelake.build.ingest import Progress, ingest
 from tracelake.build.naming import Namer, check_name, default_name, distinct_name
@@ -64,6 +65,7 @@ class Builder:
         previous, sizes = self.lake.latest(name), self.lake.sizes(name)
         settings = self.choices.applied_to(previous.settings if previous else Settings())
         capture, origins, dropped = self._continued(capture, previous, revives)
+        capture = with_hosts(capture, settings.hosts)
         ingested = ingest(self.lake, name, capture, previous, origins, sizes, self.workers, self.progress)
         parts = tuple(rank.part for rank in ingested.ranks)
         if not ingested.tables["ranks"].rows:

@@ -48,10 +48,13 @@ class Choices:
     models_folder: str | None = None
     # False for a service, which a slip in one file must not stop.
     is_attended: bool = True
+    # By rank.
+    hosts: Mapping[int, str] | None = None
 
     def applied_to(self, stored: Settings) -> Settings:
         values = stored.values | {name: _typed(load_catalog(), name, value) for name, value in self.values.items()}
-        return Settings({name: value for name, value in values.items() if value != ""})
+        hosts = stored.hosts if self.hosts is None else dict(self.hosts)
+        return Settings({name: value for name, value in values.items() if value != ""}, hosts=hosts)
 
     def models(self, lake: Lake | None) -> Models:
         held = user_models(lake) if lake else UserModels()

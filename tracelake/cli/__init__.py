@@ -20,6 +20,7 @@ _GROUPS = {
         "explain": "Tell why a run, a rank or a step is slow.",
         "report": "Write one page that opens offline.",
         "advisor": "List what to change, by time to be won.",
+        "whatif": "Predict a run with faster or slower kernels, hosts or transfers.",
         "compare": "Show what changed between two runs, ranks or steps.",
         "sql": "Query the tables of all runs.",
     },

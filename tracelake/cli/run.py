@@ -11,6 +11,7 @@ from tracelake.dumps.exporter import EXPORTER_SECONDS
 @click.command("run")
 @click.argument("dumps")
 @click.option("--name", metavar="RUN", help="What to call the run. [default: the job's folder]")
+@click.option("--hosts", metavar="FILE", help="A CSV of rank,host, for dumps that name no host. It stays with the run.")
 @click.option(
     "--exporter", metavar="PATH", help="The vendor's msprof or msprof.py, for dumps that were never exported."
 )
@@ -28,6 +29,7 @@ from tracelake.dumps.exporter import EXPORTER_SECONDS
 def command(
     dumps: str,
     name: str | None,
+    hosts: str | None,
     exporter: str | None,
     exporter_seconds: float,
     options: BuildOptions,
@@ -39,7 +41,7 @@ def command(
 
     Ranks that have not changed are not read again. Exits with 3 if some input could not be read.
     """
-    lake, outcomes, refusals = build_runs(dumps, location, options, name, exporter, exporter_seconds)
+    lake, outcomes, refusals = build_runs(dumps, location, options.with_hosts(hosts), name, exporter, exporter_seconds)
     if form == "table":
         for index, outcome in enumerate(outcomes):
             click.echo("\n" * bool(index), nl=False)

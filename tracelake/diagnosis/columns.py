@@ -10,9 +10,10 @@ Array = NDArray[Any]
 Columns = dict[str, Array]
 
 
-def fetch(connection: duckdb.DuckDBPyConnection, query: str) -> Columns:
-    """The query must leave no NULL."""
-    return {name: np.asarray(values) for name, values in connection.execute(query).fetchnumpy().items()}
+def read(connection: duckdb.DuckDBPyConnection, table: str, columns: str, *, order: str | None = None) -> Columns:
+    """The columns must hold no NULL."""
+    rows = connection.execute(f"SELECT {columns} FROM {table}" + (f" ORDER BY {order}" if order else ""))
+    return {name: np.asarray(values) for name, values in rows.fetchnumpy().items()}
 
 
 def run_starts(*keys: Array) -> Array:

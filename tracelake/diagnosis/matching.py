@@ -17,7 +17,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.lib.stride_tricks import sliding_window_view
 
-from tracelake.diagnosis.columns import Array, Columns, fetch, nearest, numbered, run_starts
+from tracelake.diagnosis.columns import Array, Columns, nearest, numbered, read, run_starts
 from tracelake.diagnosis.unnamed_peers import distances, pairs
 
 _TOGETHER_NS = 50_000  # Ends this close are simultaneous.
@@ -25,16 +25,13 @@ _DRIFT_NS = 2_000_000  # Clocks may wander this far within a capture.
 _GUESSED = 1e11  # A pipeline's rhythm repeats, so unnamed sends tie clocks less surely than even one collective.
 _PATTERN = 12  # Calls whose rhythm is looked for on the other rank.
 
-_OPERATORS = """
-SELECT
-  rank, op_id, end_ns, duration_ns, is_p2p, direction, coalesce(step, -1) AS step,
-  coalesce(sequence, -1) AS sequence,
-  if(lane IS NULL, -1, dense_rank() OVER (ORDER BY lane)) AS lane, dense_rank() OVER (ORDER BY group_id) AS group_number
-FROM (
-  SELECT * REPLACE (coalesce(end_ns, 0) AS end_ns, coalesce(duration_ns, 0) AS duration_ns) FROM _op_lanes
+_OPERATORS = (
+    "rank, op_id, is_p2p, direction, lane_number AS lane, group_number, coalesce(step, -1) AS step, "
+    "coalesce(sequence, -1) AS sequence, coalesce(end_ns, 0) AS end_ns, coalesce(duration_ns, 0) AS duration_ns"
 )
-ORDER BY lane, rank, op_id"""
 _HOST_MATES = "SELECT rank, min(rank) OVER (PARTITION BY host, host_id) FROM ranks WHERE host IS NOT NULL"
+# One call is always steady, and two or three can be by chance.
+_DOUBT_OF_FEW = {1: 1e6, 2: 1e3, 3: 2}
 
 # Two ranks, how doubtful the tie is, and the second's clock minus the first's.
 _Tie = tuple[int, int, float, int]
@@ -54,7 +51,7 @@ class _Track:
 
 
 def match_operators(connection: duckdb.DuckDBPyConnection) -> pa.Table:
-    ops = fetch(connection, _OPERATORS)
+    ops = read(connection, "_op_lanes", _OPERATORS, order="lane_number, rank, op_id")
     lanes = _lanes(ops)
     ties = [(lead.rank, track.rank, *_distance(lead, track)) for lead, *others in lanes for track in others]
     ties += _host_ties(dict(connection.execute(_HOST_MATES).fetchall()), ties)
@@ -130,9 +127,8 @@ def _distance(lead: _Track, track: _Track) -> tuple[float, int]:
         first, after = max(0, -shift), min(len(track.ends), len(lead.ends) - shift)
         apart = track.ends[first:after] - lead.ends[first + shift : after + shift]
         middle = int(_quantile(apart, 0.5))
-        # A few calls can be steady by chance, and one always is.
         spread = _quantile(np.abs(apart - middle), 0.8)
-        doubt = (spread + 10_000) * (1e6 if spread > _DRIFT_NS else {1: 1e6, 2: 1e3, 3: 2}.get(len(apart), 1))
+        doubt = (spread + 10_000) * (1e6 if spread > _DRIFT_NS else _DOUBT_OF_FEW.get(len(apart), 1))
         if best is None or doubt < best[0] / 2:
             best = doubt, middle
         if best[0] < 20_000:

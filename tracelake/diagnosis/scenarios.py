@@ -1,142 +1,148 @@
-"""What each suspect costs: the capture's replay against its replay with that suspect made normal."""
+"""What each suspect costs: the graph's length against its length with that suspect made normal."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import partial
-from itertools import islice
+from collections.abc import Iterator
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import duckdb
 import numpy as np
 import pyarrow as pa
 
-from tracelake.diagnosis.capture import Capture, read_capture
-from tracelake.diagnosis.columns import Array
-from tracelake.diagnosis.replay import replay
+from tracelake.diagnosis.changes import Change, of_members, scaled
+from tracelake.diagnosis.columns import Array, Columns, read, run_starts
+from tracelake.diagnosis.graph import Graph, Replay, Times, read_graph
 
-# Past this many ranks or hosts at fault, the milder ones get no estimate of their own.
-MOST_REPLAYED = 256
-_CELLS_AT_ONCE = 20_000_000
-
-_CULPRITS = """
-SELECT rank, host FROM ranks JOIN (
-  SELECT rank, slow_kernels_ns + stalled_ns AS excess_ns FROM rank_steps
-  UNION ALL SELECT suspect, transit_ns - normal_ns FROM _link_steps
-) USING (rank) GROUP BY ALL HAVING sum(excess_ns) > 0 ORDER BY sum(excess_ns) DESC, rank"""
+_TWICE_AS_FAST = 0.5
 
 
-class Times(NamedTuple):
-    """Factors on each stretch's computing and idle time, and each call's transfer."""
-
-    computing: Array
-    idle: Array
-    transfers: Array
-
-
-@dataclass(frozen=True)
-class Scenario:
+class Scenario(NamedTuple):
     suspect: str
     subject: str | None
-    times: Callable[[], Times]
+    times: Times
 
 
-def replay_suspects(connection: duckdb.DuckDBPyConnection) -> pa.Table:
-    capture = read_capture(connection)
-    graph, calls = capture.graph, capture.calls
-    heavy = [stage for (stage,) in connection.execute("SELECT stage FROM stage_loads WHERE is_heavy").fetchall()]
-    scenarios = list(_scenarios(capture, connection.execute(_CULPRITS).fetchall(), heavy))
-    ends, excess = _play(capture, scenarios)
-    recorded = graph.time[graph.lasts]
-    error = np.abs(ends[:, 0] - recorded).max() / max(recorded.max(), 1)
-    lengths = ends.max(axis=0)
-    lost = lengths[0] - lengths
-
-    if (calls["unwaited"] < calls["transfer"]).any():
-        # A call with a member out of sight keeps its recorded wait, though that member may only have been held up by
-        # the suspect. So a suspect is credited with those waits, up to its own excess, if it matters without them or
-        # its excess is enough to explain them.
-        unwaited = _play(capture, scenarios, calls["unwaited"])[0].max(axis=0)
-        credit = np.minimum(excess, lengths[0] - unwaited)
-        is_credited = (unwaited[0] - unwaited > 0.25 * credit) | (lengths[0] - unwaited[0] < 1.1 * excess)
-        lost = np.where(is_credited, np.maximum(lost, credit), lost)
-
-    among_captured = calls["total"][~calls["lacks_members"]].sum()
-    matched = calls["total"][~calls["lacks_members"] & calls["is_complete"]].sum()
+def replay_scenarios(connection: duckdb.DuckDBPyConnection) -> pa.Table:
+    graph, even = read_graph(connection), read_even_items(connection)
+    replay = graph.replay(graph.unchanged)
+    length, captured = replay.ends[graph.tasks].max(), captured_ns(graph, replay)
+    seen = length if graph.members["is_whole"].all() else graph.length(among_captured(graph, graph.unchanged))
     fidelity = {
-        "captured_ns": round(recorded.max()),
-        "replayed_ns": round(lengths[0]),
-        "error": error,
-        "matched_share": matched / among_captured if among_captured else None,
+        "captured_ns": captured,
+        "replayed_ns": round(length),
+        "error": _error(graph, replay) / max(captured, 1),
     }
-    rows = [
-        {
-            "suspect": scenario.suspect,
-            "subject": scenario.subject,
-            # Only the ideal job can be slower than the real one: a mean may exceed the time on the critical path.
-            "lost_ns": round(gain if scenario.suspect == "ideal" else max(gain, 0)),
-            "excess_ns": round(taken),
-            **fidelity,
+
+    def row(scenario: Scenario, *, is_cure: bool) -> dict[str, object]:
+        suspect, subject, times = scenario
+        is_credited = is_cure and seen < length and suspect != "not_captured"
+        return fidelity | {
+            "suspect": suspect,
+            "subject": subject,
+            "lost_ns": round(length - graph.length(times)),
+            "seen_lost_ns": round(seen - graph.length(among_captured(graph, times))) if is_credited else None,
+            "absent_ns": round(length - seen) if is_credited else None,
+            "excess_ns": _excess(graph, times),
         }
-        for scenario, gain, taken in zip(scenarios[1:], lost[1:], excess[1:], strict=True)
-    ]
-    return pa.Table.from_pylist(rows)
+
+    limits = chain([Scenario("ideal", None, ideal_times(graph, even))], _faster(graph))
+    cures = chain([Scenario("data", None, _even_times(graph, even))], _cured(graph, connection))
+    return pa.Table.from_pylist(
+        [*(row(one, is_cure=False) for one in limits), *(row(one, is_cure=True) for one in cures)]
+    )
 
 
-def _scenarios(capture: Capture, culprits: list[tuple[int, str | None]], heavy: list[int]) -> Iterator[Scenario]:
-    """The first changes nothing."""
-    work, calls = capture.stretches, capture.calls
-    same = Times(np.ones(len(work["rank"])), np.ones(len(work["rank"])), calls["transfer"])
-
-    def changed(suspect: str, subject: str | None = None, **times: Array) -> Scenario:
-        return Scenario(suspect, subject, lambda: same._replace(**times))
-
-    def normal(ranks: list[int]) -> Times:
-        is_fixed = np.isin(work["rank"], ranks)
-        factors = (np.where(is_fixed, work[name], 1) for name in ("healed", "unstalled"))
-        return Times(next(factors), next(factors), capture.transfers_without(ranks))
-
-    yield changed("nothing")
-    yield changed("ideal", computing=work["ideal"], idle=work["unstalled"], transfers=calls["median"])
-    yield changed("data", computing=work["even"])
-    hosts: dict[str | None, list[int]] = {}
-    for rank, host in culprits:
-        hosts.setdefault(host, []).append(rank)
-    for rank, _ in culprits[:MOST_REPLAYED]:
-        yield Scenario("rank", str(rank), partial(normal, [rank]))
-    for host in islice((host for host, ranks in hosts.items() if host and len(ranks) > 1), MOST_REPLAYED):
-        yield Scenario("host", host, partial(normal, hosts[host]))
-    if culprits:
-        yield Scenario("all_ranks", None, partial(normal, [rank for rank, _ in culprits]))
-    for stage in heavy:
-        yield changed("stage", str(stage), computing=np.where(work["stage"] == stage, work["lightened"], 1))
-    if heavy:
-        yield changed("heavy_stages", computing=np.where(np.isin(work["stage"], heavy), work["lightened"], 1))
-        yield changed("stage_balance", computing=work["balanced"])
-    if (capture.links["suspect"] < 0).any():
-        yield changed("network", transfers=capture.transfers_without([-1]))
-    if calls["lacks_members"].any():
-        yield changed("not_captured", transfers=np.where(calls["lacks_members"], calls["unwaited"], calls["transfer"]))
+def among_captured(graph: Graph, times: Times) -> Times:
+    """With no waits for members that were not captured."""
+    is_known = graph.members["is_whole"] | ~graph.members["is_guessed"]
+    return Times(times.work * of_members(graph, is_known), times.gap, times.absent * 0)
 
 
-def _play(capture: Capture, scenarios: list[Scenario], longest: Array | None = None) -> tuple[Array, Array]:
-    """Each rank's end in each scenario, and the most time that the scenario takes off any rank."""
-    graph, work = capture.graph, capture.stretches
-    at_once = max(1, _CELLS_AT_ONCE // (graph.calls + len(work["rank"])))
-    arrivals = np.flatnonzero(graph.arrives_at >= 0)
-    ranks = np.searchsorted(graph.rank[graph.firsts], np.r_[work["rank"], graph.rank[arrivals]])
+def captured_ns(graph: Graph, replay: Replay) -> int:
+    """Ranks with only the summaries of their steps have no clock, so there the replay gives the length."""
+    has_clock = graph.ranks["has_clock"]
+    ends = graph.ranks["last_ns"][has_clock] if has_clock.any() else replay.ends[graph.tasks].round()
+    return int(ends.max())
 
-    def excess(times: Times) -> float:
-        own = work["computing"] * (1 - times.computing) + work["idle"] * (1 - times.idle)
-        shared = (capture.calls["transfer"] - times.transfers)[graph.arrives_at[arrivals]]
-        return float(max(0, np.bincount(ranks, np.r_[own, shared]).max()))
 
-    ends: list[Array] = []
-    excesses: list[float] = []
-    for first in range(0, len(scenarios), at_once):
-        batch = [scenario.times() for scenario in scenarios[first : first + at_once]]
-        excesses += map(excess, batch)
-        computing, idle, transfers = (np.column_stack(columns) for columns in zip(*batch, strict=True))
-        if longest is not None:
-            transfers = np.minimum(transfers, longest[:, None])
-        ends.append(replay(graph, computing, idle, transfers))
-    return np.hstack(ends), np.array(excesses)
+def read_even_items(connection: duckdb.DuckDBPyConnection) -> Columns:
+    return read(connection, "_even_items", "* REPLACE (coalesce(first_slot, -1) AS first_slot)", order="item")
+
+
+def ideal_times(graph: Graph, even: Columns) -> Times:
+    """Compute at its mean over all ranks, transfers at their median, and no stalled host."""
+    times = graph.unchanged
+    factors = even["ideal_factor"][graph.item] * of_members(graph, graph.members["usual_factor"])
+    return times._replace(
+        work=scaled(_shared(graph, even, times.work), factors), gap=times.gap * even["cured_gap"][graph.item]
+    )
+
+
+def _even_times(graph: Graph, even: Columns) -> Times:
+    """Peers get equal work. A slow device stays as slow over it, so that its fault is not charged to the data."""
+    cure = even["cured_work"][graph.item].clip(np.finfo(float).eps)
+    work = _shared(graph, even, graph.unchanged.work * cure) * even["even_factor"][graph.item] / cure
+    return graph.unchanged._replace(work=work)
+
+
+def _shared(graph: Graph, even: Columns, work: Array) -> Array:
+    """Each call at the mean of its slot."""
+    nodes = np.flatnonzero(even["first_slot"][graph.item] >= 0)
+    nodes = nodes[np.argsort(graph.item[nodes], kind="stable")]
+    items = graph.item[nodes]
+    slots = even["first_slot"][items] + np.arange(len(nodes)) - np.searchsorted(items, items)
+    shared = work.copy()
+    shared[nodes] = np.bincount(slots, work[nodes])[slots] / np.bincount(slots)[slots]
+    return shared
+
+
+def _faster(graph: Graph) -> Iterator[Scenario]:
+    """The contenders for the bottleneck."""
+    times, has_host, members = graph.unchanged, graph.ranks["has_host"], graph.members
+    yield Scenario("faster_compute", None, Change(kernels=_TWICE_AS_FAST).applied(graph, times))
+    with_host = Change(host=_TWICE_AS_FAST).applied(graph, times)
+    if has_host.any():
+        yield Scenario("faster_host", None, with_host)
+    # A host that was not recorded may be behind all of its gaps.
+    gap = np.where(graph.is_start, times.gap, times.gap * has_host[graph.rank] * _TWICE_AS_FAST)
+    yield Scenario("faster_gaps", None, (times if has_host.all() else with_host)._replace(gap=gap))
+    for suspect, is_faster in (
+        ("faster_communication", ~members["is_guessed"]),
+        ("faster_guesses", members["is_guessed"]),
+    ):
+        if is_faster.any():
+            factors = of_members(graph, np.where(is_faster | ~members["is_guessed"], _TWICE_AS_FAST, 1))
+            yield Scenario(suspect, None, times._replace(work=scaled(times.work, factors)))
+
+
+def _cured(graph: Graph, connection: duckdb.DuckDBPyConnection) -> Iterator[Scenario]:
+    blanks = "coalesce(subject, '') AS subject, coalesce(item, -1) AS item, coalesce(meeting, -1) AS meeting"
+    changes = read(connection, "_changes", f"* REPLACE ({blanks})", order="scenario")
+    for first, after in pairwise([*np.flatnonzero(run_starts(changes["scenario"])), len(changes["scenario"])]):
+        rows = {name: column[first:after] for name, column in changes.items()}
+        work, gap, absent = (_on_nodes(graph, rows, f"{part}_factor") for part in Times._fields)
+        times = graph.unchanged
+        yield Scenario(
+            rows["suspect"][0],
+            rows["subject"][0] or None,
+            Times(scaled(times.work, work), times.gap * gap, times.absent * absent),
+        )
+
+
+def _on_nodes(graph: Graph, changes: Columns, factor: str) -> Array:
+    is_item = changes["item"] >= 0
+    of_items, of_meetings = np.ones(len(graph.items["item"])), np.ones(graph.start - len(graph.item))
+    of_items[np.searchsorted(graph.items["item"], changes["item"][is_item])] = changes[factor][is_item]
+    of_meetings[changes["meeting"][~is_item]] = changes[factor][~is_item]
+    factors: Array = of_items[graph.item] * of_members(graph, of_meetings[graph.members["meeting"]])
+    return factors
+
+
+def _excess(graph: Graph, times: Times) -> int:
+    taken = np.sum(graph.unchanged, axis=0) - np.sum(times, axis=0)
+    return round(max(0, np.bincount(graph.rank, taken).max()))
+
+
+def _error(graph: Graph, replay: Replay) -> float:
+    ends = np.full(len(graph.ranks["rank"]), -np.inf)
+    np.maximum.at(ends, graph.rank[graph.tasks], replay.ends[graph.tasks])
+    return float(np.abs(ends - graph.ranks["last_ns"])[graph.ranks["has_clock"]].max(initial=0))

@@ -124,6 +124,8 @@ class Settings(msgspec.Struct, frozen=True, omit_defaults=True):
     models_folder: str | None = None
     # The SQL of the user's models, so that a run can be rebuilt after their folder is gone.
     models: dict[str, str] = {}
+    # By rank, from `run --hosts`.
+    hosts: dict[int, str] = {}
 
 
 class Source(msgspec.Struct, frozen=True):

@@ -18,27 +18,35 @@ slow_clock:
   zh: >-
     rank {rank} 执行相同算子比同类 rank 慢 {excess:percent}（{steps} 个迭代中有 {held} 个）。其频率降至 {mhz:.0f} MHz，其他 rank 为
     {normal_mhz:.0f} MHz。
+slower_without_shapes:
+  en: >-
+    Rank {rank} takes {excess:percent} longer than its peers over kernels of the same names, in {held} of {steps} step(s).
+    Their shapes were not recorded, so more work cannot be ruled out.
+  zh: rank {rank} 执行同名算子比同类 rank 慢 {excess:percent}（{steps} 个迭代中有 {held} 个）。未记录 shape，因此不能排除其工作量更大。
+slow_class:
+  en: Rank {rank} has {cores} AI Cores where faster peers have {normal_cores}, and takes {excess:percent} longer over the same kernels.
+  zh: rank {rank} 有 {cores} 个 AI Core，而较快的同类 rank 有 {normal_cores} 个；执行相同算子慢 {excess:percent}。
 stall_data_loading:
-  en: The device of rank {rank} idles {idle:duration} more than its peers', in {held} of {steps} step(s), while its host loads data in {call}.
-  zh: rank {rank} 的设备比同类 rank 多空闲 {idle:duration}（{steps} 个迭代中有 {held} 个），其间 host 在 {call} 中加载数据。
+  en: The host of rank {rank} takes {excess_ns:duration} longer than its peers', in {held} of {steps} step(s), while it loads data in {call}.
+  zh: rank {rank} 的 host 比同类 rank 多耗时 {excess_ns:duration}（{steps} 个迭代中有 {held} 个），其间在 {call} 中加载数据。
 stall_garbage_collection:
-  en: The device of rank {rank} idles {idle:duration} more than its peers', in {held} of {steps} step(s), during garbage collection ({call}).
-  zh: rank {rank} 的设备比同类 rank 多空闲 {idle:duration}（{steps} 个迭代中有 {held} 个），其间 host 在做垃圾回收（{call}）。
+  en: The host of rank {rank} takes {excess_ns:duration} longer than its peers', in {held} of {steps} step(s), during garbage collection ({call}).
+  zh: rank {rank} 的 host 比同类 rank 多耗时 {excess_ns:duration}（{steps} 个迭代中有 {held} 个），其间在进行垃圾回收（{call}）。
 stall_compiling:
-  en: The device of rank {rank} idles {idle:duration} more than its peers', in {held} of {steps} step(s), while its host compiles in {call}.
-  zh: rank {rank} 的设备比同类 rank 多空闲 {idle:duration}（{steps} 个迭代中有 {held} 个），其间 host 在 {call} 中编译算子。
+  en: The host of rank {rank} takes {excess_ns:duration} longer than its peers', in {held} of {steps} step(s), while it compiles in {call}.
+  zh: rank {rank} 的 host 比同类 rank 多耗时 {excess_ns:duration}（{steps} 个迭代中有 {held} 个），其间在 {call} 中编译。
 stall_launching:
-  en: The device of rank {rank} idles {idle:duration} more than its peers', in {held} of {steps} step(s), as its host is slow to launch kernels ({call}).
-  zh: rank {rank} 的设备比同类 rank 多空闲 {idle:duration}（{steps} 个迭代中有 {held} 个），原因是 host 下发算子慢（{call}）。
+  en: The host of rank {rank} takes {excess_ns:duration} longer than its peers', in {held} of {steps} step(s), spread over its launches.
+  zh: rank {rank} 的 host 比同类 rank 多耗时 {excess_ns:duration}（{steps} 个迭代中有 {held} 个），分散在各次算子下发中。
 stall_synchronising:
-  en: The device of rank {rank} idles {idle:duration} more than its peers', in {held} of {steps} step(s), as its host synchronises in {call}.
-  zh: rank {rank} 的设备比同类 rank 多空闲 {idle:duration}（{steps} 个迭代中有 {held} 个），原因是 host 在 {call} 中同步。
+  en: The host of rank {rank} takes {excess_ns:duration} longer than its peers', in {held} of {steps} step(s), as it synchronises in {call}.
+  zh: rank {rank} 的 host 比同类 rank 多耗时 {excess_ns:duration}（{steps} 个迭代中有 {held} 个），其间在 {call} 中同步。
 stall_other:
-  en: The device of rank {rank} idles {idle:duration} more than its peers', in {held} of {steps} step(s), while its host is in {call}.
-  zh: rank {rank} 的设备比同类 rank 多空闲 {idle:duration}（{steps} 个迭代中有 {held} 个），其间 host 在执行 {call}。
+  en: The host of rank {rank} takes {excess_ns:duration} longer than its peers', in {held} of {steps} step(s), most of it in {call}.
+  zh: rank {rank} 的 host 比同类 rank 多耗时 {excess_ns:duration}（{steps} 个迭代中有 {held} 个），主要在 {call} 中。
 stall_unknown:
-  en: The device of rank {rank} idles {idle:duration} more than its peers', in {held} of {steps} step(s). No recorded host call explains it.
-  zh: rank {rank} 的设备比同类 rank 多空闲 {idle:duration}（{steps} 个迭代中有 {held} 个），已记录的 host 调用无法解释。
+  en: The device of rank {rank} idles {excess_ns:duration} more than its peers', in {held} of {steps} step(s). No recorded host call explains it.
+  zh: rank {rank} 的设备比同类 rank 多空闲 {excess_ns:duration}（{steps} 个迭代中有 {held} 个），已记录的 host 调用无法解释。
 slow_one_link:
   en: The {transport} link from rank {src} to rank {dst} moves {gb_per_s:.1f} GB/s, against {normal:.1f} on like links, in {held} of {steps} step(s).
   zh: rank {src} 到 rank {dst} 的 {transport} 链路带宽为 {gb_per_s:.1f} GB/s，同类链路为 {normal:.1f}（{steps} 个迭代中有 {held} 个）。
@@ -75,6 +83,18 @@ verdict_slow_rank:
 verdict_slow_ranks:
   en: Ranks {ranks:ranges} hold the job back.
   zh: rank {ranks:ranges} 拖慢了整个任务。
+verdict_slower_class:
+  en: >-
+    The job mixes two classes of device. Those with {cores} AI Cores (rank {ranks:ranges}) hold back those with {normal_cores}.
+  zh: 作业混用了两类设备：有 {cores} 个 AI Core 的设备（rank {ranks:ranges}）拖慢了有 {normal_cores} 个的设备。
+verdict_slow_at_no_cost:
+  en: Rank {ranks:ranges} is slower than its peers, but the job has slack there and loses nothing by it now.
+  zh: rank {ranks:ranges} 比同类 rank 慢，但作业在此处有余量，目前没有因此损失时间。
+verdict_links_unexamined:
+  en: >-
+    No rank computes slowly or stalls, but {communication:percent} of the capture is communication whose links were not
+    recorded. This capture cannot tell whether a link is slow; Level1 can.
+  zh: 没有 rank 计算慢或停顿，但采集时长的 {communication:percent} 是未记录链路的通信。本次采集无法判断是否有慢链路；Level1 可以。
 verdict_slow_stage:
   en: No rank is at fault, but pipeline stage {stages:ranges} is heavier than the others.
   zh: 没有故障 rank，但流水线 stage {stages:ranges} 的负载比其他 stage 重。
@@ -114,9 +134,9 @@ verdict_poor_replay:
   zh: 没有异常的 rank，但各 rank 的通信记录彼此对不上，本次采集无法确认任务正常。
 verdict_size_unknown:
   en: >-
-    The {captured} ranks captured are alike, but communication takes longer than computing, and nothing says how many
-    ranks the job has. This capture cannot tell transfers from waiting for others; Level1 can.
-  zh: 已采集的 {captured} 个 rank 表现一致，但通信耗时超过计算，且无法得知任务共有多少 rank。本次采集无法区分传输与等待其他 rank，需要 Level1。
+    The {captured} ranks captured are alike, but {communication:percent} of the capture is communication, and nothing
+    says how many ranks the job has. This capture cannot tell transfers from waiting for others; Level1 can.
+  zh: 已采集的 {captured} 个 rank 表现一致，但采集时长的 {communication:percent} 是通信，且无法得知任务共有多少 rank。本次采集无法区分传输与等待其他 rank，需要 Level1。
 verdict_late_start:
   en: >-
     This capture cannot tell whether a host stalls. Rank {late_rank} began {late:duration} after its peers, and nothing

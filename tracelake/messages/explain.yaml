@@ -31,9 +31,6 @@ explain_second_hand:
 explain_slowdown:
   en: The job takes {slowdown:.2f} times as long as it would with all work spread evenly.
   zh: 任务耗时是工作量完全均衡时的 {slowdown:.2f} 倍。
-explain_replay:
-  en: These estimates come from a replay that reproduces the capture to within {error:percent}.
-  zh: 以上估计来自回放，回放与采集结果的误差在 {error:percent} 以内。
 explain_withheld:
   en: >-
     No cost is estimated: the replay misses the capture by {error:percent}, and {matched_share:percent} of the
@@ -74,6 +71,9 @@ explain_rank_summary_only:
 explain_waited:
   en: It waited {wait_ns:duration} for rank {waited_for}.
   zh: 它等待 rank {waited_for} 共 {wait_ns:duration}。
+explain_waited_ordinarily:
+  en: It waited {wait_ns:duration} for rank {waited_for} as any pipeline's stages do, which is nobody's fault.
+  zh: 它等待 rank {waited_for} 共 {wait_ns:duration}，这是流水线固有的等待，并非任何 rank 的问题。
 explain_waited_through:
   en: It waited {wait_ns:duration} for rank {waited_for}, in a chain of waits that began at rank {root_rank}.
   zh: 它等待 rank {waited_for} 共 {wait_ns:duration}，等待链始于 rank {root_rank}。

@@ -71,3 +71,12 @@ fix_retry: {en: "Look for dropped packets with hccn_tool, and check that HCCL_RD
 fix_contention: {en: "They share memory bandwidth. Time the step with this overlap turned off, and keep the faster.", zh: 两者争用内存带宽。请对比关闭该重叠后的迭代耗时，取较快者。}
 fix_unaligned: {en: Pad the buffer so that each member's part is a multiple of 512 bytes., zh: 补齐缓冲区，使每个成员的分片为 512 字节的整数倍。}
 fix_own: {en: "{action}", zh: "{action}"}
+fix_maybe_more_work:
+  en: First check whether this rank has more work, such as longer inputs or the output layer. A capture with kernel shapes tells that from a slow device.
+  zh: 先确认该 rank 的工作量是否更大，例如输入更长或承担输出层。带算子 shape 的采集可以将其与慢设备区分开。
+fix_device_class:
+  en: Run the job on devices of one class, or give the slower ones less work.
+  zh: 在同一类设备上运行作业，或给较慢的设备分配更少的工作。
+fix_slow_host:
+  en: See what else runs on this rank's CPUs, and whether its process is bound to other cores or memory than its peers' are.
+  zh: 检查该 rank 所在 CPU 上还运行着什么，以及其进程绑定的核或内存是否与同类 rank 不同。

@@ -106,6 +106,14 @@ figure_step_time: {en: Step time by rank, zh: 各 rank 的迭代耗时}
 figure_step_time_note:
   en: Mean over the steps. Ranks end together, so a slow one shows as more computing or idling, and the others as more communication.
   zh: 各迭代的平均值。各 rank 同时结束，因此慢 rank 表现为计算或空闲更多，其余 rank 表现为通信更多。
+figure_critical_path: {en: Critical path, zh: 关键路径}
+figure_critical_path_note:
+  en: The chain of work that sets the capture's length. `tracelake whatif` says what shortening a part would win.
+  zh: 决定采集时长的工作链。`tracelake whatif` 可给出缩短其中某部分的收益。
+figure_fault_tests: {en: Ranks nearest to a fault, zh: 最接近故障阈值的 rank}
+figure_fault_tests_note:
+  en: Each rank's excess over its peers, as a multiple of what the job's own noise allows. Above 1, the test fails.
+  zh: 各 rank 相对同类 rank 的超出量，以作业自身噪声允许值的倍数表示。大于 1 即未通过。
 figure_rank_steps: {en: Ranks by step, zh: rank 与迭代热力图}
 figure_rank_steps_note:
   en: Own time is computing and idling, without waiting for others. Peers are the ranks that do the same work.
@@ -336,6 +344,11 @@ column_vector_tflops: {en: Vector units reach, zh: Vector 算力}
 column_verdict: {en: Verdict, zh: 结论}
 column_wait_ns: {en: Waiting, zh: 等待}
 column_waited_for: {en: Waited for rank, zh: 被等待的 rank}
+column_path_ns: {en: On the path, zh: 路径上的耗时}
+column_test: {en: Test, zh: 检验}
+column_margin: {en: Of the threshold, zh: 与阈值之比}
+column_excuse: {en: Excused as, zh: 排除原因}
+column_is_at_fault: {en: At fault, zh: 有故障}
 column_waiters: {en: Ranks that waited, zh: 等待它的 rank 数}
 column_written_bytes: {en: Written, zh: 写入}
 
@@ -361,6 +374,11 @@ value_warning: {en: Warning, zh: 警告}
 value_forward: {en: Forward, zh: 前向}
 value_backward: {en: Backward, zh: 反向}
 value_transfer: {en: Transfer, zh: 传输}
+value_kernel: {en: Kernel, zh: Kernel}
+value_copy: {en: Copy, zh: 拷贝}
+value_late_start: {en: Late start, zh: 启动较晚}
+value_absent_rank: {en: Wait for a rank not captured, zh: 等待未采集的 rank}
+value_unexplained: {en: Unexplained gap, zh: 原因不明的间隙}
 value_waiting: {en: Waiting, zh: 等待}
 value_other: {en: Other, zh: 其他}
 value_all_others: {en: All others, zh: 其他}

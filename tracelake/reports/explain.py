@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from tracelake.errors import UsageError
 from tracelake.messages import ranges
 from tracelake.reports.performance import launch_sections
+from tracelake.reports.prediction import graph_basis
 from tracelake.reports.remarks import accuracy_sections, memory_sections
 from tracelake.reports.summary import Row, Summary
 
@@ -16,7 +17,7 @@ _CAUSE_OF = {"uneven_data": "data", "slow_network": "network", "cannot_tell": "n
 
 
 def verdict(summary: Summary) -> Iterator[str]:
-    """Who or what holds the job back, and what that costs."""
+    """Who or what holds the job back, what that costs, and what bounds the job."""
     for health in summary.rows("run_health"):
         culprits = summary.rows("culprits")
         is_said_below = len(culprits) == 1 or health["verdict"] == "cannot_tell"
@@ -32,13 +33,16 @@ def verdict(summary: Summary) -> Iterator[str]:
                 is_gain = not place and stage["balanced_gain_ns"]
                 yield summary.message(stage) + (" " + summary.say("explain_balanced", **stage) if is_gain else "")
         yield from (summary.say("explain_network", **row) for row in summary.rows("slow_transports"))
+    for row in summary.rows("bottleneck"):
+        keys = [f"bottleneck_{row['bottleneck']}", *["bottleneck_part"] * bool(row["name"])]
+        yield " ".join(summary.say(key, **row) for key in keys)
 
 
 def _cost(summary: Summary, row: Row, health: Row, *, is_alone: bool = False) -> str:
     if row["lost_ns"] is None or not health["captured_ns"]:
         return ""
     share = row["lost_ns"] / health["captured_ns"]
-    if share < _NOTABLE and not is_alone:
+    if not row["lost_ns"] or (share < _NOTABLE and not is_alone):
         return ""
     # A stage's work can be moved, but not made to vanish.
     key = "explain_stage_cost" if row.get("verdict") == "slow_stage" else "explain_cost"
@@ -144,8 +148,7 @@ class Story:
 
     def _method(self) -> Iterator[str]:
         yield from self._said("explain_slowdown", "slowdown")
-        for row in self._rows("replay_error"):
-            yield self.summary.say("explain_replay" if row["is_trusted"] else "explain_withheld", **row)
+        yield from graph_basis(self.summary)
         yield from self._said("explain_cut", "cut_steps")
         yield from self._said("explain_clocks", "clocks_apart")
 
@@ -175,6 +178,8 @@ class Story:
         for row in self._rows("waits", rank):
             if row["waited_for"] is None:
                 yield self.summary.say("explain_waited_unseen", **row)
+            elif row["is_ordinary"]:
+                yield self.summary.say("explain_waited_ordinarily", **row)
             elif row["root_rank"] == rank:
                 yield self.summary.say("explain_waited_for_itself", **row)
             else:

@@ -17,7 +17,7 @@ WITH patterns(api, pattern) AS (
     ('npu_add_layer_norm', 'add layer_norm'),
     ('npu_confusion_transpose', '(permute|transpose) contiguous (reshape|view)'),
     ('npu_moe_token_permute', 'argsort argsort index_select'),
-    ('optim.clip_grad_norm_fused_', 'add reciprocal mul')
+    ('optim.NpuFusedAdamW.clip_grad_norm_fused_', 'add reciprocal mul')
 ),
 
 outermost AS (

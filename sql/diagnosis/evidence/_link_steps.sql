@@ -24,7 +24,7 @@ tallies AS (
     -- The signs against it, the weightiest first.
     (slow_peers > 1 AND slow_share = 1, slow_peers, slow_share, host_share, sent_ns) AS signs
   FROM ends
-  LEFT JOIN ranks USING (rank)
+  LEFT JOIN rank_hosts USING (rank)
   GROUP BY rank
 ),
 

@@ -13,6 +13,8 @@ class Rank:
         self.dump, self._problems = dump, problems
         # Columns of `ranks`, as far as the reader learns them.
         self.facts: dict[str, Any] = {"format": dump.reader, "captured_ns": dump.captured_ns}
+        # From a folder's name, for want of a file that names the host.
+        self.guessed_host: str | None = None
         self._devices: list[tuple[int, int, str]] = []
 
     def own(self, rows: pl.DataFrame) -> pl.DataFrame:
@@ -40,4 +42,6 @@ class Rank:
         for trust, device, named_in in self._devices:
             if trust and device != self.device:
                 self._problems.add("warning", "device_conflict", named_in, named=device, used=self.device)
-        return {"device": self.device, "path": path, "is_rank_assumed": self.dump.is_rank_assumed} | self.facts
+        host = self.dump.options.get("host") or self.facts.get("host")
+        hosts = {"host": host or self.guessed_host, "is_host_guessed": not host and bool(self.guessed_host)}
+        return {"device": self.device, "path": path, "is_rank_assumed": self.dump.is_rank_assumed} | self.facts | hosts

@@ -31,8 +31,17 @@ SELECT suspect, what_if.lost_ns, verdict FROM what_if, run_health
 WHERE suspect IN ('data', 'network', 'not_captured') AND share > 2 * $notable ORDER BY share DESC
 -- name: slowdown needs run_health
 FROM run_health WHERE slowdown >= 1 + $notable
--- name: replay_error needs replay_fidelity
-SELECT * REPLACE (greatest(error, 0.001) AS error) FROM replay_fidelity
+-- name: graph_basis needs _graph_ranks
+SELECT *, ranks - ranks_with_host AS ranks_without_host,
+  (SELECT sum(path_ns) FROM critical_path WHERE kind = 'absent_rank') AS absent_ns
+FROM (SELECT *, (SELECT count(*) FROM _graph_ranks) AS ranks FROM replay_fidelity)
+-- name: bottleneck needs _bottleneck
+SELECT bottleneck, gain_ns, captured_ns, gain_ns / captured_ns AS share, name, path_ns
+FROM _bottleneck
+CROSS JOIN (SELECT captured_ns FROM replay_fidelity)
+LEFT JOIN (SELECT kind, name, sum(path_ns) AS path_ns FROM critical_path WHERE name IS NOT NULL GROUP BY ALL)
+  ON kind = CASE bottleneck WHEN 'compute' THEN 'kernel' WHEN 'communication' THEN 'transfer' END
+WHERE bottleneck IS NOT NULL ORDER BY path_ns DESC, name LIMIT 1
 -- name: cut_steps needs rank_steps
 SELECT list(step) AS steps FROM rank_steps WHERE is_cut AND step IS NOT NULL HAVING count(*) > 0
 -- name: clocks_apart needs clock_offsets
@@ -51,8 +60,9 @@ SELECT rank, sum(step_ns) AS step_ns, sum(computing_ns) AS computing_ns, min(sou
   sum(exposed_communication_ns) AS communication_ns, sum(coalesce(preparing_ns, 0) + free_ns) AS idle_ns
 FROM step_times WHERE rank = $rank AND ($step IS NULL OR step = $step) GROUP BY rank
 -- name: waits needs wait_chain
-SELECT waited_for, root_rank, sum(wait_ns) AS wait_ns FROM wait_chain WHERE rank = $rank AND ($step IS NULL OR step = $step)
-GROUP BY ALL HAVING sum(wait_ns) > $notable_ns ORDER BY 3 DESC LIMIT 3
+SELECT waited_for, root_rank, is_ordinary, sum(wait_ns) AS wait_ns FROM wait_chain
+WHERE rank = $rank AND ($step IS NULL OR step = $step)
+GROUP BY ALL HAVING sum(wait_ns) > $notable_ns ORDER BY 4 DESC LIMIT 3
 -- name: grown_parts needs step_comparison
 -- What grew most in each part: against the rank's normal step or against its peers, whichever shows more.
 SELECT part, name, sum(total_ns) AS total_ns, if($step IS NULL, NULL, sum(normal_ns)) AS own_ns,

@@ -89,9 +89,8 @@ def _note_capture(conversion: Conversion, info: Mapping[str, Any]) -> None:
     ended = as_integer(section(info, "end_info").get("MonotonicTimeEnd"))
     if began and ended and conversion.dump.captured_ns:
         conversion.clock.declared_window = (conversion.dump.captured_ns - (ended - began), conversion.dump.captured_ns)
-    # Only a guess, which any file that names the host overrides.
     if (named := FOLDER_NAME.fullmatch(posixpath.basename(conversion.dump.path))) and named["pid"]:
-        conversion.rank.facts["host"] = named["worker"]
+        conversion.rank.guessed_host = named["worker"]
 
 
 def _report_missing(conversion: Conversion, framework: str) -> None:

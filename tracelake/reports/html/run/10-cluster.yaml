@@ -11,6 +11,23 @@ figures:
         avg(exposed_communication_ns) AS exposed_communication_ns, avg(free_ns) AS free_ns, avg(preparing_ns) AS preparing_ns
       FROM _counted_steps GROUP BY rank ORDER BY rank
 
+  - id: critical_path
+    chart: table
+    half: true
+    translate: [kind]
+    needs: [critical_path]
+    limit: 12
+    sql: |
+      SELECT kind, name, sum(path_ns)::BIGINT AS path_ns, sum(path_ns) / sum(sum(path_ns)) OVER () AS share
+      FROM critical_path GROUP BY kind, name ORDER BY 3 DESC, kind, name
+
+  - id: fault_tests
+    chart: table
+    half: true
+    needs: [fault_tests]
+    limit: 12
+    sql: SELECT rank, test, margin, excuse, is_at_fault FROM fault_tests ORDER BY margin DESC NULLS LAST, rank, test
+
   - id: rank_steps
     chart: heatmap
     x: rank
@@ -33,7 +50,7 @@ figures:
     sql: |
       SELECT host, rank, avg(excess_share) AS excess_share, avg(computing_ns) AS computing_ns,
         avg(exposed_communication_ns) AS exposed_communication_ns, avg(idle_ns) AS idle_ns
-      FROM own_work JOIN ranks USING (rank) GROUP BY ALL ORDER BY rank
+      FROM own_work JOIN rank_hosts USING (rank) GROUP BY ALL ORDER BY rank
 
   - id: stages
     chart: tiles

@@ -17,7 +17,7 @@ figures:
     limit: 12
     sql: |
       SELECT root_rank, sum(wait_ns)::BIGINT AS wait_ns, count(DISTINCT rank) AS waiters
-      FROM wait_chain GROUP BY root_rank ORDER BY wait_ns DESC, root_rank
+      FROM wait_chain WHERE NOT is_ordinary GROUP BY root_rank ORDER BY wait_ns DESC, root_rank
 
   - id: waits
     chart: heatmap

@@ -27,7 +27,7 @@ explained AS (
     *,
     worst.more_computing_ns + worst.more_idle_ns AS grown_ns,
     CASE
-      WHEN grown_ns < 0.4 * (took_ns - normal_ns) THEN 'communication'
+      WHEN grown_ns < getvariable('_own_growth_share') * (took_ns - normal_ns) THEN 'communication'
       WHEN worst.more_computing_ns > worst.more_idle_ns THEN 'compute'
       ELSE 'host'
     END AS cause
@@ -40,6 +40,6 @@ SELECT
   took_ns::BIGINT AS step_ns,  -- Its length on the median rank.
   normal_ns::BIGINT AS normal_ns,  -- That of the median step.
   cause::VARCHAR AS cause,  -- Where the extra time went: compute, host or communication.
-  if(cause <> 'communication' AND common_ns < 0.7 * grown_ns, worst.rank, NULL)::BIGINT AS rank  -- NULL where no rank stands out.
+  if(cause <> 'communication' AND common_ns < getvariable('_lone_growth_share') * grown_ns, worst.rank, NULL)::BIGINT AS rank  -- NULL where no rank stands out.
 FROM explained
 ORDER BY step

@@ -3,7 +3,7 @@
 -- Needs: slow_ranks
 WITH hosts AS (
   SELECT host, list(rank ORDER BY rank) FILTER (cause IS NOT NULL) AS slow, count(*) AS captured, mode(cause ORDER BY cause) AS cause
-  FROM ranks
+  FROM rank_hosts
   LEFT JOIN slow_ranks USING (rank)
   WHERE host IS NOT NULL
   GROUP BY host

@@ -1,0 +1,83 @@
+-- The spans in which a host waited for a task of its device, and when it went on.
+-- Scope: rank
+-- Grain: rank, span
+-- Needs: _host_spans
+--
+-- A synchronisation or a blocking copy is recorded. Two kinds of wait are not, and would pass for work: a launch into a
+-- full queue, and a synchronisation that no call names, as at level 0. That one is known by a long span that ends just
+-- after a stream has run dry.
+WITH backlogs AS (
+  SELECT
+    rank, is_queue, time_ns, max(ending) OVER so_far AS last_task, sum(tasks) OVER so_far AS launched
+  FROM (
+    SELECT rank, is_queue, time_ns, max({'end_ns': end_ns, 'task': task}) AS ending, count(*) AS tasks
+    FROM (
+      SELECT rank, false AS is_queue, handed_ns AS time_ns, task, end_ns FROM _tasks WHERE issued_ns IS NOT NULL
+      UNION ALL
+      SELECT rank, true, released_ns, task, end_ns FROM _tasks WHERE issued_ns IS NOT NULL AND is_queued
+    )
+    GROUP BY ALL
+  )
+  WINDOW so_far AS (PARTITION BY rank, is_queue ORDER BY time_ns ROWS UNBOUNDED PRECEDING)
+),
+
+endings AS (
+  SELECT
+    rank, end_ns, max(task) AS task, arg_max_null(next_handed_ns, task) AS next_handed_ns,
+    sum(count(*)) OVER (PARTITION BY rank ORDER BY end_ns) AS ended
+  FROM (
+    SELECT rank, task, end_ns, lead(handed_ns) OVER (PARTITION BY rank, lane ORDER BY task) AS next_handed_ns
+    FROM _tasks WHERE issued_ns IS NOT NULL
+  )
+  GROUP BY rank, end_ns
+),
+
+usual_spans AS (
+  SELECT rank, is_queue, quantile_disc(end_ns - start_ns, 0.5) AS usual_ns FROM _host_spans GROUP BY ALL
+),
+
+blocking_copies AS (
+  SELECT rank, is_queued AS is_queue, blocked_until_ns AS end_ns, max({'end_ns': _tasks.end_ns, 'task': task}) AS copy
+  FROM _tasks WHERE blocked_until_ns IS NOT NULL GROUP BY rank, is_queued, blocked_until_ns
+),
+
+-- Only these can hold a wait worth the name.
+candidates AS (
+  FROM _host_spans JOIN usual_spans USING (rank, is_queue) LEFT JOIN blocking_copies USING (rank, is_queue, end_ns)
+  WHERE ends_synchronisation OR copy IS NOT NULL
+    OR (activity IN ('other', 'launching') AND end_ns - start_ns > getvariable('_long_span_factor') * usual_ns)
+),
+
+circumstances AS (
+  SELECT
+    candidates.*, last_task, launched - coalesce(ended, 0) AS depth, {'end_ns': endings.end_ns, 'task': endings.task} AS last_ended,
+    coalesce(next_handed_ns >= candidates.end_ns, true) AS is_stream_dry,
+    endings.end_ns - candidates.start_ns AS before_dry_ns, candidates.end_ns - endings.end_ns AS after_dry_ns
+  FROM candidates
+  ASOF JOIN backlogs ON backlogs.rank = candidates.rank AND backlogs.is_queue = candidates.is_queue AND time_ns <= start_ns
+  ASOF LEFT JOIN endings ON endings.rank = candidates.rank 
+    AND endings.end_ns <= candidates.end_ns + getvariable('_stream_latency_ns')
+),
+
+waits AS (
+  SELECT
+    *,
+    CASE
+      WHEN copy IS NOT NULL THEN copy
+      WHEN ends_synchronisation THEN if(last_task.end_ns <= end_ns + getvariable('_same_instant_ns'), last_task, last_ended)
+      WHEN depth >= getvariable('_full_queue_tasks') AND last_ended.end_ns > start_ns THEN last_ended
+      WHEN NOT is_queue AND is_stream_dry AND before_dry_ns > greatest(getvariable('_least_unnamed_wait_ns'), after_dry_ns)
+        AND after_dry_ns <= getvariable('_same_instant_ns') + getvariable('_long_span_factor') * usual_ns
+        THEN last_ended
+    END AS awaited
+  FROM circumstances
+)
+
+SELECT
+  rank,
+  span,
+  awaited.task::BIGINT AS task,
+  least(greatest(start_ns, awaited.end_ns), end_ns)::BIGINT AS resumed_ns,
+  (ends_synchronisation OR copy IS NOT NULL)::BOOLEAN AS is_recorded
+FROM waits
+WHERE awaited.task IS NOT NULL AND (ends_synchronisation OR copy IS NOT NULL OR awaited.end_ns <= last_task.end_ns)

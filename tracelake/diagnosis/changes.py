@@ -1,0 +1,59 @@
+"""A graph's times with its kernels, its hosts or its transfers made faster or slower."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from tracelake.diagnosis.columns import Array
+from tracelake.diagnosis.graph import Graph, Times
+from tracelake.errors import UsageError
+
+# No change is larger, and a time of hours still fits in nanoseconds.
+LARGEST_FACTOR = 1000
+
+
+@dataclass(frozen=True)
+class Change:
+    """Factors on times, on some ranks or all."""
+
+    kernels: float = 1
+    # By operator type, in place of `kernels`.
+    op_types: Mapping[str, float] = field(default_factory=dict)
+    host: float = 1
+    transfers: float = 1
+    ranks: Collection[int] | None = None
+
+    def __post_init__(self) -> None:
+        for factor in (self.kernels, self.host, self.transfers, *self.op_types.values()):
+            if not 0 <= factor <= LARGEST_FACTOR:
+                raise UsageError(f"a factor is from 0 to {LARGEST_FACTOR:,}, not {factor}. 0.5 is twice as fast")
+
+    def applied(self, graph: Graph, times: Times) -> Times:
+        items = graph.items
+        factors = np.select([items["kind"] == "kernel", items["kind"] == "host"], [self.kernels, self.host], 1.0)
+        for op_type, factor in self.op_types.items():
+            factors[(items["name"] == op_type) & np.isin(items["kind"], ("kernel", "meeting"))] = factor
+        factors[~self.covers(items["rank"])] = 1
+        return times._replace(work=scaled(times.work, factors[graph.item] * self.on_transfers(graph)))
+
+    def covers(self, ranks: Array) -> Array:
+        return np.ones(len(ranks), bool) if self.ranks is None else np.isin(ranks, list(self.ranks))
+
+    def on_transfers(self, graph: Graph) -> Array:
+        """Each node's factor. A meeting of a chosen rank changes for all of its members."""
+        meetings = graph.members["meeting"]
+        is_changed = np.isin(meetings, meetings[self.covers(graph.members["rank"])])
+        return of_members(graph, np.where(is_changed, self.transfers, 1))
+
+
+def of_members(graph: Graph, factors: Array) -> Array:
+    """A factor for each node, from one for each member of a meeting."""
+    spread = np.ones(len(graph.item))
+    spread[graph.members["node"]] = factors
+    return spread
+
+
+def scaled(work: Array, factors: Array) -> Array:
+    """A negative time is two clocks' disagreement, which no change touches."""
+    return np.where(work > 0, work * factors, work)

@@ -1,0 +1,47 @@
+"""The chain of edges that sets a capture's length."""
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+from scipy.sparse import csgraph, csr_array
+
+from tracelake.diagnosis.columns import Array, run_starts
+from tracelake.diagnosis.graph import Graph, Replay, read_graph
+from tracelake.diagnosis.scenarios import captured_ns
+
+_PARTS = ("lag", "gap", "absent", "work")
+
+
+def trace_path(connection: duckdb.DuckDBPyConnection) -> pa.Table:
+    graph = read_graph(connection)
+    replay, edges, times = graph.replay(graph.recorded), graph.edges, graph.recorded
+    path = _path(graph, replay)
+    node, has_gap, has_work = edges.node[path], edges.has_gap[path], edges.has_work[path]
+    lengths = np.column_stack(
+        [edges.lag[path], times.gap[node] * has_gap, times.absent[node] * has_work, times.work[node] * has_work]
+    )
+
+    # Where clocks disagree a lag is negative, and comes off what follows it. What the replay misses is a last gap.
+    total = captured_ns(graph, replay)
+    reached = np.maximum.accumulate(lengths.cumsum()).round().clip(0, total)
+    lengths = np.diff(reached, prepend=0).reshape(lengths.shape)
+    lengths[-1, _PARTS.index("gap")] += total - reached[-1]
+
+    sums = np.array([np.bincount(graph.item[node], part, len(graph.items["item"])) for part in lengths.T])
+    part, item = np.nonzero(sums)
+    return pa.table({"item": graph.items["item"][item], "part": np.array(_PARTS)[part], "path_ns": sums[part, item]})
+
+
+def _path(graph: Graph, replay: Replay) -> Array:
+    """Its edges, from the start to the last task."""
+    edges, vertices = graph.edges, np.flatnonzero(replay.causes >= 0)
+    backwards = csr_array((np.ones(len(vertices)), (vertices, replay.causes[vertices])), shape=(graph.start + 1,) * 2)
+    last = graph.tasks[replay.ends[graph.tasks].argmax()]
+    visited = csgraph.breadth_first_order(backwards, last, return_predecessors=False)[::-1]
+    place = np.full(graph.start + 1, -1)
+    place[visited] = np.arange(len(visited))
+    # Two vertices may have several edges between them.
+    found = np.flatnonzero((place[edges.target] > 0) & (replay.causes[edges.target] == edges.source))
+    found = found[np.lexsort((replay.slack[found], place[edges.target[found]]))]
+    path: Array = found[run_starts(edges.target[found])]
+    return path

@@ -67,7 +67,9 @@ waits AS (
       WHEN ends_synchronisation THEN if(last_task.end_ns <= end_ns + getvariable('_same_instant_ns'), last_task, last_ended)
       WHEN depth >= getvariable('_full_queue_tasks') AND last_ended.end_ns > start_ns THEN last_ended
       WHEN NOT is_queue AND is_stream_dry AND before_dry_ns > greatest(getvariable('_least_unnamed_wait_ns'), after_dry_ns)
-        AND after_dry_ns <= getvariable('_same_instant_ns') + getvariable('_long_span_factor') * usual_ns
+        -- Where the runtime's calls were recorded, its synchronisations were too, and only an exact fit overrules that.
+        AND after_dry_ns <= getvariable('_same_instant_ns')
+          + if(rank IN (SELECT DISTINCT rank FROM api_calls), 0, getvariable('_long_span_factor') * usual_ns)
         THEN last_ended
     END AS awaited
   FROM circumstances

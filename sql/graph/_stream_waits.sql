@@ -79,10 +79,12 @@ successors AS MATERIALIZED (
     meetings.*, launched.task AS launched_next, greatest(launched.task, started.task) AS earliest,
     bool_and(coalesce(launched.start_ns >= meetings.end_ns - getvariable('_same_instant_ns'), true))
       OVER (PARTITION BY meetings.rank, meetings.lane, meetings.name) AS is_blocking,
-    lead(meetings.turn) OVER (PARTITION BY meetings.rank, meetings.lane, meetings.step ORDER BY meetings.task) AS next_turn
+    lead(meetings.turn) OVER in_step AS next_turn,
+    regexp_matches(meetings.name, '(?i)reduce') AND lead(meetings.name) OVER in_step = meetings.name AS is_bucket
   FROM side_meetings AS meetings
   ASOF JOIN main_tasks AS launched ON launched.rank = meetings.rank AND launched.turn > meetings.turn
   ASOF JOIN main_tasks AS started ON started.rank = meetings.rank AND started.start_ns >= meetings.end_ns - getvariable('_same_instant_ns')
+  WINDOW in_step AS (PARTITION BY meetings.rank, meetings.lane, meetings.step ORDER BY meetings.task)
 ),
 
 -- Blocking collectives of different groups follow each other with no kernel between.
@@ -104,9 +106,12 @@ event_waits AS (
 ),
 
 -- A hidden collective is needed at the next wait for an event. Where those were not recorded, it is needed by the last
--- kernel launched before its stream's next collective, and the step's last one at once.
+-- kernel launched before its stream's next collective, and the step's last one at once. Buckets of gradients are needed
+-- only when the last is.
 consumers AS (
-  SELECT hidden.rank, hidden.task AS source, earliest, greatest(earliest, coalesce(event_waits.task, before_next.task)) AS likeliest
+  SELECT
+    hidden.rank, hidden.task AS source, earliest,
+    if(is_bucket AND event_waits.task IS NULL, NULL, greatest(earliest, coalesce(event_waits.task, before_next.task))) AS likeliest
   FROM (SELECT * REPLACE (coalesce(next_turn, turn) AS next_turn) FROM successors WHERE NOT is_blocking) AS hidden
   ASOF LEFT JOIN event_waits ON event_waits.rank = hidden.rank AND event_waits.end_ns >= hidden.end_ns
   ASOF LEFT JOIN main_tasks AS before_next ON before_next.rank = hidden.rank AND before_next.turn < hidden.next_turn
@@ -119,7 +124,7 @@ waits(rank, source, task, doubt) AS (
   UNION ALL SELECT rank, source, task, 2 FROM blockers
   UNION ALL SELECT rank, source, task, 2 FROM chains
   UNION ALL SELECT rank, task, launched_next, 2 FROM successors WHERE is_blocking
-  UNION ALL SELECT rank, source, likeliest, 3 FROM consumers
+  UNION ALL SELECT rank, source, likeliest, 3 FROM consumers WHERE likeliest IS NOT NULL
   UNION ALL SELECT rank, source, earliest, 4 FROM consumers
   UNION ALL SELECT rank, task - 1, task, 2 FROM _tasks WHERE is_whole_step AND task > 1
 )

@@ -84,8 +84,8 @@ def test_calls_are_matched_whatever_the_numbers_clocks_and_edges(chance, shift, 
 def test_a_pipeline_that_names_no_peers_is_paired_by_time():
     tables = pipeline([10, 10, 10, 14], hours_apart=1)
     assert [row["offset_ns"] for row in build("clock_offsets", **tables)] == [n * 3_600_000 * MS for n in range(4)]
-    [stage] = build("slow_stages", **tables)
-    assert (stage["stage"], stage["message_key"]) == (3, "stage_slower")
+    [last] = build("slow_ranks", **tables)
+    assert (last["rank"], last["cause"]) == (3, "compute")
     heavy, even = (pipeline([10, 10, 10, last])["kernels"][-1] for last in (14, 10))
     lost = heavy["start_ns"] + heavy["duration_ns"] - even["start_ns"] - even["duration_ns"]
-    assert stage["lost_ns"] == pytest.approx(lost, rel=0.03)
+    assert last["lost_ns"] == pytest.approx(lost, rel=0.03)

@@ -59,13 +59,20 @@ def test_a_slower_stage_is_a_slow_host_only_if_it_has_the_host_to_itself(hosts, 
 
 
 @pytest.mark.parametrize(
-    ("times", "accused"), [((12, 14, 14), []), ((10, 14, 14), []), ((12, 12, 12), [1]), ((10, 10, 14), [1])]
+    ("times", "shapes", "accused"),
+    [
+        ((12, 14, 14), None, []),
+        ((12, 14, 14), "8,8", [1]),
+        ((10, 14, 14), "8,8", []),
+        ((12, 12, 12), None, [1]),
+        ((10, 10, 14), "8,8", [1]),
+    ],
 )
-def test_longer_sequences_in_a_single_step_are_not_a_slow_device(times, accused):
+def test_longer_sequences_in_a_single_step_are_not_a_slow_device(times, shapes, accused):
     kernels = []
     for rank, own in enumerate([(10, 10, 10), times]):
         for n, name in enumerate(["MatMul", "FlashAttentionScore", "FlashAttentionScoreGrad"]):
-            kernels.append(kernel(rank, 0, name, sum(own[:n]), sum(own[: n + 1])))
+            kernels.append(kernel(rank, 0, name, sum(own[:n]), sum(own[: n + 1])) | {"input_shapes": shapes})
         kernels.append(kernel(rank, 0, "hcom_allReduce__007_0_1", sum(own), 1 + sum(times), "7"))
     assert [row["rank"] for row in build("slow_ranks", **job(kernels, {"7": [0, 1]}))] == accused
 

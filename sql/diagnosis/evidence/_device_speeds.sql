@@ -51,7 +51,7 @@ excesses AS MATERIALIZED (
 
 pooled AS (
   SELECT
-    rank, peer_group, avg(excess) AS pooled_excess, count(excess) AS step_count, sum(fixed_ns) / sum(total_ns) AS fixed_share,
+    rank, peer_group, avg(excess) AS pooled_excess, count(excess) AS step_count, bool_or(has_shapes) AS has_shapes, sum(fixed_ns) / sum(total_ns) AS fixed_share,
     pooled_excess - lag(pooled_excess) OVER (PARTITION BY peer_group ORDER BY pooled_excess) AS gap
   FROM excesses
   WHERE is_counted
@@ -64,7 +64,14 @@ noise AS (
     (SELECT quantile_disc(change, 0.33) / 0.6 FROM excesses WHERE change > 0) AS step_scatter,
     (
       SELECT quantile_disc(spread, 0.5)
-      FROM (SELECT spread_of(quantile_disc(gap, 0.5), count(pooled_excess)) AS spread FROM pooled GROUP BY peer_group)
+      FROM (
+        -- Several slow devices in a small group look like spread, so it is held to what sound ones can show.
+        SELECT
+          spread_of(quantile_disc(gap, 0.5), count(pooled_excess)) AS seen,
+          least(seen, CASE WHEN seen IS NULL THEN NULL WHEN max(step_count) > 1 THEN getvariable('_chip_scatter') WHEN bool_or(has_shapes) THEN getvariable('_steady_scatter') END) AS spread
+        FROM pooled
+        GROUP BY peer_group
+      )
     ) AS rank_scatter,
     (SELECT count(*) FROM pooled) AS rank_count
 ),

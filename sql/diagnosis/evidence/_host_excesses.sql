@@ -8,12 +8,14 @@ WITH loads AS MATERIALIZED (
   SELECT
     *,
     excess_ns - lag(excess_ns) OVER (PARTITION BY peer_group, job_step, activity ORDER BY excess_ns) AS gap_ns,
-    -- With one peer, a pause that both have in a step leaves no excess. It is a pause all the same.
-    if(
-      count(*) OVER (PARTITION BY peer_group, job_step, activity) = 2 AND min(excess_ns) OVER own <= 0,
-      normal_ns + excess_ns - min(normal_ns + excess_ns) OVER own,
-      excess_ns - greatest(min(excess_ns) OVER own, 0)
-    ) AS spike_ns
+    CASE
+      -- A single step shows how common collections are only across the ranks.
+      WHEN count(*) OVER own = 1 AND activity = 'garbage_collection' THEN excess_ns
+      -- With one peer, a pause that both have in a step leaves no excess. It is a pause all the same.
+      WHEN count(*) OVER (PARTITION BY peer_group, job_step, activity) = 2 AND min(excess_ns) OVER own <= 0
+        THEN normal_ns + excess_ns - min(normal_ns + excess_ns) OVER own
+      ELSE excess_ns - greatest(min(excess_ns) OVER own, 0)
+    END AS spike_ns
   FROM _host_loads
   WHERE is_counted
   WINDOW own AS (PARTITION BY rank, activity)
@@ -47,10 +49,12 @@ limits AS MATERIALIZED (
         ELSE getvariable('_least_lone_busy_excess')
       END
     ) AS least_ns,
-    greatest(least_ns, beyond_chance(rank_count) * rank_spread_ns) AS pooled_limit_ns,
+    -- Several slow hosts in a small group look like spread, so it is held to what sound ones can show.
+    greatest(least_ns, getvariable('_host_scatter') * pooled_normal_ns) AS widest_ns,
+    greatest(least_ns, beyond_chance(rank_count) * least(coalesce(rank_spread_ns, 0), widest_ns)) AS pooled_limit_ns,
     greatest(
       least_ns, getvariable('_least_lone_busy_excess') * pooled_normal_ns,
-      getvariable('_single_step_factor') * beyond_chance(rank_count * step_count) * step_spread_ns
+      getvariable('_single_step_factor') * beyond_chance(rank_count * step_count) * least(coalesce(step_spread_ns, 0), widest_ns)
     ) AS step_limit_ns
   FROM pooled
   JOIN spreads USING (peer_group, activity)

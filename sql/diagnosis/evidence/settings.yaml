@@ -17,6 +17,7 @@ _devices_of_a_host: {default: 16, doc: No Ascend server has more.}
 _least_fitted_sizes: {default: 8, doc: A line through fewer sizes follows the ranks' speeds rather than the work.}
 _fitted_slope_doubt: {default: 0.5, doc: "Time grows about as work does. A power further from 1 than this shows that the shapes do not give the work."}
 _steady_scatter: {default: 0.035, doc: "A kernel this steady does fixed work. Real kernels of fixed shape vary by 1 to 3% between steps."}
+_chip_scatter: {default: 0.015, doc: "Over several steps, sound chips of one class differ by at most this standard deviation."}
 _steady_factor: {default: 2.0, doc: "On a noisier device, so does one within this factor of its steadiest kernels."}
 _least_fixed_share: {default: 0.01, doc: "Those steadiest kernels must take this share of the time, since tiny ones show only their start-up."}
 _lone_pass_share: {default: 0.25, doc: "One pass of attention is slow alone if the other grew less than this share of it. Lengths grow both alike."}
@@ -29,6 +30,7 @@ _expert_load_factor: {default: 2.5, doc: "More tokens for its experts also lengt
 
 _least_busy_excess: {default: 0.05, doc: "Sound hosts' busy times differ by up to this share, from their cores and neighbours."}
 _least_lone_busy_excess: {default: 0.2, doc: "In a single step, or with too few peers and steps to show a spread, by up to this share."}
+_host_scatter: {default: 0.1, doc: "Sound hosts differ by at most this standard deviation. Eight real ones of one job differed by 3%."}
 _least_idle_excess: {default: 0.5, doc: "Idle time depends on which rank happens to be behind, so only an excess of this share counts."}
 _least_stall_share: {default: 0.005, doc: "A host whose device idles less than this share of a step more is hidden by its lead, and holds nobody up."}
 _stalled_stage_factor: {default: 3.0, doc: A stage that loads data or computes the loss may well idle this many times as long as others.}

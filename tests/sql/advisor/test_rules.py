@@ -70,10 +70,11 @@ def clock(mhz):
     return kernels() | {"frequencies": [level]}
 
 
-def culprit(cause, detail="kernels"):
+def culprit(cause, detail="kernels", action="fix_slow_device"):
     row = {"rank": 0, "cause": cause, "detail": detail, "lost_ns": 7 * MS, "excess_ns": 9 * MS}
     return {
         "slow_ranks": [row | {"message_key": "advice_waiting", "message_args": "{}"}],
+        "_rank_faults": [{"rank": rank, "action_key": action} for rank in range(5)],
         "what_if": [{"suspect": "all_ranks", "lost_ns": 7 * MS}],
     }
 
@@ -233,9 +234,12 @@ def test_of_two_claims_on_one_kernel_the_larger_counts():
 
 
 def test_a_culprit_keeps_its_stall_and_the_waiting_that_it_causes():
-    found = findings("slow_rank dataloader waiting", **culprit("host", "other") | idle("data_loading", 9) | waited(10))
+    found = findings(
+        "slow_rank dataloader waiting",
+        **culprit("host", "other", "fix_slow_host") | idle("data_loading", 9) | waited(10),
+    )
     assert {row["rule"]: row["gain_ns"] for row in found} == {"slow_rank": 7 * MS, "waiting": 3 * MS, "dataloader": 0}
-    assert "tracelake affinity" in found[0]["action"]
+    assert "CPUs" in found[0]["action"]
 
 
 def test_culprits_that_hide_each_other_share_what_they_cost_together():

@@ -37,7 +37,10 @@ def test_ctrl_c_ends_a_query_without_a_traceback(sample_lake):
     query = start("sql", "SELECT count(*) FROM range(1000000000000) WHERE hash(range) = 1", "--lake", sample_lake)
     wait_until(lambda: psutil.Process(query.pid).cpu_times().user > 1.5)
     query.send_signal(signal.SIGINT)
-    assert query.communicate(timeout=60)[1].strip() == "Aborted!"
+    try:
+        assert query.communicate(timeout=60)[1].strip() == "Aborted!"
+    finally:
+        query.kill()
 
 
 @pytest.mark.parametrize("form", ["csv", "json"])

@@ -3,6 +3,7 @@
 import re
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
@@ -48,8 +49,6 @@ class Session(Executor):
         return self
 
     def __exit__(self, *_: object) -> None:
-        # After Ctrl-C the query's threads still run, and closing would wait for them.
-        self.connection.interrupt()
         self.connection.close()
 
     @cached_property
@@ -96,7 +95,7 @@ class Session(Executor):
         def stream() -> Iterator[Sequence[Any]]:
             yield from first
             with self._explained(query):
-                while more := self.connection.fetchmany(_ROWS_AT_ONCE):
+                while more := self._interruptibly(lambda: self.connection.fetchmany(_ROWS_AT_ONCE)):
                     yield from more
 
         return [name for name, *_ in self.connection.description], stream()
@@ -154,7 +153,18 @@ class Session(Executor):
             return execute()
 
         with self._explained(query):
-            return within_memory(self.connection, work)
+            return self._interruptibly(lambda: within_memory(self.connection, work))
+
+    def _interruptibly(self, work: Callable[[], _Result]) -> _Result:
+        """On another thread, since one that DuckDB has put to work may not hear Ctrl-C until the query ends."""
+        with ThreadPoolExecutor(1) as pool:
+            future = pool.submit(work)
+            try:
+                return future.result()
+            finally:
+                while not future.done():
+                    self.connection.interrupt()
+                    wait([future], timeout=0.1)
 
     @contextmanager
     def _explained(self, query: str) -> Iterator[None]:

@@ -49,6 +49,8 @@ def spool_fused_operators(conversion: Conversion, spool: Spool, traced: pl.DataF
     listed = spool.gather(
         lambda rows: rows.filter(name.str.contains(FUSED)).select("name", "start_ns", "step", "device")
     )
+    if listed.is_empty():
+        return
     if traced is None or traced.is_empty():
         traced = conversion.tables["reported_communication"].gather(lambda rows: rows.select(times).drop_nulls())
     operators = traced.select(*times, op_type=name.str.extract(r"^(\w+Kernel)(?:_\d+)+$")).join(

@@ -1,6 +1,7 @@
 """A graph's replays repeat a task's id, in `TASK` and in each table about it. The n-th row is of the n-th run."""
 
 from functools import cache
+from weakref import WeakKeyDictionary
 
 import polars as pl
 
@@ -15,11 +16,18 @@ _IDS_A_RUN = 2**32
 _ID: dict[str, Field] = {"id": ("globalTaskId", "INTEGER")}
 # The database has bytes per second where the text has GB/s.
 _GIB = 2**30
+_read_ids: WeakKeyDictionary[Database, dict[str, pl.Series]] = WeakKeyDictionary()
+
+
+def _ids(database: Database, table: str) -> pl.Series:
+    if table not in (held := _read_ids.setdefault(database, {})):
+        held[table] = database.frame(_ID, table)["id"] if database.has(table) else pl.Series("id", [], pl.Int64)
+    return held[table]
 
 
 def repeated_ids(database: Database, table: str) -> pl.Series:
-    ids = database.frame(_ID, table)["id"] if database.has(table) else pl.Series("id", [], pl.Int64)
-    return ids.filter(ids.is_duplicated()).unique()
+    ids = _ids(database, table)
+    return ids.clear() if ids.n_unique() == len(ids) else ids.filter(ids.is_duplicated()).unique()
 
 
 def tasks_with(database: Database, table: str, join: str = "JOIN") -> tuple[str, Field]:
@@ -38,9 +46,9 @@ def tasks_with(database: Database, table: str, join: str = "JOIN") -> tuple[str,
 
 def audit(conversion: Conversion, database: Database, table: str, read: int) -> None:
     """Each run of a task that the table lists must have given one row."""
-    [(runs,)] = database.rows(f"SELECT count(*) FROM TASK WHERE globalTaskId IN (SELECT globalTaskId FROM {table})")
+    listed = _ids(database, table)
     # A table none of whose tasks ran is tied to them in some other way.
-    [(reported,)] = [(runs,)] if runs else database.rows(f"SELECT count(*) FROM {table}")
+    reported = int(_ids(database, "TASK").is_in(listed.implode()).sum()) or len(listed)
     if read != reported:
         conversion.problems.add("warning", "miscounted_tasks", source=table, reported=reported, read=read)
 

@@ -86,8 +86,10 @@ class Timeline:
                 kernels = filled(kernels, found.drop("name", strict=False))
         # A flow ends on a kernel's stream, or on the thread of an operator's group.
         lanes = kernels.select("start_ns", lane=(-1 - operators["tid"]).fill_null(kernels["stream"]))
-        for flows in (self._launches.filter(near), self._issues.filter(near)):
+        for flows in (flows.filter(near) for flows in (self._launches, self._issues) if flows.height):
             kernels = filled(kernels, self._at_start(lanes, flows, "lane"))
+            if not lanes["lane"].has_nulls():
+                continue
             kernels = filled(
                 kernels,
                 self._at_start(lanes, flows.drop("lane")).select(pl.when(lanes["lane"].is_null()).then(pl.all())),

@@ -86,7 +86,8 @@ def with_issues(tasks: pl.DataFrame, issues: pl.DataFrame) -> pl.DataFrame:
 
 def filled(rows: pl.DataFrame, found: pl.DataFrame) -> pl.DataFrame:
     """The rows, with what they lack taken from the same row of `found`."""
-    return rows.with_columns(rows.get_column(more.name, default=more).fill_null(more) for more in found)
+    known = {column.name for column in rows if column.count()}
+    return rows.with_columns(rows[more.name].fill_null(more) if more.name in known else more for more in found)
 
 
 def write_device_tasks(conversion: Conversion, tasks: pl.DataFrame, written: Written) -> None:

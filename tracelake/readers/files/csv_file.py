@@ -9,14 +9,16 @@ import polars as pl
 
 from tracelake.errors import InputError
 from tracelake.readers.conversion.problems import Problems
-from tracelake.readers.files.headers import HEAD_BYTES, cells_of, find_header, first_lines, header_key
+from tracelake.readers.files.headers import HEAD_BYTES, find_header, first_lines, header_key
 from tracelake.text import UTF8, file_encoding
 
 BLOCK_BYTES = 8 << 20
 RECORD_LIMIT_BYTES = 64 << 20
-_GROUPED = re.compile(r"\d{1,3}(,\d{3})+\.\d+")
+_GROUPED = re.compile(r'[";\t|]\d{1,3}(,\d{3})+\.\d+[";\t|\r\n]')
 _FOOTER_ROWS = 4
 _TOTAL = r"(?i)^((grand |sub-?)?totals?|合计|总计|小计|汇总|总和)\s*[:\uff1a]?$"
+# Looking for these bytes first spares most files the search.
+_IN_TOTALS = (b"otal", b"OTAL", "计".encode(), "总".encode())
 
 
 class CsvFile:
@@ -40,7 +42,7 @@ class CsvFile:
         index, self.separator, self.headers = find_header(lines, expected)
         self._header_bytes = len("".join(lines[: index + 1]).encode())
         # A number such as "1,234.5" shows it. Without its point, it could be a shape or have a decimal comma.
-        self._groups_thousands = any(_GROUPED.fullmatch(cell) for cell in cells_of(lines[index + 1 :], self.separator))
+        self._groups_thousands = bool(_GROUPED.search("".join(lines)))
         self._line_end = b"\r" if lines[index].endswith("\r") else b"\n"
         self.columns = _numbered([header_key(header) for header in self.headers])
 
@@ -120,7 +122,7 @@ class CsvFile:
         rows = rows.drop("#spare")
         has_no_empty_row = any(column.null_count() == 0 for column in rows)
         rows = rows if has_no_empty_row else rows.filter(pl.any_horizontal(pl.all().is_not_null()))
-        return self.without(rows, _are_totals(rows))
+        return self.without(rows, _are_totals(rows)) if any(part in records for part in _IN_TOTALS) else rows
 
     def without(self, rows: pl.DataFrame, are_totals: pl.Series) -> pl.DataFrame:
         self._problems.count("warning", "total_rows", int(are_totals.sum()), "row(s)")

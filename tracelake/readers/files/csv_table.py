@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from math import isclose
 
@@ -20,7 +20,7 @@ from tracelake.readers.files.values import ID_COLUMNS, MEMORY_BYTES, NANOSECONDS
 
 _SCALES = {**NANOSECONDS, **MEMORY_BYTES, "%": 0.01}
 _DEVICE = next(column for column in schemas()["kernels"].columns if column.name == "device")
-_STATISTIC = r"(?i)^(sum|average|avg|mean|median|max|min|求和|平均值?|最[大小]值?)\s*[:\uff1a]?$"
+_STATISTIC = re.compile(r"(?i)^(sum|average|avg|mean|median|max|min|求和|平均值?|最[大小]值?)\s*[:\uff1a]?$")
 _STATISTIC_ROWS = 8
 _LABELS = ("name", "step", "component")
 _ROUNDED = (
@@ -46,7 +46,7 @@ class CsvTable:
     """Call it inside `conversion.reading(name)`. Cells that the schema does not name stay text, under `~key`."""
 
     def __init__(self, conversion: Conversion, name: str, table: str) -> None:
-        self._conversion, self._sums, self._parts = conversion, defaultdict[str, float](float), Counter[str]()
+        self._conversion, self._sums = conversion, defaultdict[str, float](float)
         columns = [column for column in schemas()[table].columns if column.csv]
         self.file = open_csv(conversion, name, [spelling for column in columns for spelling in column.csv])
         self._headers = dict(zip(self.file.columns, self.file.headers, strict=True))
@@ -73,32 +73,30 @@ class CsvTable:
                 for column, (key, unit) in self._bound.items()
             }
             rows = cells.select(**typed, **others)
-            if (are_added := self._are_added(cells, rows)).any():
+            if added := self._added(cells, rows):
+                are_added = pl.int_range(rows.height, eager=True).is_in(added)
                 cells, rows = self.file.without(cells, are_added), rows.filter(~are_added)
             for column, (key, _) in self._bound.items():
                 self._check(column, cells[key], rows[column.name])
             ids = [identifier(pl.col(name)).alias(name) for name in typed if name in ID_COLUMNS]
             yield rows.with_columns(ids) if ids else rows
 
-    def _are_added(self, cells: pl.DataFrame, rows: pl.DataFrame) -> pl.Series:
+    def _added(self, cells: pl.DataFrame, rows: pl.DataFrame) -> list[int]:
         """Rows of statistics that do not say Total. An operator can be called Sum, so that word alone is not enough."""
         numbers = [key for column, (key, _) in self._bound.items() if column.type != "VARCHAR"]
-        last = cells.tail(_STATISTIC_ROWS)
-        are_added = last.select(pl.any_horizontal(pl.col(numbers).str.contains(_STATISTIC))).to_series()
-        labels = [last[key][-1] for column, (key, _) in self._bound.items() if column.name in _LABELS and last.height]
-        if self._ends_in_sum(rows) and labels and all(label is None or re.match(_STATISTIC, label) for label in labels):
-            are_added[-1] = True
-        return pl.concat([pl.repeat(False, rows.height - last.height, eager=True), are_added.fill_null(False)])
+        labels = [key for column, (key, _) in self._bound.items() if column.name in _LABELS]
+        amounts = [rows[c.name] for c in self._bound if c.name.endswith(("_ns", "bytes")) and not c.instant]
+        for amount in amounts:
+            self._sums[amount.name] += float(amount.cast(pl.Float64).sum())
+        last = dict(enumerate(cells.tail(_STATISTIC_ROWS).to_dicts(), max(0, cells.height - _STATISTIC_ROWS)))
+        added = [index for index, row in last.items() if any(_STATISTIC.match(row[key] or "") for key in numbers)]
+        is_unnamed = last and labels and all(_STATISTIC.match(last[cells.height - 1][key] or "sum") for key in labels)
+        return [*added, cells.height - 1] if is_unnamed and any(map(self._ends_in_sum, amounts)) else added
 
-    def _ends_in_sum(self, rows: pl.DataFrame) -> bool:
-        """Whether some amount of the last row is the sum of several above it."""
-        amounts = [c.name for c in self._bound if c.name.endswith(("_ns", "bytes")) and not c.instant]
-        found = False
-        for amount in rows.select(amounts).cast(pl.Float64).fill_null(0) if rows.height else ():
-            self._sums[amount.name] += float(amount.sum())
-            self._parts[amount.name] += int(amount.ne(0).sum())
-            found |= self._parts[amount.name] > 2 and isclose(2 * amount[-1], self._sums[amount.name], rel_tol=1e-5)
-        return found
+    def _ends_in_sum(self, amount: pl.Series) -> bool:
+        """Whether its last value is the sum of several above it."""
+        last = amount[-1]
+        return bool(last and isclose(2 * last, self._sums[amount.name], rel_tol=1e-5) and last not in amount.head(-1))
 
     def _bind(self, column: Column) -> tuple[str, str | None] | None:
         """The file's column and its unit; the header's own unit goes before the usual one."""

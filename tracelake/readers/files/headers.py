@@ -5,7 +5,6 @@ import io
 import re
 import unicodedata
 from collections.abc import Collection, Iterator
-from contextlib import suppress
 from functools import lru_cache
 
 from tracelake.errors import InputError
@@ -46,11 +45,6 @@ def possible_headers(lines: list[str]) -> Iterator[tuple[int, str, list[str]]]:
             except csv.Error:
                 continue
             yield index, separator, [cell.strip() for cell in cells]
-
-
-def cells_of(lines: list[str], separator: str) -> Iterator[str]:
-    with suppress(csv.Error):
-        yield from (cell.strip() for row in csv.reader(lines, delimiter=separator) for cell in row)
 
 
 def bare_keys(headers: Collection[str]) -> set[str]:

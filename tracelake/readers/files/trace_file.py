@@ -119,7 +119,10 @@ def _load(conversion: Conversion, query: str, path: Path) -> Trace:
 def _without_deep_arguments(conversion: Conversion, events: pl.DataFrame) -> pl.DataFrame:
     """The JSON decoder recurses. Only a long text can nest deeply, so few are looked into."""
     rows = events["args"].str.len_bytes().gt(2 * NESTING_LIMIT).arg_true()
-    rows = rows.filter(events["args"].gather(rows).str.count_matches(r"[\[{]") > NESTING_LIMIT)
+    long = events["args"].gather(rows).str
+    rows = rows.filter(long.count_matches("[", literal=True) + long.count_matches("{", literal=True) > NESTING_LIMIT)
+    if rows.is_empty():
+        return events
     brackets = events["args"].gather(rows).str.replace_all(r'"(?:[^"\\]|\\.)*"', "").str.extract_all(r"[\[\]{}]")
     depths = brackets.list.eval((2 * pl.element().is_in(["[", "{"]).cast(pl.Int32) - 1).cum_sum()).list.max()
     deep = rows.filter(depths > NESTING_LIMIT)

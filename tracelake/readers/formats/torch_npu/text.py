@@ -64,13 +64,10 @@ def _read_host(conversion: Conversion, kernels: Spool) -> Timeline | None:
 def _on_the_clock_of(conversion: Conversion, kernels: Spool, trace: Trace) -> Trace:
     """People make a trace start at 0 for their viewer. The kernels that both files have tell by how much."""
     start = pl.col("start_ns")
-
-    def middle(spool: Spool) -> int:
-        return int(spool.gather(lambda rows: rows.select(start.median()))["start_ns"].median() or 0)  # type: ignore[arg-type]
-
     if not kernels.rows or not trace.events.rows:
         return trace
-    near = start.is_between(middle(kernels) - _APART_NS, middle(kernels) + _APART_NS)
+    middle = next(kernels.chunks()).select(start.quantile(0.5).cast(pl.Int64)).item()
+    near = start.is_between(middle - _APART_NS, middle + _APART_NS)
     if any(events.select(near.any()).item() for events in trace.events.chunks()):
         return trace
     is_task = pl.col("args").str.contains('"Task Type"', literal=True)

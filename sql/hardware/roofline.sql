@@ -30,7 +30,7 @@ points AS (
     unnest(['memory', 'l2']) AS level, unnest([memory_bytes, l2_bytes]) AS bytes, unnest([memory_gb_per_s, l2_gb_per_s]) AS bandwidth
   FROM operator_profiles
   LEFT JOIN (SELECT launch, max(integer_share) AS integers FROM operator_cores GROUP BY launch) USING (launch)
-  CROSS JOIN (SELECT * EXCLUDE (soc) FROM chips LIMIT 1)
+  CROSS JOIN (SELECT * EXCLUDE (soc, rated_mhz) FROM chips LIMIT 1)
 ),
 
 placed AS (

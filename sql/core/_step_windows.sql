@@ -5,7 +5,7 @@
 --
 -- Consecutive steps meet, so that no stall falls between them and no time is counted twice.
 WITH spans AS (
-  SELECT rank, step, min(start_ns) AS first_ns, max(start_ns + duration_ns) AS last_ns, min(issued_ns) AS issued_ns
+  SELECT rank, step, min(start_ns) AS first_ns, max(start_ns + duration_ns) AS last_ns
   FROM kernels
   GROUP BY rank, step
   -- Kernels without a step form a window only where no kernel has one.
@@ -42,7 +42,8 @@ begun AS (
     clipped.*,
     CASE
       WHEN lag(clipped.step) OVER in_time = clipped.step - 1 THEN lag(end_ns) OVER in_time
-      ELSE greatest(coalesce(host_ns, first_ns - preparing_ns), lag(end_ns) OVER in_time, if(issued_ns <= leftover_ns, first_ns, leftover_ns))
+      WHEN leftover_ns > coalesce(host_ns, first_ns - preparing_ns) AND row_number() OVER in_time = 1 THEN first_ns
+      ELSE greatest(coalesce(host_ns, first_ns - preparing_ns), lag(end_ns) OVER in_time)
     END AS begin_ns
   FROM clipped
   LEFT JOIN host_starts ON host_starts.rank = clipped.rank AND host_starts.step IS NOT DISTINCT FROM clipped.step

@@ -75,6 +75,20 @@ def test_hosts_that_come_and_go_one_at_a_time_are_one_run(template, tmp_path, la
     assert held(lake) == {"job": ALL}
 
 
+@pytest.mark.parametrize("follow", [backfill, sense])
+@pytest.mark.parametrize("is_packed", [True, False])
+def test_a_root_may_itself_be_the_job_of_ranks_or_hosts(template, tmp_path, lake, follow, is_packed):
+    root, job = tmp_path / "root", template / "job"
+    capture_again(job, root / "other", 0, [3])
+    for rank in range(3):
+        if is_packed:
+            pack(folder_of(job, rank), root / f"rank{rank}")
+        else:
+            capture_again(job, root / f"node{rank}", 0, [rank])
+        follow(root, lake)
+    assert held(lake) == {"root": [0, 1, 2], "other": [3]}
+
+
 def test_an_early_hosts_run_stays_if_it_holds_more_than_the_job_does(template, tmp_path, lake):
     job = tmp_path / "root/job"
     backfill(capture_again(template / "job", job / "node0", 0, [0, 1]).parents[1], lake)

@@ -206,8 +206,7 @@ class Root:
 
     def _parts_of_one_job(self, folder: Folder) -> list[JobFolder]:
         """What lies apart in a folder and is one job: a folder or an archive for each host or rank."""
-        # The root's folders are never the hosts of one job.
-        for depth in (DEPTH_LIMIT, 1) if folder.path else ():
+        for depth in (DEPTH_LIMIT, 1):
             if (parts := self._parts(folder, depth)) is not None:
                 return parts if len(parts) > 1 else []
         return []
@@ -216,7 +215,12 @@ class Root:
         """None as soon as it is plain that the folders down to this depth are several jobs."""
         folders, archives = list[JobFolder](), list[JobFolder]()
         ranks: dict[str, Counter[int | None]] = defaultdict(Counter)
-        for job in self._walk(folder, lambda path: False, set(), joins=False, depth=depth):
+
+        def is_a_job(path: str) -> bool:
+            """What lies directly under the root is one, unless its name says otherwise."""
+            return "/" not in path and not _NAMED_AS_A_PART.search(path)
+
+        for job in self._walk(folder, is_a_job, set(), joins=False, depth=depth):
             if job.archives:
                 archives.append(job)
             elif (job.path != folder.path or folders or archives) and job.found.dumps:

@@ -97,7 +97,7 @@ def _capture(lake: Lake, source: Source) -> Capture | None:
 def _retire_parts(lake: Lake, root: Root, capture: Capture, whole: Version) -> None:
     """A host that came first was taken for a job. That run goes once the whole job's holds all that it does."""
     folders = {each for dump in capture.dumps for each in (dump.job, *ancestors(dump.job))}
-    folders = {folder for folder in folders if folder.startswith(f"{capture.job}/")}
+    folders = {folder for folder in folders if folder and folder.startswith(posixpath.join(capture.job, ""))}
     if not folders:
         return
     names, seen = lake.names(), seen_stamps(lake)

@@ -223,7 +223,9 @@ def test_marks_become_operators_in_a_copy(tmp_path):
         database.execute(
             "UPDATE STRING_IDS SET value = 'comm:HcclAllGather,group_name_5,fp32,16' WHERE value = 'forward_step'"
         )
+    next(tmp_path.rglob("*profiler_0.db")).chmod(0o600)
     cluster(tmp_path, "mstx2commop", tmp_path)
+    assert next((tmp_path / OUTPUT).rglob("*.db")).stat().st_mode & 0o777 == 0o600
     text = """SELECT value, name, count, connectionId NOT NULL FROM COMMUNICATION_OP
         JOIN STRING_IDS ON STRING_IDS.id = opName JOIN ENUM_HCCL_DATA_TYPE AS types ON types.id = dataType"""
     assert query(next((tmp_path / OUTPUT).rglob("*.db")), text) == [("hcom_AllGather__097_0_1", "FP32", 16, 1)]

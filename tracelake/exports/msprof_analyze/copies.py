@@ -67,6 +67,7 @@ def _edit_copy(source: Path, target: Path, tables: Mapping[str, pl.DataFrame]) -
                     _EDITS[name](database, rows)
         except sqlite3.Error as error:
             raise InputError(f"a copy of {source} cannot be edited: {error}") from error
+        shutil.copymode(source, aside)
     return target
 
 

@@ -33,6 +33,7 @@ def test_every_table_has_the_rows_that_were_stored_and_reading_changes_nothing(r
 
 def test_it_rebuilds_from_the_lake_alone(rebuilt):
     assert rows(rebuilt, "SELECT count(*) FROM kernels") == [(KERNELS,)]
+    assert rows(rebuilt, "SELECT count(issued_ns) FROM kernels") == [(0,)]
     assert rows(rebuilt, "SELECT verdict FROM run_health") == [("slow_rank",)]
     assert rows(rebuilt, "SELECT rank, cause FROM slow_ranks") == [(2, "compute")]
     assert rows(rebuilt, "SELECT sum(calls) FROM my_products") == [(PRODUCTS,)]

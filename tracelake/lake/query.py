@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 import duckdb
 
 from tracelake.catalog.execute import Executor
+from tracelake.catalog.schemas import schemas
 from tracelake.duck import connect, identifier, no_rows, teach, within_memory
 from tracelake.errors import MissingRowsWarning, QueryError, suggest
 from tracelake.guard import check_reads_only, tokens
@@ -107,7 +108,9 @@ class Session(Executor):
     def stored(self, name: str) -> str | None:
         held = {version.run: version.tables[name] for version in self.versions if name in version.tables}
         if held and len(held) == len(self.versions) and not any(table.error for table in held.values()):
-            return select_from(self.lake.store, list(held.values()))
+            # A run that an earlier release read lacks the columns that have been added since.
+            declared = schemas()[name].types if name in schemas() else None
+            return select_from(self.lake.store, list(held.values()), declared)
         model = self.catalog.models.get(name)
         if name in self.catalog.unions or (model and not model.is_stored):
             return None

@@ -159,4 +159,7 @@ def score(trial: Trial, lake: Path) -> Score:
         is_named = [row["detail"] for row in accused] == [detail] if detail else None
     # With a rank missing, a faultless job cannot always be shown to be so.
     verdicts = {truth.verdict, *(["cannot_tell"] if trial.job.missing_ranks and not truth.planted else [])}
+    if trial.confounder not in CONFOUNDERS and not trial.culprits:
+        # A shape's own unevenness may cost too little to decide the verdict. It only must accuse nobody.
+        verdicts |= {"healthy", "cannot_tell"}
     return Score(health["verdict"], causes, causes == trial.culprits and health["verdict"] in verdicts, error, is_named)

@@ -9,6 +9,22 @@ def kernel(rank, step, name, start, end, group=None):
     return {"rank": rank, "step": step, "input_shapes": None if group else "8,8", **times, **facts}
 
 
+def launched(row, at):
+    """The kernel, with the time of its launch."""
+    return row | {"issued_ns": round(at * MS), "issue_thread": 1}
+
+
+def call(rank, name, start, end):
+    """A call of the launching thread."""
+    return {
+        "rank": rank,
+        "name": name,
+        "thread": 1,
+        "start_ns": round(start * MS),
+        "duration_ns": round((end - start) * MS),
+    }
+
+
 def job(kernels, groups):
     """The tables of a job whose groups have these members."""
     kernels = [{**row, "kernel_id": n} for n, row in enumerate(sorted(kernels, key=lambda row: row["start_ns"]))]

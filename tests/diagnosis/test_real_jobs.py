@@ -1,10 +1,18 @@
 """Real captures, against their published or plainly visible answers."""
 
 import json
+import sys
+from pathlib import Path
 
 import polars as pl
 import pytest
+import real_faults
 from support import copy, records, rows, run, tracelake
+
+import tracelake as api
+
+sys.path.insert(0, str(Path(__file__).parents[2] / "benchmarks"))
+import real_steps
 
 
 @pytest.fixture(scope="module")
@@ -74,3 +82,48 @@ def test_a_damaged_operation_trace_is_named(corpus, tmp_path, damage, cause):
     else:
         trace.write_bytes(trace.read_bytes()[:5000])
     assert cause in tracelake("run", trace.parent, "--lake", tmp_path / "lake", "--workers", 1, status=2).stderr
+
+
+@pytest.mark.parametrize("name", ["torch-text-level0", "torch-text-level1", "torch-db-level0", "torch-db-level1"])
+def test_the_host_bounds_a_job_that_mostly_waits_for_absent_ranks(torch_lake, name):
+    health, _ = verdict(torch_lake, name)
+    [(path_ns,)] = rows(torch_lake, "SELECT sum(path_ns) FROM critical_path WHERE run = $run", run=name)
+    assert (health["bottleneck"], path_ns) == ("host", health["captured_ns"])
+
+
+def test_the_backward_thread_follows_the_main_one(torch_lake):
+    """A prototype that chained them won 13% from a host twice as fast; one that did not, 0.3%."""
+    found = api.open(torch_lake).run("torch-text-level1").whatif(host=0.5)
+    assert 1 - found.predicted_ns / found.captured_ns == pytest.approx(0.13, abs=0.02)
+
+
+def test_launches_at_level_0_show_that_kernels_do_not_bound_the_job(corpus, tmp_path):
+    passes = api.run(corpus / "passes-910b-level0", lake=tmp_path / "lake")
+    found = passes.whatif(kernels=0.5)
+    assert 1 - found.predicted_ns / found.captured_ns < 0.01
+    assert passes.table("run_health")["bottleneck"].item() == "host"
+
+
+def test_a_real_step_is_predicted_from_anothers_graph(corpus, tmp_path):
+    runs = [api.run(corpus / name, lake=tmp_path / "lake") for name in ("kineto-nccl", "kineto-2rank")]
+    errors = [predicted for one in runs for predicted, _ in real_steps.errors(one)]
+    assert len(errors) == 10 and sum(errors) / len(errors) < 0.02
+    assert runs[1].table("slow_ranks").is_empty()
+
+
+@pytest.mark.parametrize(
+    ("plant", "found"),
+    [
+        (lambda events, rank: None, []),
+        (real_faults.slower_kernels(3, 1.3), [(3, "compute")]),
+        (real_faults.pause(7, 8_000), [(7, "host")]),
+    ],
+    ids=["nothing", "slower_kernels", "pause"],
+)
+def test_faults_planted_in_a_real_host_bound_job(corpus, tmp_path, plant, found):
+    real_faults.copy_with(corpus / "hostbound-dlrm-8rank", tmp_path / "job", plant)
+    run(tmp_path / "job", tmp_path / "lake")
+    health, accused = verdict(tmp_path / "lake", "job")
+    assert (accused, health["bottleneck"]) == (found, "host")
+    if found == [(7, "host")]:
+        assert health["lost_ns"] == pytest.approx(8e6, abs=0.015 * health["captured_ns"])

@@ -1,4 +1,4 @@
-"""A quick subset of the benchmark, and the story of one slow step."""
+"""Simulated jobs with one hard thing each, and the story of one slow step."""
 
 import json
 import runpy
@@ -11,16 +11,6 @@ from tracelake.simulation import Fault, Job, simulate
 
 JOBS = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "diagnosis_jobs.py"))
 LEAN = dict.fromkeys(("counters", "memory", "modules", "marks"), False)
-
-
-@pytest.mark.parametrize("number", [1, 3, 28, 32])
-def test_benchmark_job(number, tmp_path):
-    trial = JOBS["trial"](number)
-    simulate(trial.job, tmp_path / "job")
-    run(tmp_path / "job", tmp_path / "lake")
-    score = JOBS["score"](trial, tmp_path / "lake")
-    assert (score.verdict, score.accused) == (trial.truth.verdict, trial.culprits)
-    assert abs(score.error or 0) <= 0.015
 
 
 def test_a_delay_that_passes_through_a_rank_not_captured_is_still_charged(tmp_path):

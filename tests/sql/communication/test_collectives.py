@@ -1,3 +1,4 @@
+import pytest
 from support import build
 
 KEY = "5862276093215481612"
@@ -52,3 +53,25 @@ def test_links_are_in_global_ranks_and_unmappable_ones_are_kept():
 
     assert matrix(declared_groups=group([2, 6], [6])) == [(6, 2, 100, 10.0)]
     assert matrix() == [(6, None, 100, 10.0)]
+
+
+@pytest.mark.parametrize(("name", "transit_ns"), [("hcom_allReduce__007_0_1", 50), ("hcom_send__007_0_1", 30)])
+def test_an_rdma_payload_is_in_transit_until_its_acknowledgement(name, transit_ns):
+    """That is the end of the second task after it for a send, and of the fourth for a collective."""
+    sizes = [1_000_000, 4, 0, 4, 0, 0]
+    tasks = [
+        {
+            "rank": 0,
+            "kernel_id": 0,
+            "plane": 1,
+            "src_position": 0,
+            "dst_position": 1,
+            "start_ns": 10 * n,
+            "duration_ns": 10,
+        }
+        | {"bytes": size, "engine": "RDMA" if size else "LOCAL", "name": "RDMASend" if size else "Notify_Wait"}
+        for n, size in enumerate(sizes)
+    ]
+    operator = {"rank": 0, "kernel_id": 0, "name": name, "is_communication": True, "start_ns": 0, "duration_ns": 60}
+    [row] = build("link_transfers", communication_tasks=tasks, kernels=[operator])
+    assert (row["bytes"], row["transit_ns"]) == (1_000_000, transit_ns)

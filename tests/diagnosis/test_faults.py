@@ -151,3 +151,10 @@ def test_the_waiting_of_a_sound_pipeline_has_no_root():
     waits = build("wait_chain", **pipeline([10, 10, 10, 10]))
     assert sum(row["wait_ns"] for row in waits if row["is_ordinary"]) > 60 * MS
     assert sum(row["wait_ns"] for row in waits if row["root_rank"] is not None) < MS
+
+
+@pytest.mark.parametrize("steps", [2, 20])
+def test_a_device_that_turns_slow_halfway_is_not_its_own_noise(steps):
+    work = [[10, 20 if 2 * step >= steps else 10] for step in range(steps)]
+    [row] = build("slow_ranks", **lockstep(work))
+    assert (row["rank"], row["cause"], row["steps"]) == (1, "compute", list(range(steps // 2, steps)))

@@ -6,6 +6,9 @@ slower_in_summary:
     Rank {rank} computes {excess:percent} longer than its peers, in {held} of {steps} step(s). Only its summary was
     kept, which cannot tell slower kernels from more work.
   zh: rank {rank} 的计算时间比同类 rank 长 {excess:percent}（{steps} 个迭代中有 {held} 个）。它只保留了汇总数据，无法区分算子变慢还是工作量更大。
+slow_by_own_test:
+  en: Rank {rank} fails the test {test}, by {excess_ns:duration} of its own time.
+  zh: rank {rank} 未通过 {test} 检查，自身多用 {excess_ns:duration}。
 slow_some_kernels:
   en: >-
     Rank {rank} takes {excess:percent} longer than its peers over the same kernels, in {held} of {steps} step(s).
@@ -142,6 +145,11 @@ verdict_late_start:
     This capture cannot tell whether a host stalls. Rank {late_rank} began {late:duration} after its peers, and nothing
     records why: its host stalled, or its profiler started later. Capture several steps, with CPU activity.
   zh: 本次采集无法判断 host 是否停顿。rank {late_rank} 比同类 rank 晚 {late:duration} 开始，且没有记录说明原因：可能是 host 停顿，也可能是较晚开始采集。请开启 CPU 采集并采集多个迭代。
+verdict_hosts_scatter:
+  en: >-
+    This capture cannot tell whether a host is slow. That of rank {slow_rank} takes {excess:duration} longer than most, but
+    they all differ so widely that one step cannot tell it from chance. Capture several steps, with CPU activity.
+  zh: 本次采集无法判断是否有慢 host。rank {slow_rank} 的 host 比多数 rank 多用 {excess:duration}，但各 host 差异很大，仅凭一个迭代无法排除偶然因素。请开启 CPU 采集并采集多个迭代。
 verdict_healthy_after_late_start:
   en: >-
     No rank is slow once under way. Rank {late_rank} began {late:duration} after its peers, and nothing records why: its

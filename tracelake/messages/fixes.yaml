@@ -71,6 +71,7 @@ fix_retry: {en: "Look for dropped packets with hccn_tool, and check that HCCL_RD
 fix_contention: {en: "They share memory bandwidth. Time the step with this overlap turned off, and keep the faster.", zh: 两者争用内存带宽。请对比关闭该重叠后的迭代耗时，取较快者。}
 fix_unaligned: {en: Pad the buffer so that each member's part is a multiple of 512 bytes., zh: 补齐缓冲区，使每个成员的分片为 512 字节的整数倍。}
 fix_own: {en: "{action}", zh: "{action}"}
+fix_own_test: {en: "See what the model {test} measures.", zh: "请查看模型 {test} 的度量内容。"}
 fix_maybe_more_work:
   en: First check whether this rank has more work, such as longer inputs or the output layer. A capture with kernel shapes tells that from a slow device.
   zh: 先确认该 rank 的工作量是否更大，例如输入更长或承担输出层。带算子 shape 的采集可以将其与慢设备区分开。

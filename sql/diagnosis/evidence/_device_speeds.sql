@@ -60,8 +60,12 @@ pooled AS (
 
 noise AS (
   SELECT
-    -- The rank that stands for normal in a step never changes, and says nothing of the scatter.
-    (SELECT quantile_disc(change, 0.33) / 0.6 FROM excesses WHERE change > 0) AS step_scatter,
+    (
+      -- One or two changes may be a fault's beginning and end.
+      SELECT least(quantile_disc(change, 0.33) / 0.6, if(count(*) < 4 AND bool_and(has_shapes), getvariable('_noisiest_scatter'), NULL))
+      -- The rank that stands for normal does not change, which says nothing of the scatter unless no rank does.
+      FROM (FROM excesses QUALIFY change > 0 OR change = max(change) OVER (PARTITION BY job_step))
+    ) AS step_scatter,
     (
       SELECT quantile_disc(spread, 0.5)
       FROM (

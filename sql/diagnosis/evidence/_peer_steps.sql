@@ -41,7 +41,7 @@ SELECT
   step_ns,
   computing_ns,
   greatest(computing_ns - meeting_ns, 0)::BIGINT AS own_computing_ns,  -- Without the kernels in which ranks meet.
-  (communication_ns + meeting_ns > 0)::BOOLEAN AS communicates,
+  (coalesce(communication_ns, exposed_communication_ns) + meeting_ns > 0)::BOOLEAN AS communicates,
   -- Before the first kernel of a cut step the device was not idle, only not recorded.
   (if(is_ragged AND is_first, 0, coalesce(preparing_ns, 0)) + free_ns)::BIGINT AS idle_ns,
   -- Also the gaps under communication that nothing waited for.

@@ -17,6 +17,7 @@ _devices_of_a_host: {default: 16, doc: No Ascend server has more.}
 _least_fitted_sizes: {default: 8, doc: A line through fewer sizes follows the ranks' speeds rather than the work.}
 _fitted_slope_doubt: {default: 0.5, doc: "Time grows about as work does. A power further from 1 than this shows that the shapes do not give the work."}
 _steady_scatter: {default: 0.035, doc: "A kernel this steady does fixed work. Real kernels of fixed shape vary by 1 to 3% between steps."}
+_noisiest_scatter: {default: 0.07, doc: "Fixed work varies by no more than twice that, even beside communication."}
 _chip_scatter: {default: 0.015, doc: "Over several steps, sound chips of one class differ by at most this standard deviation."}
 _steady_factor: {default: 2.0, doc: "On a noisier device, so does one within this factor of its steadiest kernels."}
 _least_fixed_share: {default: 0.01, doc: "Those steadiest kernels must take this share of the time, since tiny ones show only their start-up."}

@@ -11,8 +11,8 @@ SELECT
   excess_ns::BIGINT AS excess_ns,
   coalesce(detail, cause)::VARCHAR AS detail,
   culprit::VARCHAR AS culprit,
-  message_key,
+  coalesce(message_key, 'slow_by_own_test') AS message_key,
   coalesce(message_args, '{}') AS message_args,
-  action_key::VARCHAR AS action_key
+  coalesce(action_key, 'fix_own_test')::VARCHAR AS action_key
 FROM faults
 WHERE coalesce(measured > threshold, true) AND excuse IS NULL AND excess_ns > 0 AND rank IS NOT NULL

@@ -12,6 +12,7 @@ WITH facts AS (
     EXISTS (FROM communication_matrix) OR EXISTS (FROM _link_steps) AS has_links,
     (SELECT world_size IS NULL FROM parallel_sizes) AND EXISTS (FROM groups WHERE size IS NULL AND calls > 0) AS is_size_unknown,
     (SELECT max({'ns': late_ns, 'rank': rank}) FROM _peer_steps) AS latest,
+    (SELECT max({'ns': measured_ns, 'rank': rank}) FROM _host_excesses WHERE activity IN ('all', 'idle') AND measured_ns <= limit_ns) AS slowest,
     (SELECT count(DISTINCT job_step) FROM _peer_steps) AS steps,
     (SELECT captured_ns FROM replay_fidelity) AS captured_ns,
     (SELECT is_trusted FROM replay_fidelity) AS is_trusted,
@@ -30,17 +31,18 @@ reasons AS (
       (NOT is_trusted, 'verdict_poor_replay', false),
       (is_size_unknown AND communication_share > getvariable('_unexamined_share'), 'verdict_size_unknown', false),
       (NOT has_links AND communication_share > getvariable('_unexamined_share'), 'verdict_links_unexamined', false),
-      (latest.ns > getvariable('_late_start_share') * captured_ns AND steps < 2, 'verdict_late_start', false),
+      (latest.ns > getvariable('_lone_stall_share') * captured_ns AND steps < 2, 'verdict_late_start', false),
+      (slowest.ns > getvariable('_lone_stall_share') * captured_ns AND steps < 2, 'verdict_hosts_scatter', false),
       (latest.ns > getvariable('verdict_share') * captured_ns, 'verdict_healthy_after_late_start', true),
       (is_size_unknown AND NOT has_links, 'verdict_healthy_size_unknown', true),
       (missing > 0 OR is_size_unknown, 'verdict_healthy_as_captured', true),
       (NOT has_links, 'verdict_healthy_without_links', true),
       (true, 'verdict_healthy', true)
     ]) AS reason,
-    unnest(range(13)) AS position,
+    unnest(range(14)) AS position,
     json_object(
       'missing', missing, 'captured', captured, 'unmeasured', captured - measured, 'late_rank', latest.rank, 'late', latest.ns,
-      'communication', round(communication_share, 4)
+      'slow_rank', slowest.rank, 'excess', slowest.ns, 'communication', round(communication_share, 4)
     ) AS message_args
   FROM facts
 )

@@ -3,7 +3,7 @@
 -- Needs: _found_faults
 WITH faults AS (
   SELECT
-    rank, sum(excess_ns) AS excess_ns, list(DISTINCT step ORDER BY step) AS steps,
+    rank, test, sum(excess_ns) AS excess_ns, list(DISTINCT step ORDER BY step) AS steps,
     arg_max({'cause': cause, 'detail': detail, 'culprit': culprit, 'key': message_key, 'facts': message_args, 'action': action_key}, (excess_ns, step)) AS worst
   FROM _found_faults
   GROUP BY rank, test
@@ -19,7 +19,7 @@ SELECT
   steps::BIGINT[] AS steps,
   worst.key AS message_key,
   json_merge_patch(
-    json_object('rank', rank, 'held', len(steps), 'steps', step_count, 'excess_ns', excess_ns::BIGINT), worst.facts
+    json_object('rank', rank, 'test', test, 'held', len(steps), 'steps', step_count, 'excess_ns', excess_ns::BIGINT), worst.facts
   ) AS message_args,
   worst.action::VARCHAR AS action_key
 FROM faults

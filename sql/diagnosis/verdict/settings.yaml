@@ -1,5 +1,5 @@
 _unexamined_share: {default: 0.35, doc: "With more of the critical path in communication whose links were not seen, a link at half speed could cost a sixth of the job unseen."}
-_late_start_share: {default: 0.1, doc: "A rank that began this much of a one-step capture late may have stalled, and nothing else shows it."}
+_lone_stall_share: {default: 0.1, doc: "A rank that is this much of a one-step capture behind its peers may have stalled, and only more steps would show it."}
 _unlike_shapes_share: {default: 0.05, doc: Peers have different inputs when this share of their kernel time is in shapes that most lack.}
 _uneven_shapes_factor: {default: 0.4, doc: "Where shapes show uneven work, this share of `verdict_share` is enough, as jitter cannot be the cause."}
 _uneven_times_factor: {default: 1.2, doc: "Where only times show it, it takes this much of `verdict_share`, as jitter alone costs up to 2.5%."}

@@ -19,7 +19,7 @@ SELECT
   (SELECT count_if(has_host) FROM _graph_ranks)::BIGINT AS ranks_with_host,  -- Ranks whose launches were recorded. The others' gaps keep their length.
   (SELECT count_if(NOT has_kernels) FROM _graph_ranks)::BIGINT AS ranks_without_kernels,  -- Ranks known only from summaries.
   (SELECT count(*) FROM _stream_waits WHERE basis = 'recorded')::BIGINT AS recorded_stream_waits,  -- Waits between streams that the dump names.
-  (SELECT count(*) FROM _stream_waits WHERE basis IN ('inferred', 'likely'))::BIGINT AS inferred_stream_waits,  -- Those inferred from times and the order of launches.
+  (SELECT count(*) FROM _stream_waits JOIN _graph_ranks USING (rank) WHERE basis IN ('inferred', 'likely') AND has_kernels)::BIGINT AS inferred_stream_waits,  -- Those inferred from times and the order of launches.
   (SELECT count_if(is_recorded) FROM _host_waits)::BIGINT AS recorded_host_waits,  -- Synchronisations and blocking copies.
   (SELECT count_if(NOT is_recorded) FROM _host_waits)::BIGINT AS inferred_host_waits,  -- Waits of a host that no call names.
   (

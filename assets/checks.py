@@ -11,7 +11,7 @@ from tracelake.upkeep.alerts import Alert
 from .partitions import runs
 
 _SPECIAL = {
-    "run_health": ("verdict", "The verdict names no slow rank, stage, network or data."),
+    "run_health": ("verdict", "The verdict names no slow rank, stage, network or data, and rests on whole input."),
     "problems": ("no_errors", "All input could be read, and every table built."),
 }
 
@@ -33,7 +33,7 @@ def check_result(spec: dg.AssetCheckSpec, version: Version, alert: Alert) -> dg.
     faults = [f"{count} row(s) fail {audit}" for audit, count in table.failed_audits.items()]
     faults += [table.error] if table.error else []
     severity = dg.AssetCheckSeverity.ERROR if faults else dg.AssetCheckSeverity.WARN
-    if spec.name == "verdict" and alert.is_slow:
+    if spec.name == "verdict" and (alert.is_slow or not alert.is_whole):
         faults.append(alert.text)
     if spec.name == "no_errors":
         faults += alert.errors

@@ -15,3 +15,4 @@ columns:
   source: {type: VARCHAR, doc: "File and line of the innermost frame outside the framework; a backward call has its forward's."}
   code: {type: VARCHAR, doc: The text of that line.}
   stack: {type: VARCHAR, doc: "All frames, innermost first, one a line."}
+  is_nan: {type: BOOLEAN, doc: "Of the task nan_check: the device's status register showed a NaN or an overflow after the call."}

@@ -4,7 +4,7 @@ columns:
   position: {type: BIGINT, doc: The call's position in `probe_calls`.}
   slot: {type: VARCHAR, doc: "Place in the call, such as input.0, parameters.weight or output.0."}
   role: {type: VARCHAR, doc: "input, parameter or output."}
-  is_placeholder: {type: BOOLEAN, doc: "Its content means nothing: a buffer yet to be filled, or uninitialised memory."}
+  is_placeholder: {type: BOOLEAN, doc: "Its content means nothing: a buffer yet to be filled, or memory that was not all written."}
   dtype: {type: VARCHAR, doc: "Element type in lower case, such as float32; NULL for a scalar."}
   shape: {type: "BIGINT[]", doc: Size of each dimension.}
   max: {type: DOUBLE, doc: Largest element; may be NaN or infinite.}

@@ -59,6 +59,10 @@ class MissingRowsWarning(UserWarning):
     """A result lacks the rows of some run, whose table could not be built or whose manifest is damaged."""
 
 
+class PartialInputWarning(MissingRowsWarning):
+    """Some of a run's input could not be read."""
+
+
 class AuditWarning(UserWarning):
     """Rows of a table that was computed for a query fail one of its audits."""
 

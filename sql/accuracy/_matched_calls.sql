@@ -9,20 +9,23 @@ WITH sides AS (
 ),
 
 extents AS (
-  SELECT max(ranks) = 1 AS is_one_rank, max(steps) = 1 AS is_one_step, bool_and(has_parents) AS has_parents
+  SELECT max(ranks) = 1 AS is_one_rank, max(steps) = 1 AS is_one_step
   FROM (
-    SELECT count(DISTINCT rank) AS ranks, count(DISTINCT step) AS steps, count(parent) > 0 AS has_parents
+    SELECT count(DISTINCT rank) AS ranks, count(DISTINCT step) AS steps
     FROM sides GROUP BY side
   )
 ),
 
+paired AS (
+  SELECT sides.*, if(is_one_rank, 0, rank) AS rank_key, if(is_one_step, 0, step) AS step_key FROM sides, extents
+),
+
 placed AS (
   SELECT
-    sides.*,
-    if(is_one_rank, 0, rank) AS rank_key,
-    if(is_one_step, 0, step) AS step_key,
+    *,
+    count(DISTINCT if(parent IS NULL, NULL, side)) OVER (PARTITION BY rank_key, step_key) = 2 AS has_parents,
     concat_ws('|', api, direction, if(has_parents, parent, NULL)) AS place
-  FROM sides, extents
+  FROM paired
 ),
 
 keyed AS (

@@ -10,12 +10,21 @@ remarks(place, turn, message_key, message_args) AS (
   UNION ALL SELECT rank, 3, 'accuracy_module', facts FROM origin WHERE module != ''
   UNION ALL SELECT rank, 4, 'accuracy_source', facts FROM origin WHERE source IS NOT NULL
   UNION ALL
-  SELECT 0, 0, if(EXISTS (FROM probe_tensors WHERE max IS NOT NULL), 'accuracy_no_nan', 'accuracy_not_recorded'), json_object('calls', count(*))
-  FROM probe_calls HAVING count(*) > 0 AND NOT EXISTS (FROM origin)
+  FROM (SELECT 0, 0, 'accuracy_nan_seen', to_json(_nan_signs) FROM _nan_signs WHERE NOT EXISTS (FROM origin) ORDER BY rank LIMIT 1)
+  UNION ALL
+  SELECT
+    0, 0,
+    CASE
+      WHEN count(is_nan) = 0 AND NOT EXISTS (FROM probe_tensors WHERE max IS NOT NULL) THEN 'accuracy_not_recorded'
+      WHEN EXISTS (FROM input_gaps) THEN 'input_not_whole'
+      ELSE 'accuracy_no_nan'
+    END,
+    json_object('calls', count(*))
+  FROM probe_calls HAVING count(*) > 0 AND NOT EXISTS (FROM _nan_signs)
   UNION ALL SELECT position, 0, message_key, message_args FROM training_anomalies WHERE position <= 3
   UNION ALL SELECT 4, 0, 'summary_more', json_object('count', count(*) - 3) FROM training_anomalies HAVING count(*) > 3
   UNION ALL
-  SELECT 0, 0, 'accuracy_no_anomaly', json_object('steps', count(DISTINCT step))
+  SELECT 0, 0, if(EXISTS (FROM input_gaps), 'input_not_whole', 'accuracy_no_anomaly'), json_object('steps', count(DISTINCT step))
   FROM training_statistics HAVING count(*) > 0 AND NOT EXISTS (FROM training_anomalies)
 )
 

@@ -20,10 +20,11 @@ SELECT
   CASE
     WHEN tensors = 0 THEN 'cannot_tell'
     WHEN EXISTS (FROM first_divergence) THEN 'diverged'
+    WHEN EXISTS (FROM comparison_gaps) THEN 'cannot_tell'
     WHEN differing > 0 THEN 'drifted'
     WHEN first_unequal IS NOT NULL THEN 'rounding'
     ELSE 'equal'
-  END::VARCHAR AS verdict,  -- equal, rounding, drifted (past the tolerance, but at no one call), diverged or cannot_tell.
+  END::VARCHAR AS verdict,  -- equal, rounding, drifted (past the tolerance, but at no one call), diverged, or cannot_tell if part was not compared.
   tensors::BIGINT AS tensors,  -- Tensors compared.
   differing::BIGINT AS differing,  -- Those that differ by more than rounding.
   by_statistics::BIGINT AS by_statistics,  -- Those compared by their statistics alone, which cannot show a permutation.

@@ -1,48 +1,8 @@
 -- The first call whose inputs agree between two msProbe dumps and whose output does not. Empty if only rounding differs.
 -- Scope: pair
 --
--- Rounding errors grow from call to call, and may creep past any tolerance. So a suspect must also be 4 times as far
--- off as anything before it on its rank. Statistics cannot see elements change places, but a checksum can: if that is
--- all that differs, and the very next change is a suspect, the search starts there.
-WITH calls AS (
-  SELECT
-    rank, step, position,
-    max(scaled_error) AS error,
-    max(scaled_error) FILTER (role != 'output') AS given_error,
-    max(scaled_error) FILTER (differs AND role = 'input') AS input_error,
-    max(scaled_error) FILTER (differs AND role = 'parameter') AS parameter_error,
-    max(scaled_error) FILTER (differs AND role = 'output') AS output_error,
-    bool_or(NOT has_same_checksum AND role = 'output' AND scaled_error IS NOT NULL) AS has_other_bytes,
-    bool_or((max_diff != 0 OR min_diff != 0 OR differs) AND scaled_error > 0) AS has_other_extremes
-  FROM tensor_differences
-  GROUP BY ALL
-),
-
-jumps AS (
-  SELECT
-    *,
-    4 * coalesce(max(error) OVER earlier, 0) AS noise,
-    (input_error > noise) IS true AS has_bad_input,
-    (parameter_error > noise) IS true AS has_bad_parameter,
-    has_bad_input OR has_bad_parameter OR (output_error > greatest(noise, 4 * given_error)) IS true AS is_jump,
-    has_other_bytes AND bool_or(has_other_bytes OR error > 0) OVER earlier IS NOT true AS is_first_unequal
-  FROM calls
-  WINDOW earlier AS (PARTITION BY rank ORDER BY step, position ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)
-),
-
-flagged AS (
-  SELECT
-    dumped.*,
-    has_bad_input, has_bad_parameter,
-    output_error IS NOT NULL AS has_bad_output,
-    is_jump OR (is_first_unequal AND rank IN (
-      SELECT rank FROM jumps WHERE has_other_extremes GROUP BY rank HAVING first(is_jump ORDER BY step, position)
-    )) AS is_suspect
-  FROM new.probe_calls AS dumped
-  LEFT JOIN jumps USING (rank, step, position)
-),
-
-arguments AS (
+-- It is also empty where the difference may have come from a part of either dump that is missing.
+WITH arguments AS (
   SELECT rank, step, position, string_agg(format('{}: {} -> {}', slot, base_value, value), ', ' ORDER BY slot) AS changed
   FROM tensor_differences WHERE value != base_value AND role = 'input' GROUP BY ALL
 )
@@ -60,7 +20,7 @@ SELECT
   changed::VARCHAR AS changed_arguments,  -- Scalar arguments of the call that differ.
   source::VARCHAR AS source,  -- File and line.
   code::VARCHAR AS code  -- The text of that line.
-FROM earliest_suspects('flagged') AS origin
+FROM (FROM _divergence_signs WHERE is_origin) AS origin
 JOIN tensor_differences USING (rank, step, position)
 LEFT JOIN arguments USING (rank, step, position)
 WHERE role = if(cause = 'communication', 'output', cause)

@@ -4,6 +4,8 @@
 -- msProbe divides each statistic's change by that statistic, so a mean near 0 looks wrong at any rounding. Here the
 -- extremes are measured against the tensor's largest magnitude, and the mean against its root mean square. An output
 -- that has all but cancelled, such as the gradient of a key's bias, is measured against what it was made from.
+-- What is left of such a sum scatters around 0, by about as much in any run but not in step. A small tensor that has one
+-- sign, is far larger in one run, or has all its figures changed by one factor is a signal, and is measured against itself.
 WITH sized AS (
   SELECT
     *,
@@ -37,10 +39,25 @@ in_call AS (
   WINDOW call AS (PARTITION BY rank, step, position)
 ),
 
+residues AS (
+  SELECT
+    *,
+    list_product(shape) AS elements,
+    nullif(norm, 0) / nullif(base_norm, 0) AS factor,
+    role = 'output' AND is_float AND magnitude < getvariable('_cancelled_share') * call_magnitude
+      AND call_magnitude < getvariable('_mask_magnitude') AS is_tiny,
+    -- A few elements of rounding have one sign, or any ratio, by chance.
+    (elements >= 16 AND (min > 0 OR max < 0 OR base_min > 0 OR base_max < 0))
+      OR (elements >= 16 AND greatest(factor, 1 / factor) > getvariable('_cancelled_spread'))
+      OR (elements >= 4 AND abs(max / nullif(base_max, 0) - factor) + abs(min / nullif(base_min, 0) - factor) < 0.05 * abs(factor - 1))
+      OR (elements >= 16 AND cosine > 0.99) AS is_signal
+  FROM in_call
+),
+
 judged AS (
   SELECT
     *,
-    if(role = 'output' AND is_float AND magnitude < 1e-6 * call_magnitude AND call_magnitude < 65000, call_magnitude, NULL) AS cancelled,
+    if(is_tiny AND is_signal IS NOT true, call_magnitude, NULL) AS cancelled,
     if(isfinite(greatest(norm, base_norm)), greatest(norm, base_norm) / sqrt(list_product(shape)), magnitude) AS rms,
     CASE
       WHEN is_placeholder OR coalesce(dtype, base_dtype) IS NULL THEN NULL
@@ -74,7 +91,7 @@ judged AS (
       WHEN slot = first_output AND output_norm_error > if(input_norm_error = 0, 0.1, 10 * input_norm_error) THEN 'warning'
       ELSE 'pass'
     END AS result
-  FROM in_call
+  FROM residues
 )
 
 SELECT

@@ -28,8 +28,9 @@ origins AS (
     max(step) OVER same AS last_step,
     count(DISTINCT rank) OVER same AS ranks,
     sum(tensors) OVER same AS readings,
-    if(sign = 'nan', 'training_nan', 'training_spike') AS message_key
-  FROM signs JOIN events USING (sign, tick)
+    (step >= first_gap) IS NOT true AS is_origin,
+    CASE WHEN NOT is_origin THEN 'training_anomaly_seen' WHEN sign = 'nan' THEN 'training_nan' ELSE 'training_spike' END AS message_key
+  FROM signs JOIN events USING (sign, tick), (SELECT min(coalesce(list_min(steps), -1)) AS first_gap FROM input_gaps)
   WINDOW same AS (PARTITION BY sign, event)
   QUALIFY row_number() OVER (same ORDER BY step, phase, is_handed_over, turn, ratio DESC, rank) = 1
 ),
@@ -48,8 +49,8 @@ SELECT
   (row_number() OVER (ORDER BY sign, if(sign = 'spike', ratio, 0) DESC, step))::BIGINT AS position,  -- From 1: NaN first, then spikes by size.
   sign::VARCHAR AS kind,  -- spike, or nan for NaN and infinity.
   step,  -- The step at which it began.
-  rank,  -- The rank on which it began.
-  module::VARCHAR AS module,  -- The layer in which it began.
+  if(is_origin, rank, NULL)::BIGINT AS rank,  -- The rank on which it began; NULL if that may be in a part of the input that is missing.
+  if(is_origin, module, NULL)::VARCHAR AS module,  -- The layer in which it began; NULL likewise.
   name::VARCHAR AS name,  -- The tensor.
   worded.kind::VARCHAR AS tensor_kind,  -- Its kind in `training_statistics`.
   size::DOUBLE AS size,  -- Its norm, or else its largest magnitude.

@@ -25,7 +25,7 @@ inputs(need, rank) AS (
   UNION SELECT DISTINCT 'need_waits', rank FROM collective_members WHERE wait_ns IS NOT NULL
   UNION SELECT DISTINCT 'need_peers', rank FROM rank_steps WHERE peers > 0 AND computing_ns > 0
   UNION SELECT DISTINCT 'need_links', src_rank FROM communication_matrix
-  UNION SELECT 'need_memory_steps', rank FROM memory_steps WHERE rank IN (SELECT rank FROM memory_lifetimes) GROUP BY rank HAVING count(DISTINCT step) >= 3
+  UNION SELECT 'need_memory_steps', rank FROM memory_growth
   UNION SELECT 'need_training_statistics', rank FROM rank_facts WHERE kind IN ('accuracy', 'training_statistics')
   UNION SELECT 'need_stages', unnest(ranks) FROM stage_loads WHERE (SELECT count(*) FROM stage_loads) > 1
 ),
@@ -33,7 +33,7 @@ inputs(need, rank) AS (
 rules(need, names, area) AS (
   VALUES
     ('need_peers', ['slow_rank', 'uneven_work'], 'cluster'),
-    ('need_memory_steps', ['memory_leak'], 'memory'),
+    ('need_memory_steps', ['memory_leak', 'memory_fragmentation'], 'memory'),
     ('need_training_statistics', ['training_anomaly'], 'accuracy'),
     ('need_links', ['slow_link'], 'cluster'),
     ('need_stages', ['slow_stage'], 'cluster'),
@@ -59,10 +59,10 @@ judged AS (
   SELECT
     *,
     coalesce(contains(failures, '"_rule_' || rule || '"'), false) AS has_failed,
-    CASE WHEN found > 0 THEN 'fired' WHEN checked > 0 AND NOT has_failed THEN 'passed' ELSE 'lacked_data' END AS outcome,
+    CASE WHEN found > 0 THEN 'fired' WHEN checked > 0 AND NOT has_failed AND NOT has_gaps THEN 'passed' ELSE 'lacked_data' END AS outcome,
     CASE
       WHEN has_failed THEN 'rule_failed'
-      WHEN outcome = 'lacked_data' THEN need
+      WHEN outcome = 'lacked_data' THEN if(checked > 0, 'rule_input_not_whole', need)
       WHEN checked < captured THEN 'rule_partly_checked'
       ELSE 'rule_checked'
     END AS message_key,
@@ -70,7 +70,8 @@ judged AS (
   FROM (SELECT need, unnest(names) AS rule, area FROM rules)
   LEFT JOIN (SELECT need, count(*) AS checked FROM inputs GROUP BY need) USING (need)
   FULL JOIN (SELECT rule, count(*) AS found, sum(gain_ns) AS gain_ns FROM findings GROUP BY rule) USING (rule)
-  CROSS JOIN (SELECT count(*) AS captured FROM ranks)
+  -- A rank that only lacks a file is not among those checked.
+  CROSS JOIN (SELECT count(*) AS captured, EXISTS (FROM input_gaps WHERE severity = 'error' OR path IS NULL) AS has_gaps FROM ranks)
   CROSS JOIN (SELECT string_agg(message_args) AS failures FROM _run_problems WHERE message_key <> 'audit_failed')
 )
 

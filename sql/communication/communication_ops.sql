@@ -1,4 +1,4 @@
--- Each rank's communication operators with their traffic: from its kernels, or from its summary if it has none.
+-- Each rank's communication operators with their traffic: from its kernels, or from its summary where kernels are missing.
 -- Scope: rank
 -- Grain: rank, op_id
 -- Needs: kernels or reported_communication
@@ -9,7 +9,8 @@ WITH operators AS (
   UNION ALL BY NAME
   SELECT rank, step, name, group_key, start_ns, duration_ns
   FROM reported_communication
-  ANTI JOIN _step_windows USING (rank)
+  ANTI JOIN (FROM kernels WHERE is_communication AND rank IN (SELECT rank FROM _short_steps)) USING (rank, name)
+  WHERE rank NOT IN (SELECT rank FROM _step_windows) OR rank IN (SELECT rank FROM _short_steps)
 ),
 
 from_tasks AS (

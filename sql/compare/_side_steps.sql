@@ -8,9 +8,9 @@ WITH sides AS (
 ),
 
 counted AS (
-  SELECT 'base' AS side, rank, step, is_counted FROM base.step_facts
+  SELECT 'base' AS side, rank, step, is_counted, is_cut FROM base.step_facts
   UNION ALL
-  SELECT 'new', rank, step, is_counted FROM new.step_facts
+  SELECT 'new', rank, step, is_counted, is_cut FROM new.step_facts
 ),
 
 waits AS (
@@ -20,10 +20,10 @@ waits AS (
 ),
 
 chosen AS (
-  SELECT sides.* REPLACE (coalesce(sides.step, -1) AS step)
+  SELECT sides.* REPLACE (coalesce(sides.step, -1) AS step), is_cut AND source = 'kernels' AS may_be_short
   FROM sides
   LEFT JOIN counted ON counted.side = sides.side AND counted.rank = sides.rank AND counted.step IS NOT DISTINCT FROM sides.step
-  QUALIFY rank() OVER (PARTITION BY sides.side ORDER BY source, is_counted DESC NULLS LAST) = 1
+  QUALIFY rank() OVER (PARTITION BY sides.side ORDER BY is_counted DESC NULLS LAST, source) = 1
 )
 
 SELECT
@@ -36,6 +36,7 @@ SELECT
   computing_ns,
   exposed_communication_ns,
   free_ns,
-  wait_share::DOUBLE AS wait_share
+  wait_share::DOUBLE AS wait_share,
+  (may_be_short IS true)::BOOLEAN AS may_be_short
 FROM chosen
 LEFT JOIN waits USING (side, rank, step)

@@ -3,6 +3,7 @@
 --
 -- Welch's test at 95% on the steps' times, with a floor of 1% for what differs between any two runs. A side with
 -- one step is taken to scatter as the other does. A change of over 3% that fails the test is left open.
+-- With `comparison_gaps` the only verdict is `slower`, and only if the steps compared are whole and of like work.
 WITH steps AS (
   SELECT side, step, avg(step_ns) AS step_ns FROM _side_steps GROUP BY ALL
 ),
@@ -13,6 +14,13 @@ sides AS (
 
 means AS (
   SELECT side, sum(weight * step_ns) AS mean_ns, count(DISTINCT rank) AS ranks FROM _side_steps GROUP BY side
+),
+
+evidence AS (
+  SELECT
+    count(*) > 0 AS has_gaps,
+    NOT has_gaps OR (count_if(message_key = 'compare_unlike_work') = 0 AND NOT EXISTS (FROM _side_steps WHERE may_be_short)) AS is_like_for_like
+  FROM comparison_gaps
 ),
 
 tested AS (
@@ -39,7 +47,8 @@ SELECT
   (new_ns / nullif(base_ns, 0) - 1)::DOUBLE AS change,  -- The same as a share of the base.
   noise_ns::BIGINT AS noise_ns,  -- A smaller change may be chance; NULL with one step on each side.
   CASE
-    WHEN noise_ns IS NULL THEN 'cannot_tell'
+    WHEN noise_ns IS NULL OR NOT is_like_for_like THEN 'cannot_tell'
+    WHEN has_gaps AND new_ns - base_ns <= noise_ns THEN 'cannot_tell'
     WHEN abs(new_ns - base_ns) <= noise_ns THEN if(abs(new_ns - base_ns) > 0.03 * base_ns, 'cannot_tell', 'noise')
     WHEN new_ns > base_ns THEN 'slower'
     ELSE 'faster'
@@ -47,5 +56,6 @@ SELECT
   base_ranks::BIGINT AS base_ranks,  -- Ranks compared of the base.
   new_ranks::BIGINT AS new_ranks,  -- Of the new run.
   base_steps::BIGINT AS base_steps,  -- Steps compared of the base.
-  new_steps::BIGINT AS new_steps  -- Of the new run.
-FROM tested
+  new_steps::BIGINT AS new_steps,  -- Of the new run.
+  is_like_for_like::BOOLEAN AS is_like_for_like  -- The steps compared are of like work, and none may have been cut short by a gap.
+FROM tested, evidence

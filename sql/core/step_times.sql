@@ -26,13 +26,16 @@ reported AS (
         AS preparing_ns
     )
   FROM reported_steps
-  ANTI JOIN _step_windows USING (rank)
-  QUALIFY row_number() OVER (PARTITION BY rank, step ORDER BY device) = 1
+  QUALIFY row_number() OVER (PARTITION BY rank, step ORDER BY device) = 1 AND (
+    rank NOT IN (SELECT rank FROM _step_windows)
+    OR EXISTS (FROM _short_steps AS short WHERE short.rank = reported_steps.rank AND short.step IS NOT DISTINCT FROM reported_steps.step)
+  )
 ),
 
 both_sources AS (
   SELECT measured.* REPLACE (if(is_start_known, preparing_ns, NULL) AS preparing_ns), start_ns, end_ns, 'kernels' AS source
   FROM measured
+  ANTI JOIN reported ON reported.rank = measured.rank AND reported.step IS NOT DISTINCT FROM measured.step
   LEFT JOIN _step_windows AS windows ON windows.rank = measured.rank AND windows.step IS NOT DISTINCT FROM measured.step
   UNION ALL BY NAME
   SELECT
@@ -53,6 +56,6 @@ SELECT
   free_ns::BIGINT AS free_ns,  -- Idle between the first kernel and the last.
   start_ns,
   end_ns,
-  source::VARCHAR AS source  -- kernels; or summary, the dump's own figures, for a rank without kernels.
+  source::VARCHAR AS source  -- kernels; or summary, the dump's own figures, where kernels are missing.
 FROM both_sources
 ORDER BY rank, step

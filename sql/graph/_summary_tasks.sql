@@ -1,11 +1,13 @@
--- Stand-ins for the tasks of ranks that left only summaries.
+-- Stand-ins for the tasks of ranks that left only summaries, or only some of their kernels.
 -- Scope: rank
 -- Needs: reported_steps
 --
 -- Where a rank's communication operators are known, the time between them is shared between computing and idling as in
 -- its summary. Where they are not, each step is one kernel and one meeting, on a clock that starts at 0.
 WITH summaries AS (
-  FROM step_times WHERE source = 'summary' AND step_ns > 0
+  FROM step_times
+  WHERE step_ns > 0
+  QUALIFY bool_or(source = 'summary') OVER (PARTITION BY rank) AND (step IS NOT NULL OR source = 'summary')
 ),
 
 operators AS (
@@ -15,7 +17,8 @@ operators AS (
       PARTITION BY rank ORDER BY op_id ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
     ) AS pause_ns
   FROM communication_ops
-  WHERE kernel_id IS NULL AND start_ns IS NOT NULL AND duration_ns IS NOT NULL
+  SEMI JOIN (FROM communication_ops WHERE kernel_id IS NULL) USING (rank)
+  WHERE start_ns IS NOT NULL AND duration_ns IS NOT NULL
 ),
 
 busy_shares AS (

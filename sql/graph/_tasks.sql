@@ -5,7 +5,7 @@
 -- A task is released when its launch call ends, unless the next launch or the task itself began sooner. A call that
 -- outlasts its task, as a copy to pageable memory does, released it at once and then waited for it.
 WITH bounds AS (
-  SELECT rank, min(start_ns) AS first_ns, max(end_ns) AS last_ns FROM _step_windows GROUP BY rank
+  SELECT rank, min(start_ns) AS first_ns, max(end_ns) AS last_ns FROM _step_windows ANTI JOIN _short_steps USING (rank) GROUP BY rank
 ),
 
 dequeues AS MATERIALIZED (
@@ -91,7 +91,9 @@ lanes AS (
   SELECT
     *,
     (hash(stream, if(stream IS NULL, (kind, group_key), NULL)) >> 2)::BIGINT AS lane,
-    2 * count(issued_ns) OVER own > count(*) OVER own AS has_host
+    2 * count(issued_ns) OVER own > count(*) OVER own
+      -- A host whose calls were read only in part would seem to have had less to do than its peers.
+      AND rank NOT IN (SELECT rank FROM read_problems WHERE message_key IN ('trace_cut_off', 'trace_broken')) AS has_host
   FROM tasks
   WINDOW own AS (PARTITION BY rank)
 ),

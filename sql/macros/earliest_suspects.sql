@@ -4,7 +4,10 @@
 -- `is_suspect`. Each rank's first suspect of the earliest step is a candidate. It is a victim if, by then, the rank had
 -- received from an exchange that another rank entered already wrong. Of the rest, a call that spoilt good inputs goes
 -- before a bad input of unknown making. Dumps without communication have only their order to go by.
-CREATE MACRO earliest_suspects(flagged) AS TABLE
+--
+-- `gaps` are rows of `input_gaps`. The result `is_origin` unless it may have come from one: a gap in an earlier step, or
+-- in its own step unless it is an API that spoilt good inputs.
+CREATE MACRO earliest_suspects(flagged, gaps) AS TABLE
 WITH of_step AS (
   FROM query_table(flagged) WHERE step = (SELECT min(step) FROM query_table(flagged) WHERE is_suspect)
 ),
@@ -62,6 +65,12 @@ candidates AS (
   JOIN of_step AS blamed ON blamed.rank = signs.rank AND blamed.position = coalesce(enclosing.position, signs.position)
 )
 
+SELECT
+  *,
+  NOT EXISTS (
+    FROM query_table(gaps) AS gap
+    WHERE coalesce(list_min(gap.steps), candidates.step) < candidates.step + (cause != 'output' OR is_module)::INTEGER
+  ) AS is_origin
 FROM candidates
 QUALIFY rank() OVER (
   ORDER BY is_victim, exchange = 'receive' IS true, cause = 'input', lateness, cause = 'communication'

@@ -11,6 +11,8 @@ WITH kept AS (
       > count(*) FILTER (side = 'base') OVER (PARTITION BY rank, pool, bytes, operator) AS is_unlike_base
   FROM _side_blocks
   WHERE is_kept AND rank IN (SELECT new_rank FROM _side_pools WHERE side = 'base')
+    -- With events missing, a block's release or its counterpart may be among them.
+    AND rank NOT IN (SELECT new_rank FROM _side_pools SEMI JOIN comparison_gaps USING (side, rank))
 ),
 
 surplus AS (

@@ -4,15 +4,9 @@
 --
 -- The first step of a capture is left out, as it makes what training keeps. So is what the driver gave a growing
 -- pool. A profile can miss a release, so there the pool must also have grown.
-WITH ended AS (
-  SELECT rank, process, step, position AS ended_at FROM memory_events WHERE ends_step
-  UNION ALL
-  SELECT rank, NULL, step, end_ns FROM steps
-),
-
-deadlines AS (
+WITH deadlines AS (
   SELECT rank, process, step, lead(ended_at) OVER in_order AS deadline, max(ended_at) OVER (PARTITION BY rank, process) AS last_end
-  FROM ended
+  FROM _memory_step_ends
   WINDOW in_order AS (PARTITION BY rank, process ORDER BY step)
   QUALIFY row_number() OVER in_order > 1 AND deadline IS NOT NULL
 ),

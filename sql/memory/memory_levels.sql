@@ -31,15 +31,14 @@ sampled AS (
 profiled AS (
   FROM sampled
   UNION ALL
-  FROM (
-    SELECT rank, if(name LIKE 'cann::%', 'GE', coalesce(framework_pool, 'PTA')) AS pool, allocated_ns, pool_allocated_bytes, pool_reserved_bytes
-    FROM memory_blocks LEFT JOIN rank_facts USING (rank) WHERE allocated_ns IS NOT NULL AND pool_allocated_bytes IS NOT NULL
-  ) ANTI JOIN sampled USING (rank, pool)
+  SELECT rank, pool, allocated_ns, pool_allocated_bytes, pool_reserved_bytes
+  FROM _profiled_blocks ANTI JOIN sampled USING (rank, pool)
+  WHERE allocated_ns IS NOT NULL AND pool_allocated_bytes IS NOT NULL
 ),
 
 stepped AS (
   SELECT profiled.*, time_ns AS position, if(time_ns <= end_ns, step, NULL) AS step
-  FROM profiled ASOF LEFT JOIN steps ON steps.rank = profiled.rank AND time_ns >= start_ns
+  FROM profiled ASOF LEFT JOIN _memory_step_spans AS steps ON steps.rank = profiled.rank AND time_ns >= start_ns
 )
 
 SELECT

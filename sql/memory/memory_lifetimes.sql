@@ -14,20 +14,19 @@ WITH traced AS (
 
 profiled AS (
   SELECT
-    blocks.rank, if(name LIKE 'cann::%', 'GE', coalesce(framework_pool, 'PTA')) AS pool, abs(bytes) AS bytes, name AS operator,
+    blocks.rank, pool, bytes, name AS operator,
     if(allocated_ns <= made.end_ns, made.step, NULL) AS step, allocated_ns, allocated_ns AS allocated_at,
     if(released_ns <= freed.end_ns, freed.step, NULL) AS released_step, released_ns, released_ns AS released_at
-  FROM memory_blocks AS blocks
-  LEFT JOIN rank_facts ON rank_facts.rank = blocks.rank
-  ASOF LEFT JOIN steps AS made ON made.rank = blocks.rank AND allocated_ns >= made.start_ns
-  ASOF LEFT JOIN steps AS freed ON freed.rank = blocks.rank AND released_ns >= freed.start_ns
+  FROM _profiled_blocks AS blocks
+  ASOF LEFT JOIN _memory_step_spans AS made ON made.rank = blocks.rank AND allocated_ns >= made.start_ns
+  ASOF LEFT JOIN _memory_step_spans AS freed ON freed.rank = blocks.rank AND released_ns >= freed.start_ns
 )
 
 SELECT
   rank,
   process::BIGINT AS process,  -- Process id; NULL in a profile.
   device::BIGINT AS device,  -- Device number; NULL for the host's memory, and in a profile.
-  pool::VARCHAR AS pool,  -- PTA (torch's allocator), HAL (the driver, which holds the other pools), GE, ATB, HOST_PINNED and others.
+  pool::VARCHAR AS pool,  -- PTA (torch's allocator), HAL (the driver, which holds the other pools), WORKSPACE, GE, ATB, HOST_PINNED and others.
   event_id::BIGINT AS event_id,  -- msMemScope's ID of the allocation.
   bytes::BIGINT AS bytes,  -- Size.
   address::VARCHAR AS address,  -- Start of the block.

@@ -6,6 +6,9 @@ WITH everything AS (
   UNION ALL BY NAME
   SELECT rank, 'warning' AS severity, message_key, message_args, render(message_key, message_args) AS message
   FROM noticed_problems
+  ANTI JOIN input_gaps USING (rank, message_key)
+  UNION ALL BY NAME
+  SELECT rank, severity, message_key, message_args, message FROM input_gaps WHERE path IS NULL AND rank IS NOT NULL
 )
 
 SELECT

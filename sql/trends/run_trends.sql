@@ -3,18 +3,19 @@
 -- Grain: run
 --
 -- The baseline is the median of up to ten runs before it with as many ranks: those of the same job, or failing that
--- of the same workload. A job whose runs scatter must be slower by three robust deviations too.
+-- of the same workload. A job whose runs scatter must be slower by three robust deviations too. A run with
+-- `input_gaps` is in no baseline.
 WITH dated AS (
   SELECT
     *,
-    list(step_ns) OVER (
+    list(step_ns) FILTER (is_whole) OVER (
       PARTITION BY job, rank_count ORDER BY captured_ns, length(run), run ROWS BETWEEN 10 PRECEDING AND 1 PRECEDING
     ) AS of_job,
-    list(step_ns) OVER (
+    list(step_ns) FILTER (is_whole) OVER (
       PARTITION BY coalesce(workload, run), rank_count ORDER BY captured_ns, length(run), run
       ROWS BETWEEN 10 PRECEDING AND 1 PRECEDING
     ) AS of_workload
-  FROM run_summaries
+  FROM (SELECT *, run NOT IN (SELECT run FROM input_gaps) AS is_whole FROM run_summaries)
   WHERE step_ns > 0
 ),
 
@@ -37,7 +38,8 @@ SELECT
   (step_ns / baseline_ns - 1)::DOUBLE AS change,  -- Share by which the step is longer than the baseline.
   (
     step_ns - baseline_ns > greatest(regression_share * baseline_ns, if(len(earlier) >= 4, 3 * 1.4826 * list_mad(earlier), 0))
-  )::BOOLEAN AS is_regression  -- Slower than the baseline, beyond the setting `regression_share` and the job's own scatter.
+    OR if(is_whole, false, NULL)
+  )::BOOLEAN AS is_regression  -- Slower than the baseline, beyond the setting `regression_share` and the job's own scatter. Never false for a run with `input_gaps`.
 FROM compared
 LEFT JOIN (SELECT run, verdict FROM run_health) USING (run)
 ORDER BY job, captured_ns, run

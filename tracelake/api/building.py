@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from tracelake.api.reading import Location, Run, lake_location, run_and_version
 from tracelake.build.hosts import read_hosts
 from tracelake.build.ingest import Progress
 from tracelake.build.naming import default_name
-from tracelake.build.runs import Builder, Outcome, find_dumps, lake_for, name_captures
+from tracelake.build.runs import Builder, Outcome, errors_of, find_dumps, lake_for, name_captures
 from tracelake.build.settings import Choices
 from tracelake.build.workers import Workers
 from tracelake.dumps.discovery import Found
@@ -127,7 +128,9 @@ def versions_of(
     with options.builder(lake) as builder:
         outcomes = {subject: run_newest(builder, dumps) for subject, dumps in found.items()}
     versions = [outcomes[s].version if s in outcomes else lake.version(*run_and_version(s)) for s in subjects]
-    return lake, versions, [error for outcome in outcomes.values() for error in outcome.errors]
+    named = [version for subject, version in zip(subjects, versions, strict=True) if subject not in outcomes]
+    errors = [*(outcome.errors for outcome in outcomes.values()), *(errors_of(lake, version) for version in named)]
+    return lake, versions, list(dict.fromkeys(chain(*errors)))
 
 
 def run_newest(builder: Builder, found: Found) -> Outcome:

@@ -1,5 +1,6 @@
 """Comparing two runs."""
 
+import math
 import os
 import warnings
 from collections.abc import Collection, Mapping
@@ -11,7 +12,8 @@ import polars as pl
 
 from tracelake.api.building import BuildOptions, versions_of
 from tracelake.api.reading import Location, Run, lake_location
-from tracelake.errors import MissingRowsWarning, TracelakeError, UsageError
+from tracelake.build.runs import errors_of
+from tracelake.errors import MissingRowsWarning, PartialInputWarning, TracelakeError, UsageError
 from tracelake.exports.files import check_output, write_text
 from tracelake.lake.lake import Lake
 from tracelake.lake.pairs import PairSession, Side
@@ -34,13 +36,31 @@ class Changes:
     @property
     def tables(self) -> dict[str, pl.DataFrame]:
         """By the keys of the command's JSON. A model of the user's never hides one of those."""
-        built_in = self.compared.tables
+        built_in = self.compared.tables | ({} if self.is_whole else {"gaps": self.compared.gaps})
         return built_in | {"user_" * (name in built_in) + name: rows for name, rows in self.compared.own.items()}
 
     @property
     def summary(self) -> dict[str, Any] | None:
         """`base_ns`, `new_ns`, `change` and `verdict` of a step; None for runs that are no profiles."""
         return self.compared.summary if isinstance(self.compared, Comparison) else None
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether all could be compared. If not, the table `gaps` says why."""
+        return self.compared.gaps.is_empty()
+
+    def is_slower_than(self, percent: float) -> bool | None:
+        """The gate of `compare --fail-above`. None where it cannot tell, which is no pass."""
+        if self.summary is None:
+            raise UsageError("a gate judges step times, which msProbe and msMemScope do not record")
+        if not math.isfinite(percent):
+            raise UsageError(f"a gate takes a percentage, not {percent}")
+        if self.summary["change"] is None or not self.summary["is_like_for_like"]:
+            return None
+        if 100 * self.summary["change"] > percent:
+            return True
+        is_suspect = any(side.version.has_failed_audits for side in (self.compared.base, self.compared.new))
+        return None if is_suspect or not self.is_whole else False
 
     def report(self, path: Location, *, language: str = "en") -> Path:
         """Write a .html page, a .xlsx workbook, or a workbook into a folder."""
@@ -78,8 +98,9 @@ def compare(
     opened, found, errors = versions_of(subjects, lake_location(lake or min(roots, default=None)), options)
     if roots - {opened.store.root}:
         raise UsageError("runs can be compared only within one lake")
-    for error in errors:
-        warnings.warn(error, MissingRowsWarning, stacklevel=2)
+    errors += [error for run in (base, new) if isinstance(run, Run) for error in errors_of(opened, run.manifest)]
+    for error in dict.fromkeys(errors):
+        warnings.warn(error, PartialInputWarning, stacklevel=2)
     first, second = (one.manifest if isinstance(one, Run) else found.pop(0) for one in (base, new))
     kinds = {run_kind(opened, first), run_kind(opened, second)}
     sides = Side(first, base_ranks, base_step), Side(second, new_ranks, new_step)

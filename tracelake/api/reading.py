@@ -102,9 +102,15 @@ class Run:
 
     @property
     def verdict(self) -> str | None:
-        """As in `run_health`; None for a run that is no profile of a job."""
+        """As in `run_health`; None if that table could not be built."""
         with self.summary() as summary:
             return next((row["verdict"] for row in summary.session.table("run_health")), None)
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether nothing shows that input is missing. If something does, the table `input_gaps` says what."""
+        with self.summary() as summary:
+            return not summary.session.records("FROM input_gaps LIMIT 1")
 
     def sql(self, query: str, parameters: Parameters = None) -> "pl.DataFrame":
         """One query, in which every table holds this run alone."""

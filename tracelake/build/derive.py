@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from tracelake.build.ingest import Progress
 from tracelake.build.workers import Workers
-from tracelake.catalog.graph import RUN_PROBLEMS, Catalog
+from tracelake.catalog.graph import RUN_PROBLEMS, SEARCH_PROBLEMS, Catalog
 from tracelake.catalog.models import WRONG_SQL, Model
 from tracelake.errors import ModelError, TransientError
 from tracelake.fingerprints import fingerprint
@@ -67,6 +67,7 @@ class Derivation:
             pieces = tuple(piece for tables in batches for piece in tables[model.name].pieces)
             self.tables[model.name] = Table(batches[0][model.name].columns, pieces)
         rest = [model for model in stored if model.name not in self.tables and model.name not in last]
+        rest = [_listing(model, notes) if model.name == SEARCH_PROBLEMS else model for model in rest]
         yield from self._stage("run models", rest, [self.tables])
         for name, cause in self.catalog.broken.items():
             self.tables[name] = Table({"run": "VARCHAR"}, (Piece(fingerprint(cause), error=cause),))

@@ -23,6 +23,7 @@ from tracelake.errors import LakeError, NothingUsableError, UsageError
 from tracelake.lake.lake import Lake, source_path
 from tracelake.lake.manifest import Note, Origin, Settings, Table, Version, is_whole
 from tracelake.lake.ownership import remove_own
+from tracelake.lake.query import Session
 from tracelake.lake.view import refresh_view
 from tracelake.messages import ranges, render
 from tracelake.readers.formats import FORMATS
@@ -132,7 +133,7 @@ class Builder:
         version = self.lake.publish(replace(draft, tables=derivation.tables))
         refresh_view(self.lake, version, previous or version)
         reused, built = len(draft.parts) - converted, frozenset(derivation.built)
-        return Outcome(version, converted, reused, built, _errors(version))
+        return Outcome(version, converted, reused, built, errors_of(self.lake, version))
 
 
 def _without(draft: Version, ranks: set[int]) -> Version:
@@ -166,9 +167,15 @@ def _notes(capture: Capture, kept: Sequence[str]) -> tuple[tuple[Note, ...], lis
     return tuple(notes), passing
 
 
-def _errors(version: Version) -> tuple[str, ...]:
+def errors_of(lake: Lake, version: Version) -> tuple[str, ...]:
+    """What could not be read or built, or was read and proves to be damaged. Any of it gives exit status 3."""
+    shown = []
+    if version.filled("input_gaps"):
+        with Session(lake, {version.run: version.number}) as session:
+            shown = session.records("FROM input_gaps WHERE severity = 'error' AND path IS NULL ORDER BY rank, message")
     return (
         *(error for part in version.parts for error in part.errors),
+        *(f"rank {gap['rank']}: {gap['message']}" for gap in shown),
         *(f"{note.path}: {render(note.key, note.arguments)}" for note in version.notes if note.severity == "error"),
         *(f"{name} could not be built: {table.error}" for name, table in version.tables.items() if table.error),
     )

@@ -18,6 +18,8 @@ from tracelake.messages import catalogue
 
 # Written by the runner itself: what went wrong in the search for dumps and in building the other models.
 RUN_PROBLEMS = "_run_problems"
+# The search's part of those, which is known before any model is built.
+SEARCH_PROBLEMS = "_search_problems"
 _PROBLEM_COLUMNS = ("path", "severity", "message_key", "message_args", "message")
 MODEL_NAME = re.compile(r"[a-z_][a-z0-9_]*")
 
@@ -62,7 +64,7 @@ class Catalog:
     def is_constant(self, name: str) -> bool:
         """A model that reads no table, such as a list of rules, is built first, and rank models may read it."""
         model = self.models.get(name)
-        if not model or model.scope != "run" or name == RUN_PROBLEMS:
+        if not model or model.scope != "run" or name in (RUN_PROBLEMS, SEARCH_PROBLEMS):
             return False
         return all(map(self.is_constant, self.inputs(model)))
 
@@ -165,6 +167,10 @@ def _built_in() -> dict[str, Model]:
     columns = tuple(Selected(name, "VARCHAR", None, None) for name in _PROBLEM_COLUMNS)
     doc = "Faults of the search and the build."
     models = {RUN_PROBLEMS: Model(RUN_PROBLEMS, doc, "", columns=columns, subject="problems")}
+    nothing = f"SELECT {', '.join(f'NULL AS {name}' for name in _PROBLEM_COLUMNS)} WHERE false"
+    models[SEARCH_PROBLEMS] = Model(
+        SEARCH_PROBLEMS, "Faults of the search.", "", query=nothing, columns=columns, subject="core"
+    )
     for path in files:
         if path.name in texts:
             model = _sql_model(path.stem, texts[path.name], parsed[path.name], is_users=False)

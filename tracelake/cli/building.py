@@ -16,7 +16,7 @@ from tracelake.build.runs import Outcome
 from tracelake.build.settings import Choices
 from tracelake.build.workers import tune_process
 from tracelake.cli.options import PARTLY_READ, memory_option
-from tracelake.cli.output import aligned, print_records, printable, to_json, wrapped
+from tracelake.cli.output import aligned, print_records, printable, wrapped
 from tracelake.errors import REFUSED, TRY_AGAIN, MissingRowsWarning, UsageError
 
 if TYPE_CHECKING:
@@ -53,29 +53,22 @@ def build_options(command: Callable[..., None]) -> Callable[..., None]:
 
 def finish(outcomes: Sequence[Outcome], failures: Sequence[str], form: str, *, can_retry: bool = False) -> None:
     """End a command that built several runs. `can_retry` says that one of the failures was passing trouble."""
-    print_outcomes(outcomes, form)
+    if outcomes or form == "json":
+        print_records([outcome_record(outcome) for outcome in outcomes], form)
     for failure in failures:
         click.echo(f"error: {printable(failure, keep_lines=True)}", err=True)
     if failures:
         raise SystemExit(TRY_AGAIN if can_retry else PARTLY_READ if outcomes else REFUSED)
 
 
-def print_outcomes(outcomes: Sequence[Outcome], form: str, *, as_lines: bool = False) -> None:
-    records = [
-        {
-            "run": outcome.version.run,
-            "version": outcome.version.number,
-            "ranks_converted": outcome.ranks_converted,
-            "ranks_reused": outcome.ranks_reused,
-            "models_built": len(outcome.models_built),
-        }
-        for outcome in outcomes
-    ]
-    if form == "json" and as_lines:
-        for record in records:
-            print(to_json(record))
-    elif records or form == "json":
-        print_records(records, form)
+def outcome_record(outcome: Outcome) -> dict[str, Any]:
+    return {
+        "run": outcome.version.run,
+        "version": outcome.version.number,
+        "ranks_converted": outcome.ranks_converted,
+        "ranks_reused": outcome.ranks_reused,
+        "models_built": len(outcome.models_built),
+    }
 
 
 def print_summary(run: Run, location: str, language: str) -> None:

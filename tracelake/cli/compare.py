@@ -1,5 +1,6 @@
 import ast
 import json
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +12,12 @@ from tracelake.api.building import BuildOptions, versions_of
 from tracelake.api.comparing import Changes
 from tracelake.api.reading import Run
 from tracelake.cli.building import build_options, print_sections
-from tracelake.cli.options import PARTLY_READ, WholeNumber, format_option, lake_option, language_option
-from tracelake.cli.output import print_rows, printable, to_json
-from tracelake.errors import UsageError
+from tracelake.cli.options import GATE_FAILED, PARTLY_READ, WholeNumber, format_option, lake_option, language_option
+from tracelake.cli.output import print_errors, print_rows, printable, to_json
+from tracelake.errors import PartialInputWarning, UsageError
 from tracelake.exports.files import check_output, check_outside
 from tracelake.reports.comparison import PARTS
 
-GATE_FAILED = 1
 _CSV_COLUMNS = "section name detail unit base new change ratio base_calls new_calls presence"
 _CSV_NAMES = {"cause": "name", "kind": "detail", "base_ns": "base", "new_ns": "new", "change_ns": "change"}
 _SWITCHED_PARTS = [part for part in PARTS if part != "module"]
@@ -37,7 +37,12 @@ def _peer_switches(command: Any) -> Any:
 @click.option("--new-rank", type=WholeNumber(), multiple=True, help="Only this rank of the new run.")
 @click.option("--base-step", "--base_step", type=WholeNumber(), help="Only this step of the base.")
 @click.option("--new-step", "--comparison_step", "new_step", type=WholeNumber(), help="Only this step of the new run.")
-@click.option("--fail-above", type=float, metavar="PERCENT", help="Exit with 1 if a step is slower by more than this.")
+@click.option(
+    "--fail-above",
+    type=float,
+    metavar="PERCENT",
+    help="Exit with 1 if a step is slower by more than this, and with 3 if that cannot be told.",
+)
 @click.option(
     "-o",
     "--output",
@@ -92,28 +97,31 @@ def command(
         options.choices.models(lake).keep(lake)
     parts = {part for part in _SWITCHED_PARTS if flags[part]} or set(_SWITCHED_PARTS)
     parts |= {"module"} if "operator" in parts and not flags["disable_module"] else set()
-    changes = tracelake.compare(
-        Run(lake, base),
-        Run(lake, new),
-        base_ranks=flags["base_rank"] or None,
-        new_ranks=flags["new_rank"] or None,
-        base_step=flags["base_step"],
-        new_step=flags["new_step"],
-        settings={**options.choices.values, **settings},
-        parts=parts,
-    )
-    if changes.summary is None and flags["fail_above"] is not None:
-        raise UsageError("--fail-above judges step times, which msProbe and msMemScope do not record")
+    with warnings.catch_warnings():
+        # They are printed last, as errors.
+        warnings.simplefilter("ignore", PartialInputWarning)
+        changes = tracelake.compare(
+            Run(lake, base),
+            Run(lake, new),
+            base_ranks=flags["base_rank"] or None,
+            new_ranks=flags["new_rank"] or None,
+            base_step=flags["base_step"],
+            new_step=flags["new_step"],
+            settings={**options.choices.values, **settings},
+            parts=parts,
+        )
+    limit = flags["fail_above"]
+    is_slower = False if limit is None else changes.is_slower_than(limit)
     _print(changes, form, language)
     if output:
         click.echo(f"wrote {printable(str(changes.report(output, language=language)))}", err=True)
-    for error in errors:
-        click.echo(f"error: {printable(error)}", err=True)
-    change = (changes.summary or {}).get("change") or 0
-    if flags["fail_above"] is not None and 100 * change > flags["fail_above"]:
-        click.echo(f"error: a step is {change:.1%} slower, above {flags['fail_above']:g}%", err=True)
+    print_errors(errors)
+    if is_slower and changes.summary:
+        click.echo(f"error: a step is {changes.summary['change']:.1%} slower, above {limit:g}%", err=True)
         raise SystemExit(GATE_FAILED)
-    if errors:
+    if is_slower is None:
+        print_errors(["the gate does not pass, as not all could be compared", *changes.compared.gap_sentences("en")])
+    if errors or is_slower is None:
         raise SystemExit(PARTLY_READ)
 
 

@@ -3,8 +3,9 @@ from pathlib import Path
 import click
 
 from tracelake.api.reading import run_and_version
-from tracelake.cli.options import WholeNumber, lake_option, memory_option, rank_list
-from tracelake.cli.output import print_written
+from tracelake.build.runs import errors_of
+from tracelake.cli.options import PARTLY_READ, WholeNumber, lake_option, memory_option, rank_list
+from tracelake.cli.output import print_errors, print_written
 from tracelake.errors import UsageError
 from tracelake.exports import TARGETS, exporter
 from tracelake.exports.files import check_output
@@ -31,7 +32,7 @@ def command(
     more_ranks: tuple[str, ...],
     location: str,
 ) -> None:
-    """Write RUN, or RUN@VERSION, for another tool. Prints the files written."""
+    """Write RUN, or RUN@VERSION, for another tool. Prints the files written, and exits with 3 if the run is partial."""
     if more_ranks and not ranks:
         raise UsageError(f"unexpected argument {more_ranks[0]}")
     chosen = {"ranks": rank_list(",".join(ranks + more_ranks)) if ranks else None, "step": step}
@@ -50,3 +51,6 @@ def command(
     check_output(output, lake, version)
     for file in exporter(target)(lake, version, output, **chosen):
         print_written(file)
+    if errors := errors_of(lake, version):
+        print_errors(errors)
+        raise SystemExit(PARTLY_READ)

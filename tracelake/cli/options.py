@@ -10,6 +10,7 @@ from tracelake.machine import memory_limited
 from tracelake.text import numbers_in
 
 # The exit status for "done, but some input could not be read".
+GATE_FAILED = 1
 PARTLY_READ = 3
 
 

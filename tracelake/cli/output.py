@@ -15,11 +15,13 @@ from itertools import chain, count, islice
 from pathlib import Path
 from typing import Any
 
+import click
 from rich.cells import cell_len
 
 Row = Sequence[Any]
 
 TABLE_ROW_LIMIT = 1000
+_ERRORS_SHOWN = 10
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -137,3 +139,11 @@ def _plain(value: Any) -> Any:
 
 def _is_number(value: Any) -> bool:
     return isinstance(value, int | float | Decimal) and not isinstance(value, bool)
+
+
+def print_errors(errors: Sequence[str]) -> None:
+    """The first few, since a thousand ranks may all have the same."""
+    for error in errors[:_ERRORS_SHOWN]:
+        click.echo(f"error: {printable(error, keep_lines=True)}", err=True)
+    if len(errors) > _ERRORS_SHOWN:
+        click.echo(f"error: and {len(errors) - _ERRORS_SHOWN:,} more; see the table problems", err=True)

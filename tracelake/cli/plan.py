@@ -3,13 +3,14 @@
 import re
 import sys
 from collections.abc import Callable
-from dataclasses import MISSING, fields
+from dataclasses import MISSING, fields, replace
 from pathlib import Path
 from typing import Any
 
 import click
 
 import tracelake
+from tracelake.build.runs import errors_of
 from tracelake.cli.options import WholeNumber, format_option, lake_option, memory_option
 from tracelake.cli.output import print_records, printable
 from tracelake.errors import UsageError, suggest
@@ -106,7 +107,8 @@ def command(
         split=_split(split) if split else None,
     )
     rows = [
-        _row(estimate, profile, devices) for estimate in estimates[: top or (_TABLE_ROWS if form == "table" else None)]
+        _row(estimate, profile, nodes, devices)
+        for estimate in estimates[: top or (_TABLE_ROWS if form == "table" else None)]
     ]
     diff = None
     if launch_script:
@@ -155,8 +157,10 @@ def _profile(source: str, location: str, shape: dict[str, int], profiled: str | 
     lake = tracelake.open(location)
     if source not in lake.runs():
         raise UsageError(f"{source} is neither a Tinker folder nor a run in the lake.{suggest(source, lake.runs())}")
-    run = read_run(lake.run(source).sql, source, shape["num_layers"], _settings(profiled or ""))
-    return calibrate(run, Shape(**shape), devices_per_node=devices_per_node)
+    run = lake.run(source)
+    measured = read_run(run.sql, source, shape["num_layers"], _settings(profiled or ""))
+    profile = calibrate(measured, Shape(**shape), devices_per_node=devices_per_node)
+    return replace(profile, problems=(*profile.problems, *errors_of(run.lake, run.manifest)))
 
 
 def _settings(text: str) -> dict[str, int]:
@@ -179,10 +183,11 @@ def _split(text: str) -> tuple[int, ...]:
         raise UsageError(f"--split takes layers per stage, such as 15,17, not {text!r}") from None
 
 
-def _row(estimate: Estimate, profile: Profile, devices: int) -> dict[str, Any]:
+def _row(estimate: Estimate, profile: Profile, nodes: int, devices: int) -> dict[str, Any]:
     strategy = estimate.strategy
     settings = settings_of(strategy)
-    unmeasured = [*strategy.blocks.extrapolated, *(name for name in profile.unmeasured if settings[name] > 1)]
+    sizes = {**settings, "nodes": nodes}
+    unmeasured = [*strategy.blocks.extrapolated, *(name for name in profile.unmeasured if sizes[name] > 1)]
     return {
         **settings,
         "split": list(estimate.split),

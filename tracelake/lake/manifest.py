@@ -176,6 +176,10 @@ class Version(msgspec.Struct, frozen=True):
         known = [origin.rank for origin in self.origins if origin.files]
         return fingerprint(self.location, self.parts, dict(self.tables), self.settings, known, self.dropped)
 
+    @property
+    def has_failed_audits(self) -> bool:
+        return any(table.failed_audits for table in self.tables.values())
+
     def filled(self, *tables: str) -> str | None:
         """The first of these tables that has rows."""
         return next((name for name in tables if name in self.tables and self.tables[name].rows), None)

@@ -7,6 +7,14 @@ probe_step_empty:
 probe_tensors_unread:
   en: "{count:,} tensor(s) were not read, as {what}. They are compared by their statistics."
   zh: "{count:,} 个张量未读取（{what}），按统计量比对。"
+monitor_blank_rows:
+  en: "{count:,} row(s) have only empty figures, which is how pandas saves {what}, and were read so."
+  zh: "{count:,} 行的统计量全为空（pandas 即如此保存 {what}），已按此读取。"
+training_anomaly_seen:
+  en: >-
+    A spike or NaN shows from step {step}, on rank {rank} in {name} ({kind}). Where it began cannot be told, as part of the
+    input is missing.
+  zh: 自迭代 {step} 起，rank {rank} 的 {name}（{kind}）出现尖刺或 NaN。由于部分输入缺失，无法判断其来源。
 training_spike:
   en: >-
     A spike began at step {step} on rank {rank}, in {name} ({kind}): {size:.4g}, which is {ratio:,.1f} times its usual
@@ -32,6 +40,16 @@ accuracy_not_recorded:
 accuracy_nan:
   en: The first NaN or infinity is at step {step} on rank {rank}, in {name} ({slot}).
   zh: 第一个 NaN 或无穷大出现在迭代 {step}、rank {rank} 的 {name}（{slot}）。
+accuracy_nan_seen:
+  en: >-
+    There is a NaN or infinity at step {step} on rank {rank}, in {name} ({slot}). Where it arose cannot be told, as it may have
+    come from a part of the dump that is missing.
+  zh: 迭代 {step}、rank {rank} 的 {name}（{slot}）含有 NaN 或无穷大。它可能来自缺失的那部分数据，因此无法判断其来源。
+accuracy_cannot_tell:
+  en: >-
+    Cannot tell whether or where the runs part, as not all could be compared. Of the {tensors:,} tensors that were,
+    {differing:,} differ by more than rounding.
+  zh: 部分内容未能比对，无法判断两次运行是否或在何处出现偏差。已比对的 {tensors:,} 个张量中有 {differing:,} 个的差异超出舍入范围。
 accuracy_divergence:
   en: >-
     The runs part at step {step} on rank {ranks:ranges}, in {name} ({slot}). Its norm goes from {base_norm:.7g} to {norm:.7g};

@@ -43,3 +43,20 @@ compare_section_apis: {en: "Host calls, inner ones included", zh: Host 调用（
 compare_section_api_self: {en: Host calls, zh: Host 调用}
 compare_section_memory: {en: Memory allocated, zh: 内存申请量}
 compare_section_memory_peaks: {en: Memory peaks, zh: 内存峰值}
+compare_gaps: {en: Not compared, zh: 未比对的部分}
+compare_side_base: {en: base, zh: 基线}
+compare_side_new: {en: new, zh: 新运行}
+compare_ranks_unpaired:
+  en: Rank {ranks:ranges} could not be compared, as the other side lacks it.
+  zh: 另一侧缺少 rank {ranks:ranges}，因此无法比对。
+compare_steps_unpaired:
+  en: Step {steps:ranges} could not be compared, as the other side lacks it.
+  zh: 另一侧缺少迭代 {steps:ranges}，因此无法比对。
+compare_unlike_work:
+  en: >-
+    It has no step marks, so its whole capture is one step, and the two sides ran different numbers of kernels
+    ({base:,.0f} and {new:,.0f}). Call profiler.step(), or capture the same work in both.
+  zh: 没有迭代标记，整个采集视为一个迭代，而两侧的 kernel 数量不同（{base:,.0f} 与 {new:,.0f}）。请调用 profiler.step()，或采集相同的工作。
+compare_not_whole:
+  en: "Cannot tell: not all could be compared. What was compared takes {base_ns:duration} in the base, and {new_ns:duration} now."
+  zh: 无法判断：部分内容未能比对。已比对部分在基线中耗时 {base_ns:duration}，现为 {new_ns:duration}。

@@ -25,8 +25,8 @@ durations_disagree:
 kernels_fall_short:
   en: >-
     The kernels add up to {measured:duration} of computing, but the dump's own summary says {reported:duration}.
-    Kernels are probably missing.
-  zh: 算子合计计算耗时 {measured:duration}，而采集数据自带的汇总为 {reported:duration}，可能缺少部分算子。
+    Kernels are missing, so the summary gives the times of the steps that lack them.
+  zh: 算子合计计算耗时 {measured:duration}，而采集数据自带的汇总为 {reported:duration}，部分算子缺失，因此这些迭代的耗时取自该汇总。
 miscounted_kernels:
   en: "The dump's own op_statistic counts {reported:,} kernels, but {read:,} of those types were read. A file is cut or edited, or its format has changed."
   zh: "采集数据自带的 op_statistic 统计了 {reported:,} 个算子，但实际读到 {read:,} 个。文件可能被截断或编辑过，或格式已变化。"
@@ -51,3 +51,22 @@ audit_failed:
 models_skipped:
   en: "These tables are made from one that could not be built, so their rows are unknown too: {tables:list}."
   zh: "以下各表依赖构建失败的表，其内容同样未知：{tables:list}。"
+figures_of_rank: {en: "The figures are rank {rank}'s; `problems` has the others.", zh: "以上为 rank {rank} 的数据，其余见 `problems`。"}
+steps_absent:
+  en: Step {steps:ranges} is missing, though other ranks have it.
+  zh: 缺少迭代 {steps:ranges}，而其他 rank 有该迭代。
+steps_short:
+  en: Step {steps:ranges} lacks tensors that earlier steps or other ranks have. A file is cut, or still being written.
+  zh: 迭代 {steps:ranges} 缺少更早的迭代或其他 rank 所具有的张量。文件被截断或仍在写入。
+steps_without_kernels:
+  en: The host marked step {steps:ranges} and other ranks ran it, but this rank's kernels end before it.
+  zh: Host 标记了迭代 {steps:ranges} 且其他 rank 已执行，但该 rank 的 kernel 在此之前就已结束。
+verdict_input_not_whole:
+  en: This capture cannot tell whether a rank is slow. What was read shows no fault, but part of the input is missing; see `input_gaps`.
+  zh: 本次采集无法判断是否存在慢 rank：已读取的部分未见异常，但部分输入缺失，见 `input_gaps`。
+rule_input_not_whole:
+  en: Found nothing in what was read, but part of the input is missing; see `input_gaps`.
+  zh: 已读取的部分未发现问题，但部分输入缺失，见 `input_gaps`。
+input_not_whole:
+  en: Part of the input is missing, so it cannot be said that nothing is wrong. `input_gaps` lists what is missing.
+  zh: 部分输入缺失，因此不能断定没有问题。缺失内容见 `input_gaps`。

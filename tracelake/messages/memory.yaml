@@ -37,7 +37,36 @@ memory_leak:
     {pool} leaks on rank {rank}: {blocks:,} block(s) of {bytes:size} in all, from step(s) {steps:ranges}, are never
     released. Most come from {origin}.
   zh: rank {rank} 的 {pool} 存在泄漏：迭代 {steps:ranges} 申请的 {blocks:,} 个内存块（共 {bytes:size}）一直未释放，主要来自 {origin}。
-memory_no_leak: {en: No block from a later step is kept past the next one., zh: 首个迭代之后申请的内存块均未保留到下一个迭代之后。}
+memory_use_grows:
+  en: >-
+    {pool} leaks on rank {rank}: its use grows by {step_growth:size} a step, from {start:size} after step {first_step} to
+    {end:size} after step {last_step}.
+  zh: rank {rank} 的 {pool} 存在泄漏：使用量每个迭代增长 {step_growth:size}，由迭代 {first_step} 后的 {start:size} 增至迭代 {last_step} 后的 {end:size}。
+memory_blocks_grow:
+  en: >-
+    {pool} leaks on rank {rank}: its use grows by {step_growth:size} a step, from {start:size} after step {first_step} to
+    {end:size} after step {last_step}. Most of what the later steps left comes from {origin}.
+  zh: >-
+    rank {rank} 的 {pool} 存在泄漏：使用量每个迭代增长 {step_growth:size}，由迭代 {first_step} 后的 {start:size} 增至迭代
+    {last_step} 后的 {end:size}。后续迭代留下的内存主要来自 {origin}。
+memory_fragmentation:
+  en: >-
+    {pool} on rank {rank} reserves {step_growth:size} more in each step without using more, from {start:size} after step
+    {first_step} to {end:size} after step {last_step}. That is fragmentation, not a leak.
+  zh: >-
+    rank {rank} 的 {pool} 每个迭代多预留 {step_growth:size} 而使用量并未增加，由迭代 {first_step} 后的 {start:size} 增至迭代
+    {last_step} 后的 {end:size}。这是内存碎片，而非泄漏。
+memory_unsteady:
+  en: >-
+    {pool} on rank {rank} holds {growth_bytes:size} more after step {last_step} than after step {first_step}, but did not grow
+    steadily. More steps would tell warming up from a leak or fragmentation.
+  zh: >-
+    rank {rank} 的 {pool} 在迭代 {last_step} 后比迭代 {first_step} 后多占用 {growth_bytes:size}，但并非持续增长。
+    需要更多迭代才能区分预热与泄漏或碎片。
+memory_ranks_unjudged:
+  en: Rank {ranks:ranges} has no three whole steps of memory, so a leak there would not show. The others do not grow steadily.
+  zh: rank {ranks:ranges} 没有三个完整迭代的内存数据，其泄漏无法显现。其他 rank 未持续增长。
+memory_no_leak: {en: Neither use nor reservations grow from step to step., zh: 使用量和预留量均未随迭代增长。}
 memory_too_few_steps:
   en: Leaks cannot be told from what training keeps without three whole steps, or a sound run to compare with.
   zh: 需要三个完整的迭代或一次可供比对的正常运行，才能区分泄漏与训练常驻内存。
@@ -54,6 +83,19 @@ memory_operators_heading: {en: Allocated by operator, zh: 各算子申请的内�
 fix_memory_leak:
   en: Find what still refers to these tensors, such as a list of losses that were not detached. `memory_leaks` has each block's stack.
   zh: 请查找仍在引用这些张量的对象，例如保存了未 detach 的 loss 的列表。`memory_leaks` 列出了每个内存块的调用栈。
+fix_memory_growth:
+  en: Look for a tensor that is extended in every step, as by torch.cat, and for a list or cache that keeps tensors. `memory_lifetimes` has each block.
+  zh: 请查找每个迭代都在变大的张量（如通过 torch.cat），以及保存张量的列表或缓存。`memory_lifetimes` 列出了每个内存块。
+fix_memory_outside_pools:
+  en: The growth is outside the framework's pools. `memory_owners` shows which CANN module holds it.
+  zh: 增长发生在框架的内存池之外。`memory_owners` 给出了占用它的 CANN 模块。
+fix_fragmentation:
+  en: Set PYTORCH_NPU_ALLOC_CONF=expandable_segments:True, so that freed memory can serve blocks of other sizes.
+  zh: 请设置 PYTORCH_NPU_ALLOC_CONF=expandable_segments:True，使已释放的内存可用于其他大小的内存块。
+fix_fragmentation_by_shapes:
+  en: Pad or bucket the inputs to a few shapes, so that freed blocks fit later requests.
+  zh: 请将输入填充或分桶为少数几种 shape，使已释放的内存块能满足后续申请。
+memory_cannot_tell: {en: "Cannot tell whether more is kept than in the base, as not all could be compared", zh: 部分内容未能比对，无法判断是否比基线多保留了内存}
 need_memory_steps:
   en: Capture three or more steps with profile_memory=True, or with msMemScope.
   zh: 请用 profile_memory=True 或 msMemScope 采集至少三个迭代。

@@ -60,7 +60,10 @@ def calibrate(run: ProfiledRun, shape: Shape, *, devices_per_node: int) -> Profi
         variants=(),
         intra_node=(speed,),
         inter_node=(speed,),
-        unmeasured=tuple(name for name in ("pp", "dp") if settings[name] == 1),
+        unmeasured=(
+            *(name for name in ("pp", "dp") if settings[name] == 1),
+            *["nodes"] * (settings["tp"] * settings["pp"] * settings["dp"] <= devices_per_node),
+        ),
     )
     end = _step_end(run, CostModel(profile, devices_per_node), strategy)
     model = _with_stalls(CostModel(replace(profile, step_end=end), devices_per_node), run, strategy)

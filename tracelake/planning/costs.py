@@ -52,7 +52,7 @@ class Profile:
     intra_node: tuple[float, ...]  # GB/s for messages of 1, 2, 4... MiB; the last holds for all larger ones.
     inter_node: tuple[float, ...]
     step_end: StepEnd = StepEnd()
-    unmeasured: tuple[str, ...] = ()  # Of pp and dp, those that were 1 in the run that it was calibrated on.
+    unmeasured: tuple[str, ...] = ()  # Of pp, dp and nodes, those that were 1 where it was measured.
     notes: tuple[str, ...] = ()
     problems: tuple[str, ...] = ()  # Input that could not be read.
 

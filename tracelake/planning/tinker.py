@@ -51,6 +51,7 @@ def read_tinker(folder: Path, *, layers: int | None = None, seq_length: int | No
         variants=tuple(variants),
         intra_node=intra,
         inter_node=inter or intra,
+        unmeasured=() if inter else ("nodes",),
         notes=tuple(notes),
         problems=tuple(problems),
     )

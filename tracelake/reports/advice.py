@@ -32,7 +32,10 @@ def top_findings(summary: Summary) -> Iterator[Section]:
 
 def finding_sections(summary: Summary, findings: Sequence[Row], in_full: int) -> Iterator[Section]:
     if not findings:
-        yield Section(summary.say("advisor_top"), [summary.say("advisor_nothing")])
+        yield Section(
+            summary.say("advisor_top"),
+            [summary.say("input_not_whole" if summary.rows("first_gap") else "advisor_nothing")],
+        )
     for row in findings[:in_full]:
         severity = summary.say(f"advisor_{row['severity']}")
         lines = [f"{row['message']} {row['evidence']}", summary.say("advisor_action", **row)]

@@ -24,6 +24,7 @@ PARTS = {
 _CAUSES_SHOWN = 6
 _ITEMS_SHOWN = 4
 _OWN_SHOWN = 10
+_GAPS_SHOWN = 4
 _NAME_WIDTH = 56
 
 
@@ -34,8 +35,23 @@ class Compared:
     base: Side
     new: Side
     tables: dict[str, pl.DataFrame]
+    # The rows of `comparison_gaps`.
+    gaps: pl.DataFrame
     # The user's own pair models.
     own: dict[str, pl.DataFrame] = field(default_factory=dict)
+
+    def gap_sentences(self, language: str) -> list[str]:
+        sentences = []
+        for gap in self.gaps.head(_GAPS_SHOWN).iter_rows(named=True):
+            rank = "" if gap["rank"] is None else render("summary_on_ranks", {"ranks": [gap["rank"]]}, language)
+            where = ", ".join(filter(None, [render(f"compare_side_{gap['side']}", {}, language), rank, gap["path"]]))
+            sentences.append(f"{where}: {render(gap['message_key'], gap['message_args'], language)}")
+        more = self.gaps.height - _GAPS_SHOWN
+        return sentences + [render("summary_more", {"count": more}, language)] * (more > 0)
+
+    def gap_sections(self, language: str) -> Iterator[Section]:
+        if sentences := self.gap_sentences(language):
+            yield Section(render("compare_gaps", {}, language), sentences)
 
     def own_sections(self, language: str) -> Iterator[Section]:
         for name, rows in self.own.items():
@@ -62,7 +78,8 @@ class Comparison(Compared):
         tables["causes"] = pair.frame("FROM compare_causes")
         items = pair.frame("FROM compare_items")
         sections = (section for part, of_part in PARTS.items() if part in parts for section in of_part)
-        return cls(base, new, tables | {section: items.filter(section=section).drop("section") for section in sections})
+        tables |= {section: items.filter(section=section).drop("section") for section in sections}
+        return cls(base, new, tables, pair.frame("FROM comparison_gaps"))
 
     @property
     def summary(self) -> dict[str, Any]:
@@ -70,11 +87,13 @@ class Comparison(Compared):
 
     def verdict(self, language: str) -> str:
         facts = self.summary | {"change": abs(self.summary["change"] or 0)}
-        return render(f"compare_{facts['verdict']}", facts, language)
+        is_open = facts["verdict"] == "cannot_tell" and not self.gaps.is_empty()
+        return render("compare_not_whole" if is_open else f"compare_{facts['verdict']}", facts, language)
 
     def sections(self, language: str) -> Iterator[Section]:
         scope = render("compare_scope", self.summary, language)
         yield Section(render("compare_step", {}, language), [self.verdict(language), scope])
+        yield from self.gap_sections(language)
         yield self._causes(language)
         for first, *_ in PARTS.values():
             if first in self.tables and not self.tables[first].is_empty():

@@ -16,6 +16,7 @@ from tracelake.reports.summary import QUERIES
 ACCURACY_TABLES = ("accuracy_summary", "first_divergence", "tensor_differences", "unmatched_calls")
 MEMORY_TABLES = ("memory_changes", "leaked_blocks", "memory_operator_changes")
 _SHOWN = 5
+_GAPS = "FROM comparison_gaps"
 
 
 class DumpComparison(Compared):
@@ -24,7 +25,7 @@ class DumpComparison(Compared):
         base, new = pair.sides["base"], pair.sides["new"]
         both = f"{label(base)} and {label(new)}"
         if base.version.filled("memory_levels") and new.version.filled("memory_levels"):
-            return cls(base, new, {name: pair.frame(f"FROM {name}") for name in MEMORY_TABLES})
+            return cls(base, new, {name: pair.frame(f"FROM {name}") for name in MEMORY_TABLES}, pair.frame(_GAPS))
         if kinds != {"accuracy"}:
             raise UsageError(f"{both} are not two profiles, msProbe dumps or memory dumps, so they cannot be compared")
         for column, is_asked in (
@@ -34,15 +35,16 @@ class DumpComparison(Compared):
             if not is_asked and not pair.records(named_queries(QUERIES)["shared_probes"].text)[0][column]:
                 raise UsageError(f"{both} share no {column}. Pair two with --base-{column} and --new-{column}")
         tables = {name: pair.frame(f"FROM {name}") for name in ACCURACY_TABLES}
-        if tables["accuracy_summary"]["verdict"][0] == "cannot_tell":
+        if not tables["accuracy_summary"]["tensors"][0]:
             raise UsageError(f"{both} have no call with statistics or checksums in common, so nothing was compared")
-        return cls(base, new, tables)
+        return cls(base, new, tables, pair.frame(_GAPS))
 
     def sections(self, language: str) -> Iterator[Section]:
         if "accuracy_summary" in self.tables:
             yield Section(render("accuracy_heading", {}, language), list(self.accuracy_sentences(language)))
         else:
             yield from self._memory_sections(language)
+        yield from self.gap_sections(language)
 
     def accuracy_sentences(self, language: str) -> Iterator[str]:
         origins, summary = self.tables["first_divergence"], self.tables["accuracy_summary"].row(0, named=True)
@@ -60,6 +62,8 @@ class DumpComparison(Compared):
 
     def leak_sentence(self, language: str) -> str:
         leaked = self.tables["leaked_blocks"]
+        if leaked.is_empty() and not self.gaps.is_empty():
+            return render("memory_cannot_tell", {}, language)
         return render("memory_leaked_heading", {"blocks": leaked.height, "bytes": leaked["bytes"].sum()}, language)
 
     def _memory_sections(self, language: str) -> Iterator[Section]:

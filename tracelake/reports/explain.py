@@ -167,6 +167,7 @@ class Story:
             yield summary.message(row, "evidence") + "".join(_cost(summary, row, one, is_alone=True) for one in healths)
         if not faults:
             yield summary.say("explain_rank_innocent", rank=rank)
+            yield from (summary.message(row) for row in summary.rows("gaps_of_rank", rank=rank))
             yield from (summary.message(row) for row in healths if row["verdict"] == "cannot_tell")
         yield from (summary.message(row) for row in summary.rows("slow_stages") if rank in row["ranks"])
         for row in summary.rows("rank_time", rank=rank, step=self.step):

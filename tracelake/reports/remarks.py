@@ -5,8 +5,15 @@ from collections.abc import Iterator
 from tracelake.reports.section import Section
 from tracelake.reports.summary import Summary
 
-_BESIDE_A_PROFILE = 2
-_WORTH_A_LOOK = ("nan_origin", "training_anomalies", "memory_leaks", "memory_peaks", "memory_at_peak", "problems")
+_WORTH_A_LOOK = (
+    "nan_origin",
+    "training_anomalies",
+    "memory_growth",
+    "memory_leaks",
+    "memory_peaks",
+    "memory_at_peak",
+    "problems",
+)
 
 
 def accuracy_sections(summary: Summary) -> Iterator[Section]:
@@ -16,7 +23,9 @@ def accuracy_sections(summary: Summary) -> Iterator[Section]:
 
 def memory_sections(summary: Summary) -> Iterator[Section]:
     if remarks := summary.ordered("memory_remarks"):
-        shown = remarks[:_BESIDE_A_PROFILE] if summary.kind == "profile" else remarks
+        # Beside a profile: the faults, the limit and the first peak.
+        first_peak = next((row["position"] for row in remarks if row["topic"] == "peak"), None)
+        shown = remarks[:first_peak] if summary.kind == "profile" else remarks
         yield Section(summary.say("memory_heading"), [summary.message(row) for row in shown])
 
 

@@ -85,7 +85,8 @@ def _problems(summary: Summary) -> Iterator[Section]:
         ranks = [rank for rank in row["ranks"] if rank is not None]
         where = ", ".join(filter(None, [summary.say("summary_on_ranks", ranks=ranks) if ranks else "", row["path"]]))
         label = summary.say("value_error").lower() if row["severity"] == "error" else ""
-        lines.append(": ".join(filter(None, [label, where, summary.message(row)])))
+        whose = "" if row["example"] is None else " " + summary.say("figures_of_rank", rank=row["example"])
+        lines.append(": ".join(filter(None, [label, where, summary.message(row) + whose])))
     if len(problems) > len(lines):
         lines.append(summary.say("summary_more", count=len(problems) - len(lines)))
     yield Section(summary.say("summary_problems"), lines or [summary.say("summary_no_problems")])

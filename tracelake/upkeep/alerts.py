@@ -32,6 +32,8 @@ class Alert:
     slow_ranks: list[dict[str, Any]]
     failed_audits: list[dict[str, Any]]
     errors: list[str]
+    # Nothing shows that input is missing.
+    is_whole: bool = True
 
     @classmethod
     def of(cls, lake: Lake, outcome: Outcome) -> "Alert":
@@ -40,6 +42,7 @@ class Alert:
             warnings.simplefilter("ignore", MissingRowsWarning)
             health = next(iter(session.table("run_health")), {})
             slow = [{name: row[name] for name in _SLOW_COLUMNS} for row in session.table("slow_ranks")]
+            is_whole = not session.records("FROM input_gaps LIMIT 1")
         slow = sorted(slow, key=lambda row: -(row["lost_ns"] or 0))[:_LISTED]
         audits = [
             {"table": name, "audit": audit, "rows": rows}
@@ -47,9 +50,17 @@ class Alert:
             for audit, rows in table.failed_audits.items()
         ]
         text = f"{version.run}: {health.get('message') or health.get('verdict') or 'there is no verdict.'}"
+        text += "" if is_whole or health.get("verdict") == "cannot_tell" else " Part of its input is missing."
         text += f" {len(audits)} audit(s) failed." if audits else ""
         return cls(
-            version.run, version.number, health.get("verdict"), text, slow, audits, list(outcome.errors[:_LISTED])
+            version.run,
+            version.number,
+            health.get("verdict"),
+            text,
+            slow,
+            audits,
+            list(outcome.errors[:_LISTED]),
+            is_whole,
         )
 
     @property
@@ -58,7 +69,7 @@ class Alert:
 
     @property
     def is_bad(self) -> bool:
-        return self.is_slow or bool(self.failed_audits)
+        return self.is_slow or bool(self.failed_audits) or not self.is_whole
 
 
 def post_once(lake: Lake, alert: Alert, url: str) -> str | None:

@@ -11,7 +11,7 @@ WITH calls AS MATERIALIZED (
   JOIN kernel_kinds USING (op_type)
   JOIN _peer_steps AS cells ON cells.rank = ops.rank AND cells.step IS NOT DISTINCT FROM ops.step
   ANTI JOIN _meeting_kernels AS meetings ON meetings.name = op_type
-  WHERE total_ns > 0
+  WHERE total_ns > 0 AND ops.rank NOT IN (SELECT rank FROM _short_steps)
 ),
 
 common_kernels AS (

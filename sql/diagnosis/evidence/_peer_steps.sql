@@ -17,7 +17,7 @@ steps AS (
     clock_rank, late_ns, has_host, has_clock, records_all_kernels AND rank_facts.records_all_waits AS are_gaps_idle,
     step_ns - coalesce(preparing_ns, 0) AS span_ns,
     times.step IS NOT DISTINCT FROM min(times.step) OVER (PARTITION BY times.rank) AS is_first,
-    bool_or(is_cut) OVER (PARTITION BY job_step) AS is_ragged
+    bool_or(is_cut AND source = 'kernels') OVER (PARTITION BY job_step) AS is_ragged
   FROM step_times AS times
   JOIN _peer_groups USING (rank)
   JOIN rank_facts USING (rank)

@@ -5,6 +5,7 @@ WITH facts AS (
   SELECT
     (SELECT count(*) FROM ranks) AS captured,
     (SELECT count(*) FROM missing_ranks) AS missing,
+    EXISTS (FROM input_gaps) AS has_gaps,
     (SELECT count(DISTINCT rank) FROM rank_steps WHERE computing_ns > 0) AS measured,
     (SELECT count(*) > 0 FROM rank_steps WHERE kernel_ratio IS NOT NULL OR unlike_share IS NOT NULL AND peers > 0)
       OR (SELECT count(kernel_ratio) > 1 FROM stage_loads) AS has_peers,
@@ -25,6 +26,7 @@ reasons AS (
   SELECT
     unnest([
       (measured < 2, 'verdict_too_few_ranks', false),
+      (has_gaps, 'verdict_input_not_whole', false),
       (measured < captured, 'verdict_ranks_without_data', false),
       (NOT has_peers, 'verdict_no_peers', false),
       (NOT communicates, 'verdict_no_communication', false),

@@ -2,13 +2,10 @@ import csv
 import json
 from dataclasses import replace
 
-import duckdb
 import openpyxl
-import polars as pl
 import pytest
-from support import copy, listing, rows, run, tracelake
+from support import build, copy, listing, rows, run, tracelake
 
-from tracelake.catalog.graph import load_catalog
 from tracelake.simulation import Fault, Job, simulate
 
 JOB = Job(tp=1, pp=2, dp=2, steps=4, layers=1, microbatches=2, dump_format="db", counters=False, marks=False)
@@ -177,8 +174,7 @@ def test_a_large_change_within_the_scatter_is_not_called_no_change(new, verdict)
         for side, times in {"base": (100, 100), "new": new}.items()
         for step, ms in enumerate(times)
     ]
-    database = duckdb.connect().register("_side_steps", pl.DataFrame(steps))
-    assert database.sql(load_catalog().models["compare_summary"].query)["verdict"].fetchall() == [(verdict,)]
+    assert [row["verdict"] for row in build("compare_summary", _side_steps=steps, comparison_gaps=[])] == [verdict]
 
 
 def test_two_steps_of_one_run(simulated):

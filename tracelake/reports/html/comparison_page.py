@@ -63,7 +63,7 @@ def _overview(comparison: Comparison, language: str) -> Overview:
         _TONES.get(summary["verdict"], "good"),
         render(f"value_{summary['verdict']}", {}, language),
         comparison.verdict(language),
-        [*sentences, render("compare_scope", summary, language)],
+        [*sentences, render("compare_scope", summary, language), *comparison.gap_sentences(language)],
         facts,
     )
 

@@ -16,6 +16,8 @@ def dump_comparison_page(comparison: DumpComparison, language: str = "en") -> st
         subject, is_bad = "memory", not tables["leaked_blocks"].is_empty()
         headline, sentences = comparison.leak_sentence(language), []
     label = render(f"section_{subject}", {}, language)
-    overview = Overview(comparison.title(language), "bad" if is_bad else "good", label, headline, sentences)
+    gaps = comparison.gap_sentences(language)
+    tone = "bad" if is_bad else "unsure" if gaps else "good"
+    overview = Overview(comparison.title(language), tone, label, headline, [*sentences, *gaps])
     shown = [section for section in sections("dump_comparison") if section.id == subject]
     return page_of(comparison, tables, overview, shown, language)

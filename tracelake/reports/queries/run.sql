@@ -34,7 +34,8 @@ ORDER BY gb_per_s / median, src_rank, dst_rank LIMIT 3
 -- name: top_operators needs operator_ranking
 FROM operator_ranking ORDER BY position LIMIT $count
 -- name: grouped_problems needs problems
-SELECT severity, message_key, min(message_args) AS message_args, min(message) AS message, list(rank) AS ranks,
+SELECT severity, message_key, arg_min(message_args, problems.message) AS message_args, min(problems.message) AS message, list(rank) AS ranks,
+  if(count(DISTINCT problems.message) > 1, arg_min(rank, problems.message), NULL) AS example,
   if(count(*) = 1, min(path), parse_filename(min(path))) AS path
 FROM problems GROUP BY severity, message_key, if(rank IS NULL OR severity = 'error', message, '')
 ORDER BY severity, min(rank) NULLS FIRST, message
@@ -57,3 +58,5 @@ SELECT
 SELECT
   EXISTS (SELECT step FROM base.probe_calls INTERSECT SELECT step FROM new.probe_calls) AS step,
   EXISTS (SELECT rank FROM base.probe_calls INTERSECT SELECT rank FROM new.probe_calls) AS rank
+-- name: first_gap needs input_gaps
+FROM input_gaps LIMIT 1

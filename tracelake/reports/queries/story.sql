@@ -75,3 +75,5 @@ ORDER BY part = 'api', sum(total_ns) - usual_ns DESC
 -- name: longest_gap needs idle_gaps
 FROM idle_gaps WHERE rank = $rank AND ($step IS NULL OR step = $step) AND duration_ns > $notable_ns
 ORDER BY duration_ns DESC LIMIT 1
+-- name: gaps_of_rank needs input_gaps
+FROM input_gaps WHERE rank = $rank ORDER BY severity, message LIMIT 3

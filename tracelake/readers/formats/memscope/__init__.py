@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from tracelake.dumps.dump import Dump, Format
+from tracelake.dumps.dump import Dump, Format, Problem
 from tracelake.dumps.folder import Folder, InputFile, rank_in_name
 
 _NAMED = r"(memscope|leaks)_dump.*\.(csv|db)"
@@ -18,11 +18,13 @@ def _without_doubles(folder: Folder, files: list[InputFile]) -> list[InputFile]:
 
 
 def _by_device(folder: Folder) -> dict[str, list[InputFile]]:
+    """A numbered device whose folder is empty has lost its dump."""
     return {
         device.name[7:]: files
         for device in folder.folders_like(r"device_\w{1,9}")
         for dump in device.folders_like("dump")
         if (files := _without_doubles(dump, dump.files_like(_NAMED)))
+        or (device.name[7:].isdecimal() and not dump.files)
     }
 
 
@@ -32,7 +34,20 @@ def _find(folder: Folder) -> Iterator[Dump]:
     sizes = {int(name): sum(file.stamp.size for file in files[name]) for name in files if name.isdecimal()}
     device = max(sizes, key=lambda number: sizes[number], default=None)
     own = tuple(file for of_device in files.values() for file in of_device)
-    yield Dump(MEMSCOPE.name, folder.path, folder.path.rpartition("/")[0], own, process="memscope", device=device)
+    lost = tuple(
+        Problem("error", f"{folder.path}/device_{name}/dump".lstrip("/"), "unreadable", {"cause": "it is empty"})
+        for name in files
+        if not files[name]
+    )
+    yield Dump(
+        MEMSCOPE.name,
+        folder.path,
+        folder.path.rpartition("/")[0],
+        own,
+        process="memscope",
+        device=device,
+        problems=lost,
+    )
 
 
 def _has_header(folder: Folder, file: InputFile) -> bool:

@@ -9,7 +9,7 @@ from tracelake.dumps.dump import Dump, Format, Problem
 from tracelake.dumps.folder import Folder, InputFile
 
 _STEP = r"step(\d{1,9})"
-_PROCESS = r"rank(\d{0,9})|proc\d+"
+_PROCESS = r"rank(\d{0,9})|proc\d+|pid\d+"
 
 
 def _has_dump(folder: Folder) -> bool:
@@ -24,9 +24,8 @@ def _process_folders(folder: Folder) -> list[Folder]:
     """Those of a job. One step's or one rank's folder counts as a job unless the search came through the one above."""
     is_job_s_step = folder.parent is not None and _is_named(folder, _STEP)
     steps = folder.folders_like(_STEP) + ([] if is_job_s_step else [folder])
-    found = [
-        below for step in steps if any(map(_has_dump, processes := step.folders_like(_PROCESS))) for below in processes
-    ]
+    found = [below for step in steps for below in step.folders_like(_PROCESS)]
+    found = found if any(map(_has_dump, found)) else []
     is_step_s_process = folder.parent is not None and _is_named(folder, _PROCESS)
     is_alone = not is_step_s_process and folder.files_like(r"dump\.json")
     return found or (
@@ -68,7 +67,7 @@ def _find(job: Folder) -> Iterator[Dump]:
 
 MSPROBE = Format(
     "msprobe",
-    1,
+    2,
     lambda folder: bool(_process_folders(folder)),
     _find,
     f"{__name__}.read:read",

@@ -20,11 +20,14 @@ _ROLES = {"input": "input", "parameters": "parameter", "output": "output"}
 _PLACEHOLDERS = {
     r"(new_)?empty.*|numpy|__setitem__|setitem|resize_": r".*",
     r"batch_isend_irecv|new_.*|.*_like": r"input\..*",
+    # The seed and offset of its dropout.
+    r"npu_fusion_attention": r"output\.[45]",
     r"copy_|fill_|zero_|normal_|uniform_|random_|bernoulli_": r"input\.0",
 }
 _RECEIVING = {
     r"_?(all_gather|reduce_scatter|all_to_all).*|i?recv|scatter": r"input\.(0|output\w*|tensor_list)(\..*)?",
     r"i?recv|scatter": r"input\.tensor",
+    r"isend": r"output\.0",
     r"gather": r"input\.(1|gather_list)(\..*)?",
 }
 
@@ -48,6 +51,10 @@ class Call:
         return f"{self.api}.forward.{self.number}" if self.is_module else f"{self.api}.{self.number}.forward"
 
     @property
+    def function(self) -> str:
+        return self.api.rpartition(".")[2]
+
+    @property
     def path(self) -> str | None:
         """Of a module: what stands between `Module.` and its class."""
         return ".".join(self.api.split(".")[1:-1]) if self.is_module else None
@@ -56,7 +63,7 @@ class Call:
         """The kind of communication that it is, and a channel that is the same at its other ends."""
         if not _is_distributed(self.api) or self.direction != "forward":
             return None, None
-        function = self.api.rpartition(".")[2]
+        function = self.function
         if function in ("send", "isend"):
             peer = _argument(record, 1, "dst")
             return "send", None if peer is None else f"{rank}>{peer}"

@@ -12,6 +12,7 @@ from tracelake.readers.conversion.tables import polars_schema
 from tracelake.readers.files.json_file import SIZE_LIMIT_BYTES, as_integer, parse_object, read_whole
 from tracelake.readers.formats.msprobe.calls import Call, stacks_by_call
 from tracelake.readers.formats.msprobe.tensors import TensorFiles
+from tracelake.readers.formats.msprobe.unwritten import Unwritten
 
 _STATISTICS = ("Max", "Min", "Mean", "Norm")
 
@@ -61,14 +62,16 @@ def _calls(
         module = (Call.named(parent) if parent else call).path
         where: dict[str, Any] = {"position": position, "name": name, "module": module, "parent": parent}
         stack = stacks.get(name) or stacks.get(call.forward, {})
-        rows.append({**vars(call), **where, **stack, "exchange": exchange, "channel": channel})
+        overflowed = None if (flag := _number(record.get("is_nan"))) is None else flag != 0
+        rows.append({**vars(call), **where, **stack, "exchange": exchange, "channel": channel, "is_nan": overflowed})
     return rows
 
 
 def _tensors(records: Mapping[str, Any], rank: int | None, files: TensorFiles, folder: str) -> list[dict[str, Any]]:
-    rows = []
+    rows: list[dict[str, Any]] = []
+    unwritten = Unwritten()
     for position, (name, record) in enumerate(records.items()):
-        call = Call.named(name)
+        call, first = Call.named(name), len(rows)
         for slot, role, leaf in call.leaves(record):
             is_placeholder = call.is_placeholder(slot, record, rank)
             row = {"position": position, "slot": slot, "role": role, "is_placeholder": is_placeholder, **_facts(leaf)}
@@ -76,6 +79,8 @@ def _tensors(records: Mapping[str, Any], rank: int | None, files: TensorFiles, f
             if isinstance(file_name := leaf.get("data_name"), str) and file_name != "-1":
                 row["values_key"] = files.keep(folder, row, file_name)
             rows.append(row)
+        if call.direction == "forward":
+            unwritten.mark(call, rows[first:])
     return rows
 
 

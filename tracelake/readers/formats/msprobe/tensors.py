@@ -31,6 +31,7 @@ class TensorFiles:
     def __init__(self, conversion: Conversion) -> None:
         self._conversion = conversion
         self._files = set(conversion.files.names)
+        self._has_tensors = any("dump_tensor_data/" in name for name in self._files)
         self._kept: set[str] = set()
         self._room = RANK_LIMIT_ELEMENTS
 
@@ -38,7 +39,10 @@ class TensorFiles:
         """The key of the elements of a row of `probe_tensors`, or None with the reason among the problems."""
         stem = f"{folder}/dump_tensor_data/{file_name.rpartition('.')[0]}".removeprefix("./")
         name = next((stem + suffix for suffix in (".npy", ".pt") if stem + suffix in self._files), None)
-        if name is None or tensor["shape"] is None:
+        if name is None and self._has_tensors:
+            self._conversion.problems.count("error", "probe_tensors_unread", 1, "their files are missing")
+        elif name is None or tensor["shape"] is None:
+            # dump.json is often copied without the tensors, which are large.
             self._conversion.problems.count("warning", "probe_tensors_unread", 1, "their files are missing")
         elif math.prod(tensor["shape"]) > min(TENSOR_LIMIT_ELEMENTS, self._room):
             self._conversion.problems.count("warning", "probe_tensors_unread", 1, "they are past the limit of size")

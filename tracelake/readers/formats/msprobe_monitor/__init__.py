@@ -24,7 +24,7 @@ def _find(folder: Folder) -> Iterator[Dump]:
 
 MSPROBE_MONITOR = Format(
     "msprobe-monitor",
-    1,
+    2,
     lambda folder: bool(_files(folder)),
     _find,
     f"{__name__}.read:read",

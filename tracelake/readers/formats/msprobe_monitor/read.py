@@ -44,12 +44,22 @@ def _read_file(conversion: Conversion, name: str, file_kind: str) -> None:
 
     scope = optional("scope").str.to_lowercase().fill_null(file_kind).replace(_KINDS)
     side, is_activation = col("name").str.extract(_SIDE), col("kind").str.starts_with("activation")
+    # pandas saves NaN as an empty cell, and the monitor itself leaves none of a tensor's figures all empty.
+    figures = [key for key in statistics if key != "nans"]
+    is_blank = pl.all_horizontal(pl.lit(bool(figures)), *(col(key).is_null() for key in figures))
     # v1 fills the whole row with `nan` where a gradient does not exist, which is no fault.
-    exists = pl.all_horizontal(optional(key).str.to_lowercase().ne_missing("nan") for key in ("shape", "dtype", "nans"))
+    described = [col(key).str.to_lowercase() for key in ("shape", "dtype", "nans") if key in file.columns]
+    exists = ~pl.any_horizontal(
+        pl.lit(False), *(cell.eq_missing("nan") | (cell.is_null() & is_blank) for cell in described)
+    )
     position = 0
     for cells in file.blocks():
         present = cells.with_row_index("position", position).filter(exists)
         position += cells.height
+        conversion.problems.count("warning", "monitor_blank_rows", present.filter(is_blank).height, "NaN")
+        present = present.with_columns(
+            pl.when(is_blank).then(pl.lit("NaN")).otherwise(key).alias(key) for key in figures
+        )
         rows = present.select(
             "position",
             *(file.decimal_text(key).cast(pl.Float64, strict=False) for key in statistics),
@@ -61,7 +71,7 @@ def _read_file(conversion: Conversion, name: str, file_kind: str) -> None:
         )
         for key in statistics:
             conversion.problems.count(
-                "warning", "cells_not_numbers", rows[key].null_count() - present[key].null_count(), key
+                "error", "cells_not_numbers", rows[key].null_count() - present[key].null_count(), key
             )
         of_parameter = col("name").str.replace(r"\.exp_avg(_sq)?$", "").str.replace(r"\.?[^.]*$", "")
         rows = rows.with_columns(

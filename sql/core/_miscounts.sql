@@ -4,7 +4,7 @@
 -- Feeds: noticed_problems
 --
 -- The summaries leave some rows out, so only what they list is compared. Kernels that fall short of the summary's
--- computing time are in `_disagreements`.
+-- computing time are in `_short_steps`.
 WITH listed_types AS (
   SELECT rank, name AS op_type, sum(calls) AS calls, sum(total_ns) AS total_ns
   FROM reported_totals

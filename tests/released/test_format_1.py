@@ -3,9 +3,11 @@
 import json
 
 import polars as pl
+import pytest
 from polars.testing import assert_frame_equal
 from support import listing, rows, run, tracelake
 
+from tracelake import open as open_lake
 from tracelake.lake.lake import Lake
 from tracelake.lake.query import Session
 
@@ -29,6 +31,28 @@ def test_every_table_has_the_rows_that_were_stored_and_reading_changes_nothing(r
     for command in (["verify"], ["runs"], ["tables"], ["history", "train"], ["diff", "train"], ["gc", "--dry-run"]):
         tracelake(*command, "--lake", lake)
     assert listing(lake) == before
+
+
+def test_reports_need_no_rebuild_and_say_what_they_would_after_one(released, rebuilt):
+    lake = released / "lake"
+    before = listing(lake)
+    old, new = (open_lake(each).run("train") for each in (lake, rebuilt))
+    with pytest.warns(UserWarning, match="earlier release") as caught:
+        assert old.explain().startswith("Rank 2 holds the job back")
+        assert old.explain(rank=1) == new.explain(rank=1)
+        assert old.findings().equals(new.findings())
+        assert old.whatif(kernels=0.5, ranks=[2]) == new.whatif(kernels=0.5, ranks=[2])
+        old.report(released / "train.html")
+    # A figure that is left out would warn too, and so would a rebuilt run that is taken for an old one.
+    assert len(caught) == 1
+    assert listing(lake) == before
+
+
+def test_an_old_version_is_compared_with_a_new_one_and_exported(rebuilt, tmp_path):
+    result = tracelake("compare", "train@2", "train", "--fail-above", 1, "--format", "json", "--lake", rebuilt)
+    assert json.loads(result.stdout)["summary"][0]["change"] == 0
+    tracelake("export", "train@2", "--to", "msprof-analyze", "-o", tmp_path, "--lake", rebuilt)
+    assert list(tmp_path.rglob("cluster_analysis.db"))
 
 
 def test_it_rebuilds_from_the_lake_alone(rebuilt):

@@ -12,6 +12,7 @@ import polars as pl
 
 from tracelake.api.building import BuildOptions, versions_of
 from tracelake.api.reading import Location, Run, lake_location
+from tracelake.build.preview import up_to_date
 from tracelake.build.runs import errors_of
 from tracelake.errors import MissingRowsWarning, PartialInputWarning, TracelakeError, UsageError
 from tracelake.exports.files import check_output, write_text
@@ -102,6 +103,7 @@ def compare(
     for error in dict.fromkeys(errors):
         warnings.warn(error, PartialInputWarning, stacklevel=2)
     first, second = (one.manifest if isinstance(one, Run) else found.pop(0) for one in (base, new))
+    opened, (first, second) = up_to_date(opened, first, second)
     kinds = {run_kind(opened, first), run_kind(opened, second)}
     sides = Side(first, base_ranks, base_step), Side(second, new_ranks, new_step)
     with PairSession(opened, *sides, options.choices.applied_to(second.settings).values) as pair:

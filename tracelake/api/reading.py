@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -77,9 +78,11 @@ class OpenLake:
             return Session(self.lake, at, only_query=query)
         if not (base and new) or at:
             raise UsageError("give both the base and the new run, each as RUN[@VERSION], and no other versions")
+        from tracelake.build.preview import up_to_date
         from tracelake.lake.pairs import PairSession, Side
 
-        return PairSession(self.lake, Side(self.run(base).manifest), Side(self.run(new).manifest))
+        lake, (first, second) = up_to_date(self.lake, self.run(base).manifest, self.run(new).manifest)
+        return PairSession(lake, Side(first), Side(second))
 
 
 @dataclass(frozen=True, repr=False)
@@ -100,11 +103,19 @@ class Run:
     def version(self) -> int:
         return self.manifest.number
 
+    @cached_property
+    def current(self) -> "Run":
+        """What reports read: this, unless it is from an earlier release and lacks tables. Queries read it as stored."""
+        from tracelake.build.preview import up_to_date
+
+        lake, [manifest] = up_to_date(self.lake, self.manifest)
+        return Run(lake, manifest)
+
     @property
     def verdict(self) -> str | None:
         """As in `run_health`; None if that table could not be built."""
-        with self.summary() as summary:
-            return next((row["verdict"] for row in summary.session.table("run_health")), None)
+        with self._session() as session:
+            return next((row["verdict"] for row in session.table("run_health")), None)
 
     @property
     def is_whole(self) -> bool:
@@ -118,9 +129,9 @@ class Run:
 
     def table(self, name: str) -> "pl.DataFrame":
         """This run's rows. Those of a table over all runs, such as `run_trends`, still take the others into account."""
-        with self.summary() as summary:
-            if name in self.manifest.tables or summary.session.catalog.scope(name) != "lake":
-                return summary.session.frame(f"FROM {identifier(name)}")
+        with self._session() as session:
+            if name in self.manifest.tables or session.catalog.scope(name) != "lake":
+                return session.frame(f"FROM {identifier(name)}")
         return OpenLake(self.lake).sql(f"FROM {identifier(name)}").filter(run=self.name)
 
     def explain(self, *, rank: int | None = None, step: int | None = None, language: str = "en") -> str:
@@ -163,8 +174,6 @@ class Run:
 
         change = Change(kernels, op_types or {}, host, transfers, ranks)
         with self.summary() as summary:
-            if "_nodes" not in self.manifest.tables:
-                raise UsageError(f"{self.name} has no execution graph yet. Run `tracelake rebuild {self.name}` first")
             if not (bases := summary.rows("graph_basis")):
                 raise UsageError(f"{self.name} holds no work on a device, so there is nothing to predict")
             for table in TABLES:
@@ -186,7 +195,7 @@ class Run:
         file = Path(path or ".").expanduser()
         file = file / f"{self.name}.html" if file.is_dir() else file
         check_output(file, self.lake, self.manifest)
-        return write_text(run_page(self.lake, self.manifest, language, ranks=ranks, steps=steps), file)
+        return write_text(run_page(self.current.lake, self.current.manifest, language, ranks=ranks, steps=steps), file)
 
     @contextmanager
     def summary(self, language: str = "en", lake_flag: str = "") -> Iterator["Summary"]:
@@ -195,8 +204,11 @@ class Run:
 
         if language not in LANGUAGES:
             raise UsageError(f"the language is one of {', '.join(LANGUAGES)}, not {language!r}")
-        with Session(self.lake, {self.name: self.version}) as session:
-            yield Summary(session, self.manifest, language, lake_flag)
+        with self.current._session() as session:
+            yield Summary(session, self.current.manifest, language, lake_flag)
+
+    def _session(self) -> Session:
+        return Session(self.lake, {self.name: self.version})
 
 
 def list_tables(catalog: "Catalog", versions: Sequence[Version]) -> list[dict[str, Any]]:

@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from tracelake.api.reading import run_and_version
+from tracelake.build.preview import up_to_date
 from tracelake.build.runs import errors_of
 from tracelake.cli.options import PARTLY_READ, WholeNumber, lake_option, memory_option, rank_list
 from tracelake.cli.output import print_errors, print_written
@@ -49,6 +50,7 @@ def command(
     lake = Lake(location)
     version = lake.version(*run_and_version(run))
     check_output(output, lake, version)
+    lake, [version] = up_to_date(lake, version)
     for file in exporter(target)(lake, version, output, **chosen):
         print_written(file)
     if errors := errors_of(lake, version):

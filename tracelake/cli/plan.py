@@ -157,7 +157,7 @@ def _profile(source: str, location: str, shape: dict[str, int], profiled: str | 
     lake = tracelake.open(location)
     if source not in lake.runs():
         raise UsageError(f"{source} is neither a Tinker folder nor a run in the lake.{suggest(source, lake.runs())}")
-    run = lake.run(source)
+    run = lake.run(source).current
     measured = read_run(run.sql, source, shape["num_layers"], _settings(profiled or ""))
     profile = calibrate(measured, Shape(**shape), devices_per_node=devices_per_node)
     return replace(profile, problems=(*profile.problems, *errors_of(run.lake, run.manifest)))

@@ -1,4 +1,4 @@
-"""Folders under TMPDIR for unpacked archives. One whose process was killed is removed by the next that looks."""
+"""Folders under TMPDIR for unpacked archives and previews. One whose process was killed is removed by the next."""
 
 import fcntl
 import os

@@ -73,11 +73,7 @@ class SidesSession(Session):
         columns = self.catalog.types(name) | (table.columns if table else {})
         rows = select_from(self.lake.store, [table], columns) if table else no_rows(columns)
         if table is None and name not in self.catalog.schemas:
-            if self.catalog.models[name].subject != "core":
-                raise ModelError(f"{run} was built before there was a table {name}. Run `tracelake rebuild {run}`")
-            rows = f"FROM {identifier(alias := f'{name} of {run}@{side.version.number}')}"
-            with Session(self.lake, {run: side.version.number}) as alone:
-                self.connection.register(alias, alone.frame(f"FROM {name}"))
+            raise ModelError(f"{run} was built before there was a table {name}. Run `tracelake rebuild {run}`")
         if table and table.error:
             raise ModelError(f"{name} could not be built for {run}: {table.error}")
         conditions = ["true"]

@@ -114,10 +114,6 @@ class Session(Executor):
         model = self.catalog.models.get(name)
         if name in self.catalog.unions or (model and not model.is_stored):
             return None
-        # Every report reads the basic facts, so a run from before one of them gets it computed.
-        if model and model.subject == "core" and not held and len(self.versions) == 1:
-            self.run = self.versions[0].run
-            return None
         for run, table in held.items():
             if table.error:
                 warnings.warn(f"{name} has no rows for {run}: {table.error}", MissingRowsWarning, stacklevel=2)

@@ -123,6 +123,16 @@ def test_verify_finds_and_mends_what_a_power_cut_emptied(copied, pattern):
     assert pl.read_parquet(copied / "tables/slow_links/**/*.parquet").is_empty()
 
 
+def test_a_run_outlives_its_only_manifest(copied):
+    kernels = rows(copied, "SELECT rank, count(*) FROM kernels GROUP BY ALL ORDER BY ALL")
+    put(copied / "runs/job/versions/000001.json", "")
+    tracelake("verify", "--repair", "--lake", copied, status=3)
+    for command in ("gc", "verify"):
+        tracelake(command, "--lake", copied)
+    assert rows(copied, "SELECT rank, count(*) FROM kernels GROUP BY ALL ORDER BY ALL") == kernels
+    assert pl.read_parquet(copied / "tables/kernels/**/*.parquet").height == sum(count for _, count in kernels)
+
+
 def test_a_lake_without_runs_gets_its_marker_back_too(copied):
     tracelake("drop", "job", "--lake", copied)
     (copied / "lake.json").unlink()

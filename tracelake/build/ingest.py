@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
 from tracelake.build.convert import Task, convert, record_death
 from tracelake.build.identity import pair
@@ -84,6 +85,17 @@ def ingest(
     return Ingested(in_order, _tables(in_order, previous, sizes), converted, tuple(kept), tuple(unread), is_in_doubt)
 
 
+def from_receipts(lake: Lake, run: str, sizes: Mapping[str, int]) -> Ingested:
+    """What the lake still holds of a run that has no manifest: of each rank, the reading with most rows."""
+    ranks = []
+    for name in lake.store.names(receipts_folder(run)):
+        if (receipt := _usable_receipt(lake, run, name, sizes)) and receipt.origin:
+            ranks.append(Rank(receipt.part, receipt.origin, receipt.pieces))
+    ranks.sort(key=lambda rank: (rank.part.rank, sum(f.rows for piece in rank.pieces.values() for f in piece.files)))
+    richest = tuple({rank.part.rank: rank for rank in ranks}.values())
+    return Ingested(richest, _tables(richest, None, sizes), 0, (), (), is_in_doubt=False)
+
+
 def _plan(
     lake: Lake,
     run: str,
@@ -97,12 +109,7 @@ def _plan(
     for name in lake.store.names(receipts_folder(run)):
         names[name.partition("-")[0]].append(name)
 
-    def usable(name: str) -> Receipt | None:
-        with suppress(LakeError):
-            receipt = lake.record(f"{receipts_folder(run)}/{name}", Receipt)
-            return receipt if receipt and _is_usable(receipt, sizes) else None
-        return None
-
+    usable = partial(_usable_receipt, lake, run, sizes=sizes)
     held: dict[int | None, list[tuple[str, Piece]]] = defaultdict(list)
     for name, table in previous.tables.items() if previous else ():
         for piece in table.pieces:
@@ -143,6 +150,13 @@ def _has_the_files_of(old: Part, lake: Lake, run: str, capture: Capture, dump: D
     task = Task(lake, run, capture.store, dump, Part(old.rank, old.path, old.reader, old.reader_version, ""), "")
     files = (now.origin.files.get(name) for name in inputs_of(dump))
     return task.key([file.checksum if file else None for file in files]) == old.key
+
+
+def _usable_receipt(lake: Lake, run: str, name: str, sizes: Mapping[str, int]) -> Receipt | None:
+    with suppress(LakeError):
+        receipt = lake.record(f"{receipts_folder(run)}/{name}", Receipt)
+        return receipt if receipt and _is_usable(receipt, sizes) else None
+    return None
 
 
 def _is_usable(receipt: Receipt, sizes: Mapping[str, int]) -> bool:

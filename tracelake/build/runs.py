@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from tracelake.build.derive import Derivation
 from tracelake.build.hosts import with_hosts
 from tracelake.build.identity import Recogniser, pair, renumbered
-from tracelake.build.ingest import Progress, ingest
+from tracelake.build.ingest import Progress, from_receipts, ingest
 from tracelake.build.naming import Namer, check_name, default_name, distinct_name
 from tracelake.build.settings import Choices
 from tracelake.build.workers import Workers
@@ -106,6 +106,17 @@ class Builder:
             dumps = tuple(dump for index, dump in enumerate(capture.dumps) if index not in back)
             capture = dataclasses.replace(capture, dumps=dumps)
         return capture, source.origins[: len(previous.parts)], tuple(dropped.values())
+
+    def recover(self, name: str) -> Outcome | None:
+        """For a run whose only manifest was lost. Its dumps may be gone, and `gc` would clear its files away."""
+        with self.lake.writing(name):
+            source, sizes = self.lake.claim(name), self.lake.sizes(name)
+            found = from_receipts(self.lake, name, sizes)
+            if self.lake.version_numbers(name) or not source or not found.tables["ranks"].rows:
+                return None
+            parts, origins = tuple(rank.part for rank in found.ranks), tuple(rank.origin for rank in found.ranks)
+            draft = Version(name, 0, "", source.location, parts, found.tables, origins=origins)
+            return self._finish(draft, None, sizes, 0)
 
     def rebuild(self, name: str, *, without: Collection[int] = ()) -> Outcome:
         """Build what is stale from the lake alone, after dropping the ranks in `without`."""

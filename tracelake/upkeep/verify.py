@@ -70,7 +70,7 @@ class Verifier:
         """Set damaged files aside, so that the next build makes them anew instead of reusing them; mend the rest."""
         if any(damage.fault == "unreadable" for damage in found):
             return
-        store = self.lake.store
+        store, numbers = self.lake.store, self.lake.version_numbers(run)
         with self.lake.writing(run):
             for path in (damage.path for damage in found if damage.fault == "damaged"):
                 if path.startswith(("tables/", "empty/")):
@@ -82,6 +82,11 @@ class Verifier:
             if versions := self._versions(run)[0]:
                 store.create(source_path(run), msgspec.json.encode(Source.of(versions[-1])))
                 refresh_view(self.lake, versions[-1], *versions)
+        # The receipts behind several versions may be of several captures.
+        if len(numbers) == 1 and not versions:
+            from tracelake.build.runs import Builder
+
+            Builder(self.lake).recover(run)
 
     def _versions(self, run: str) -> tuple[list[Version], list[Damage]]:
         versions, found = [], []

@@ -156,3 +156,22 @@ def test_a_dumps_file_that_is_a_link_is_not_written_through(job, tmp_path):
     link.symlink_to(link.rename(tmp_path / "stored.csv"))
     with pytest.raises(UsageError, match="never written to"):
         check_outside(link, str(job))
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        "https://bucket.example/x?AccessKeyId=a&Expires=1&Signature=MADEUP",
+        "https://bucket.example/x?X-Amz-Signature=MADEUP&part=1",
+        "https://chat.example/open-apis/bot/v2/hook/MADEUP",
+        "mysql://bot:p@MADEUP@db.example/x",
+        "-----BEGIN RSA PRIVATE KEY-----\nabc\nMADEUP\n-----END RSA PRIVATE KEY-----",
+        [{"name": "HF_TOKEN", "value": "MADEUP"}],
+        {"hub_token_value": "MADEUP", "bearer": "MADEUP"},
+    ],
+)
+def test_a_secret_is_known_by_its_form_or_its_label_too(value):
+    kept = {"signature": "f(x)", "env": [{"name": "RANK", "value": "3"}]}
+    cleaned = without_secrets({"setting": value, **kept})
+    assert "MADEUP" not in str(cleaned.pop("setting"))
+    assert cleaned == kept

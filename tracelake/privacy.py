@@ -10,9 +10,9 @@ HIDDEN = "<hidden>"
 # Matched against a name whose words are joined by `_`. A model has tokens too, and a data set has keys.
 _SECRET_NAME = re.compile(
     r"(^|_)(\w*(password|passwd|secret|apikey)s?|passphrase|credentials?|authorization|cookies?|webhook|dsn)(_|$)"
-    r"|_(pwd|pass|pat)$|(^|_)(auth|ak|sk)$|(^|_)(api|access|private)_?keys?(_|$)"
+    r"|_(pwd|pass|pat)$|(^|_)(auth|ak|sk|bearer)$|(^|_)(api|access|private)_?keys?(_|$)"
 )
-_TOKEN_OR_KEY = re.compile(r"(token|(^|_)key)(_\d+)?$")
+_TOKEN_OR_KEY = re.compile(r"(token|(^|_)key)(_(\d+|value|str))?$")
 _OF_A_MODEL = re.compile(
     r"(^|_)(bos|eos|eod|pad|unk|sep|cls|mask|stop|start|end|image|video|special|per|first|next"
     r"|json|text|input|output|label|prompt|response|answer|fn|sort|group|cache)_(token|key)$"
@@ -23,7 +23,10 @@ _PAIR = re.compile(
     r"""(?=("[^"]*"|'[^']*'|(?!--)(?:Bearer |Basic )?[^\s&]+))"""
 )
 _SECRET_VALUE = re.compile(
-    r"(?<=://)[^/@\s]+(?=@)|\b(hf_|gh[pousr]_|github_pat_|glpat-|sk-|xox[abp]-)[\w-]{20,}|\bAKIA[A-Z0-9]{16}\b"
+    r"(?<=://)[^/\s]+(?=@)|\b(hf_|gh[pousr]_|github_pat_|glpat-|sk-|xox[abp]-)[\w-]{20,}|\bAKIA[A-Z0-9]{16}\b"
+    # A signed address, a chat robot's address, and a private key.
+    r"|(?i:(?<=[?&-]signature=)|(?<=[?&]sig=))[^\s&]+|((?<=/bot/v2/hook/)|(?<=hooks\.slack\.com/))[\w/-]+"
+    r"|-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[^-]*"
 )
 _HOME = r"""(?:(?:/[\w.-]+){0,3}/(?:home\d*|Users)/|[A-Za-z]:\\+Users\\+)[^/\\\s"'<>(),;:]+"""
 
@@ -33,7 +36,9 @@ def without_secrets(value: Any, name: str = "") -> Any:
     if _is_secret(name, value):
         return HIDDEN
     if isinstance(value, dict):
-        return {key: without_secrets(item, key) for key, item in value.items()}
+        # Kubernetes lists variables as {"name": ..., "value": ...}.
+        label = value["name"] if isinstance(value.get("name"), str) else "value"
+        return {key: without_secrets(item, label if key == "value" else key) for key, item in value.items()}
     if isinstance(value, list):
         flags = (item if isinstance(item, str) and re.fullmatch(r"--[\w.-]+", item) else "" for item in ["", *value])
         return [without_secrets(item, flag) for flag, item in zip(flags, value, strict=False)]

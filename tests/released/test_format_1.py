@@ -48,11 +48,13 @@ def test_reports_need_no_rebuild_and_say_what_they_would_after_one(released, reb
     assert listing(lake) == before
 
 
-def test_an_old_version_is_compared_with_a_new_one_and_exported(rebuilt, tmp_path):
-    result = tracelake("compare", "train@2", "train", "--fail-above", 1, "--format", "json", "--lake", rebuilt)
+def test_an_old_run_is_compared_with_a_new_one_and_exported(released):
+    lake = released / "lake"
+    run(released / "dumps/train", lake, "--name", "again")
+    result = tracelake("compare", "train", "again", "--fail-above", 1, "--format", "json", "--lake", lake)
     assert json.loads(result.stdout)["summary"][0]["change"] == 0
-    tracelake("export", "train@2", "--to", "msprof-analyze", "-o", tmp_path, "--lake", rebuilt)
-    assert list(tmp_path.rglob("cluster_analysis.db"))
+    tracelake("export", "train", "--to", "msprof-analyze", "-o", released / "out", "--lake", lake)
+    assert list(released.rglob("cluster_analysis.db"))
 
 
 def test_it_rebuilds_from_the_lake_alone(rebuilt):

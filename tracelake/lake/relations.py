@@ -10,12 +10,14 @@ from tracelake.storage import Store
 def select_from(
     store: Store,
     tables: Sequence[Table],
-    more_columns: Mapping[str, str] | None = None,
+    declared: Mapping[str, str] | None = None,
     locate: Callable[[str], str] | None = None,
 ) -> str:
-    """One query over the same table of several runs. A column that some of them lack is NULL there."""
-    columns = {name: kind for table in reversed(tables) for name, kind in table.columns.items()}
-    columns |= {name: kind for name, kind in (more_columns or {}).items() if name not in columns}
+    """One query over the same table of several runs. A column that some of them lack is NULL there.
+
+    The `declared` columns come first and in their order, since a union of two runs' tables may go by position.
+    """
+    columns = dict(declared or {}) | {name: kind for table in reversed(tables) for name, kind in table.columns.items()}
     alike: dict[tuple[tuple[str, str], ...], list[str]] = {}
     for table in tables:
         if table.files:
@@ -26,7 +28,7 @@ def select_from(
         _scan(map(locate or store.address, paths), (name for name, _ in shape), by_run)
         for shape, paths in alike.items()
     ]
-    if len(alike) != 1 or len(next(iter(alike))) < len(columns):
+    if len(alike) != 1 or [name for name, _ in next(iter(alike))] != list(columns):
         queries.insert(0, no_rows(columns))
     return " UNION ALL BY NAME ".join(queries)
 

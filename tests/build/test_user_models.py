@@ -43,6 +43,7 @@ def test_stored_models_that_no_longer_work_stop_no_command(lake):
     assert rows(lake, "SELECT count(*) > 0 FROM findings WHERE rule = 'harmless'") == [(True,)]
     for command in ("tables", "describe harmless", "lineage step_times", "compare job job", "diff job --table layout"):
         tracelake(*command.split(), "--lake", lake)
+    tracelake("export", "job", "--to", "xlsx", "-o", lake.with_name("job.xlsx"), "--lake", lake)
     assert "no table renamed_since" in tracelake("sql", "FROM lost_table", "--lake", lake).stderr
 
 

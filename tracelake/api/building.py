@@ -13,7 +13,7 @@ from tracelake.api.reading import Location, Run, lake_location, run_and_version
 from tracelake.build.hosts import read_hosts
 from tracelake.build.ingest import Progress
 from tracelake.build.naming import default_name
-from tracelake.build.runs import Builder, Outcome, errors_of, find_dumps, lake_for, name_captures
+from tracelake.build.runs import Builder, Outcome, errors_of, find_dumps, lake_for, name_captures, users_errors
 from tracelake.build.settings import Choices
 from tracelake.build.workers import Workers
 from tracelake.dumps.discovery import Found
@@ -130,7 +130,8 @@ def versions_of(
     versions = [outcomes[s].version if s in outcomes else lake.version(*run_and_version(s)) for s in subjects]
     named = [version for subject, version in zip(subjects, versions, strict=True) if subject not in outcomes]
     errors = [*(outcome.errors for outcome in outcomes.values()), *(errors_of(lake, version) for version in named)]
-    return lake, versions, list(dict.fromkeys(chain(*errors)))
+    of_users = {error for version in versions for error in users_errors(version)}
+    return lake, versions, [error for error in dict.fromkeys(chain(*errors)) if error not in of_users]
 
 
 def run_newest(builder: Builder, found: Found) -> Outcome:

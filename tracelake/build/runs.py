@@ -16,6 +16,7 @@ from tracelake.build.ingest import Progress, from_receipts, ingest
 from tracelake.build.naming import Namer, check_name, default_name, distinct_name
 from tracelake.build.settings import Choices
 from tracelake.build.workers import Workers
+from tracelake.catalog.graph import load_catalog
 from tracelake.catalog.schemas import schemas
 from tracelake.dumps.captures import Capture, find_captures
 from tracelake.dumps.discovery import Found, discover
@@ -144,7 +145,7 @@ class Builder:
         version = self.lake.publish(replace(draft, tables=derivation.tables))
         refresh_view(self.lake, version, previous or version)
         reused, built = len(draft.parts) - converted, frozenset(derivation.built)
-        return Outcome(version, converted, reused, built, errors_of(self.lake, version))
+        return Outcome(version, converted, reused, built, (*errors_of(self.lake, version), *users_errors(version)))
 
 
 def _without(draft: Version, ranks: set[int]) -> Version:
@@ -188,8 +189,19 @@ def errors_of(lake: Lake, version: Version) -> tuple[str, ...]:
         *(error for part in version.parts for error in part.errors),
         *(f"rank {gap['rank']}: {gap['message']}" for gap in shown),
         *(f"{note.path}: {render(note.key, note.arguments)}" for note in version.notes if note.severity == "error"),
-        *(f"{name} could not be built: {table.error}" for name, table in version.tables.items() if table.error),
+        *_unbuilt(version, of_users=False),
     )
+
+
+def users_errors(version: Version) -> list[str]:
+    """Of the user's own models. They count for a build, but cost a comparison, an export or a plan nothing."""
+    return _unbuilt(version, of_users=True)
+
+
+def _unbuilt(version: Version, *, of_users: bool) -> list[str]:
+    failed = ((name, table.error) for name, table in version.tables.items() if table.error)
+    own = ((name, error) for name, error in failed if (name not in load_catalog().models) == of_users)
+    return [f"{name} could not be built: {error}" for name, error in own]
 
 
 def find_dumps(dumps: str | os.PathLike[str], lake: str | os.PathLike[str]) -> Found:

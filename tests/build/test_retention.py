@@ -54,6 +54,15 @@ def test_a_file_that_is_damaged_for_a_while_keeps_its_rows(traced, tmp_path, lak
     assert run(job, lake)[0]["version"] == 1
 
 
+def test_a_table_that_is_cut_between_two_rows_keeps_the_rest(job, lake):
+    run(job, lake)
+    before, path = contents(lake), folder_of(job, 1) / "ASCEND_PROFILER_OUTPUT/kernel_details.csv"
+    path.write_text("".join(path.read_text().splitlines(keepends=True)[:5]))
+    for _ in range(2):
+        assert "keeps what was read of rank 1" in backfill(job, lake).stderr
+        assert contents(lake)["kernels"] == before["kernels"]
+
+
 def test_a_mended_file_is_read_beside_the_rows_of_a_deleted_one(traced, tmp_path, lake):
     job = copy(traced, tmp_path / "job")
     run(job, tmp_path / "whole")

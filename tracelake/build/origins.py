@@ -55,6 +55,11 @@ def lost_files(old: Origin, new: Origin) -> list[str]:
     ]
 
 
+def has_shrunk(old: Origin, new: Origin) -> bool:
+    """A table that is cut at the end of a row reads without an error."""
+    return any(was.is_telling and new.files.get(name, was).size < was.size for name, was in old.files.items())
+
+
 def changed_files(old: Origin, new: Origin) -> list[str]:
     """Those that were added, too."""
     return [

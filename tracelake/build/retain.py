@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from tracelake.build.origins import changed_files, lost_files
+from tracelake.build.origins import changed_files, has_shrunk, lost_files
 from tracelake.catalog.schemas import schemas
 from tracelake.errors import LakeError
 from tracelake.fingerprints import fingerprint
@@ -165,7 +165,7 @@ class Retainer:
 
 def _may_have_lost_rows(old: Rank, new: Rank) -> bool:
     """Otherwise all that differs was meant: a file was mended, or is now read better."""
-    if old.part.key.endswith(_MIXED) or lost_files(old.origin, new.origin):
+    if old.part.key.endswith(_MIXED) or lost_files(old.origin, new.origin) or has_shrunk(old.origin, new.origin):
         return True
     has_new_errors = bool(set(new.part.errors) - set(old.part.errors))
     if not old.origin.files:

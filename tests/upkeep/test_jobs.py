@@ -6,7 +6,7 @@ import shutil
 import pytest
 from invented import prof, put, summary
 from lake_users import backfill, capture_again, folder_of, held, probe, sense
-from support import run
+from support import run, tracelake
 
 pytestmark = pytest.mark.usefixtures("no_models")
 ALL = [0, 1, 2, 3]
@@ -26,6 +26,7 @@ def root(template, tmp_path_factory):
     for rank in range(2):
         pack(folder_of(job, rank), root / "packed" / "xy"[rank])
         pack(folder_of(job, rank), root / f"packed-hosts/node{rank}/prof")
+        pack(folder_of(job, rank), root / f"packed-apart/{'xy'[rank]}/prof")
         capture_again(job, root / f"deep/node{rank}/prof", 0, [rank])
         prof(root / f"msprof/host-{'ab'[rank]}", rank=rank, exports={"op_summary.csv": summary((0, "mm", 1, 1))})
         (root / f"bare/rank{rank}").mkdir(parents=True)
@@ -34,6 +35,7 @@ def root(template, tmp_path_factory):
     capture_again(job, root / "deep/node0/prof", 0, [2])
     probe(root / "accuracy", 1, ranks=(0, 1), steps=(0, 1))
     put(root / "accuracy/step0/rank0/construct.json", "{}" + " " * 3000)
+    put(root / "train-2/lake.json", '{"depth": 3}')
     for name in ("logs/loss.csv", "logs/old/metrics.db", "logs/rank0.json", "train-1/logs/loss.csv"):
         put(root / name, "step,loss\n1,2\n")
     return root
@@ -45,7 +47,7 @@ def test_no_job_is_missed_or_multiplied(root, lake, make):
     runs = held(lake)
     [gbk] = [name for name in runs if name.startswith("gbk")]
     singles = ("train-1", "train-2", "linked", "lone-before", "lone-after", gbk)
-    pairs = ("packed", "packed-hosts", "msprof", "bare", "accuracy")
+    pairs = ("packed", "packed-hosts", "packed-apart", "msprof", "bare", "accuracy")
     assert runs == {name: [0] for name in singles} | {name: [0, 1] for name in pairs} | {"deep": [0, 1, 2]}
     assert make is not sense or sorted(started) == sorted(runs)
 
@@ -59,6 +61,13 @@ def test_archives_side_by_side_may_be_several_jobs(job, tmp_path, lake, follow):
     pack(put(tmp_path / "logs/loss.txt", "1").parent, root / "logs")
     follow(root, lake)
     assert held(lake) == {"team-a": ALL, "team-b": ALL, "team-c": ALL}
+
+
+def test_one_of_several_archives_can_be_picked_by_its_name(template, tmp_path, lake):
+    for name in "ab":
+        pack(folder_of(template / "job", 0), tmp_path / "root/team" / name)
+    tracelake("backfill", tmp_path / "root", "--match", "team-b", "--lake", lake, "--workers", 1)
+    assert held(lake) == {"team-b": [0]}
 
 
 @pytest.mark.parametrize("follow", [backfill, sense])

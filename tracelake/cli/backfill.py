@@ -1,5 +1,6 @@
 from datetime import UTC, datetime, timedelta
 from fnmatch import fnmatchcase
+from functools import partial
 
 import click
 
@@ -12,7 +13,7 @@ from tracelake.dumps.captures import Capture
 from tracelake.errors import TracelakeError, UsageError, is_transient
 from tracelake.lake.lake import Lake
 from tracelake.messages import render
-from tracelake.upkeep.jobs import Root
+from tracelake.upkeep.jobs import JobFolder, Root
 from tracelake.upkeep.refresh import follow
 
 _DATE = click.DateTime(["%Y-%m-%d"])
@@ -45,18 +46,22 @@ def command(
     errors: list[Exception] = []
     dropped = 0
 
-    def is_selected(capture: Capture) -> bool:
-        return first <= _captured(capture) < last + timedelta(days=1)
+    def matches(*paths: str) -> bool:
+        texts = (text for path in paths for text in (jobs.name_of(path), path))
+        return not patterns or any(fnmatchcase(text, pattern) for text in texts for pattern in patterns)
+
+    def is_selected(job: JobFolder, capture: Capture) -> bool:
+        """Archives that are read together may each be a job."""
+        is_named = matches(job.path, job.archive_of(capture.job) or job.path)
+        return is_named and first <= _captured(capture) < last + timedelta(days=1)
 
     with options.builder(lake) as builder:
         for job in jobs.walk():
-            if patterns and not any(
-                fnmatchcase(text, pattern) for text in (job.name, job.path) for pattern in patterns
-            ):
+            if not matches(job.path, *(archive.path for archive in job.archives)):
                 continue
             try:
                 stamp = job.stamp()
-                captures = job.captures(lake, is_selected)
+                captures = job.captures(lake, partial(is_selected, job))
             except (TracelakeError, OSError) as error:
                 failures.append(f"{job.name}: {error}")
                 errors.append(error)

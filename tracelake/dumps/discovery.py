@@ -15,7 +15,6 @@ from tracelake.storage import LocalStore, Store, open_store, storable
 
 DEPTH_LIMIT = 64
 _SEEN_FILES = 50
-LAKE_MARKER = "lake.json"
 # Folders that people point at by mistake or habit, and that mean the dump around them.
 _INSIDE_A_DUMP = ("ascend_profiler_output", "mindstudio_profiler_output")
 _MOVING_NAME = re.compile(r"(?i)latest|current|newest|last")
@@ -65,6 +64,11 @@ def _start(location: str | os.PathLike[str]) -> tuple[Folder, str | None]:
     return Folder(open_store(above), name), file and f"{name}/{file}"
 
 
+def is_lake(folder: Folder) -> bool:
+    """A job may have a file of the marker's name too."""
+    return "lake.json" in folder.files and "runs" in folder.folders
+
+
 def names_below(folder: Folder, top: str) -> list[str]:
     """Of its subfolders and archives, less the links to what a search from the address `top` meets anyway."""
     entries: dict[str, Folder | InputFile] = {name: file for name, file in folder.files.items() if is_archive(name)}
@@ -109,7 +113,7 @@ class Search:
         """Finds the dumps that this folder is or directly holds. Gives the paths that are not to be searched."""
         taken: set[str] = set()
         try:
-            if LAKE_MARKER in folder.files:
+            if is_lake(folder):
                 return {folder.path}
             self.found.seen += islice(folder.files.values(), _SEEN_FILES - len(self.found.seen))
             for kind in self.formats:

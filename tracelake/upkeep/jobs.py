@@ -16,7 +16,7 @@ from itertools import groupby
 from tracelake.build.naming import Namer, default_name, distinct_name
 from tracelake.dumps.archive_store import is_archive
 from tracelake.dumps.captures import Capture, find_captures, find_jobs
-from tracelake.dumps.discovery import DEPTH_LIMIT, LAKE_MARKER, Found, Search, names_below
+from tracelake.dumps.discovery import DEPTH_LIMIT, Found, Search, is_lake, names_below
 from tracelake.dumps.folder import Folder, InputFile
 from tracelake.errors import UsageError
 from tracelake.fingerprints import fingerprint
@@ -166,7 +166,7 @@ class Root:
             return
         seen.add(real)
         try:
-            if LAKE_MARKER in folder.files:
+            if is_lake(folder):
                 return
             kinds = [kind for kind in FORMATS.values() if kind.is_in_job_folder or kind.stands_alone(folder)]
             kinds = [kind for kind in kinds if kind.recognises(folder)]
@@ -239,7 +239,7 @@ class Root:
         packed = [
             job
             for job, name in zip(archives, names, strict=True)
-            if (are_few and "/" not in name) or _NAMED_AS_A_PART.search(name.partition("/")[0])
+            if (are_few and name.count("/") < 2) or _NAMED_AS_A_PART.search(name.partition("/")[0])
         ]
         if len({job.path.removeprefix(f"{folder.path}/").partition("/")[0] for job in (*packed, *folders)}) < 2:
             return []

@@ -32,11 +32,11 @@ def test_only_what_changed_is_converted_and_each_change_is_a_version(job, lake, 
     before = listing(job)
     assert work(run(job, lake)) == (1, 4, 0)
     assert listing(job) == before
-    assert run(job, lake) == [{"run": "job", "version": 1, "ranks_converted": 0, "ranks_reused": 4, "models_built": 0}]
+    assert work(again := run(job, lake)) == (1, 0, 4) and again[0]["models_built"] == 0
 
     for path in job.rglob("*.*"):
         os.utime(path)
-    assert run(job, lake) == [{"run": "job", "version": 1, "ranks_converted": 0, "ranks_reused": 4, "models_built": 0}]
+    assert work(again := run(job, lake)) == (1, 0, 4) and again[0]["models_built"] == 0
 
     # The same size and the same time, as after `rsync -t`.
     kernels = next(rank_folder(job, 2).rglob("kernel_details.csv"))

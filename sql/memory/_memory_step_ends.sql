@@ -8,6 +8,9 @@ WITH ends AS (
 )
 
 SELECT
-  rank, process::BIGINT AS process, step, ended_at::BIGINT AS ended_at,
+  rank,
+  process::BIGINT AS process,  -- Process id; NULL in a profile.
+  step,
+  ended_at::BIGINT AS ended_at,
   row_number() OVER (PARTITION BY rank, process ORDER BY step, ended_at)::BIGINT AS turn
 FROM ends

@@ -83,7 +83,8 @@ def test_a_profile(profiles, name, data):
     with damaged(profiles, name, data) as runs:
         for run in runs:
             assert not run.sql("FROM problems WHERE message_key = 'model_failed'").rows()
-            assert (run.verdict, run.table("slow_ranks")["rank"].to_list()) in (("slow_rank", [2]), ("cannot_tell", []))
+            found = run.verdict, run.table("slow_ranks")["rank"].to_list()
+            assert found in (("slow_rank", [2]), ("cannot_tell", [])), (found, run.is_whole)
             changes = compared(run)
             assert changes is None or changes.is_slower_than(3) is not False
 

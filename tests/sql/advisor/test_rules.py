@@ -202,8 +202,12 @@ def test_a_rule_fires_and_its_near_miss_does_not(rule, firing, gain_ms, near_mis
 def test_every_rule_has_a_case_and_a_state_and_lacks_data_in_an_empty_run():
     checks = build("rule_checks", findings=(), rank_steps=(), collective_members=(), stage_loads=())
     assert {f"_rule_{row['rule']}" for row in checks} == RULES
-    # These two are tested with the dumps that they read.
-    assert RULES - {f"_rule_{case[0]}" for case in CASES} <= {"_rule_memory_leak", "_rule_training_anomaly"}
+    # These are tested with the dumps that they read.
+    assert RULES - {f"_rule_{case[0]}" for case in CASES} <= {
+        "_rule_memory_leak",
+        "_rule_memory_fragmentation",
+        "_rule_training_anomaly",
+    }
     assert {row["state"] for row in checks} == {"lacked_data"}
 
 

@@ -70,3 +70,9 @@ def test_steps_without_a_trace(torch_lake):
         "SELECT rank, step, peak_bytes FROM memory_steps WHERE run = 'torch-4rank-partial' AND pool = 'PTA' ORDER BY 1"
     )
     assert rows(torch_lake, query) == [(0, 13, 10_782_243_840), (2, 13, 11_343_561_216)]
+
+
+def test_fragmentation_is_a_finding_whose_remedy_is_not_already_in_use():
+    setting = {"rank": 0, "key": "ENV_VARIABLES.PYTORCH_NPU_ALLOC_CONF", "value": "expandable_segments:True"}
+    [claim] = build("_rule_memory_fragmentation", **profile([100] * 4, [200, 216, 232, 248], metadata=[setting]))
+    assert (claim["subject"], claim["action_key"]) == ("PTA", "fix_fragmentation_by_shapes")

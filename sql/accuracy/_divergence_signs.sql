@@ -42,9 +42,10 @@ flagged AS (
   LEFT JOIN jumps USING (rank, step, position)
 ),
 
--- Runs are often dumped at different steps, and the first divergence is that of the steps they share.
+-- Runs are often dumped for different lengths, and the first divergence is that of the part they share.
 gaps AS (
-  FROM comparison_gaps WHERE NOT regexp_matches(coalesce(path, ''), '(?i)(stack|construct)\.json$') AND message_key != 'compare_steps_unpaired'
+  FROM comparison_gaps WHERE NOT regexp_matches(coalesce(path, ''), '(?i)(stack|construct)\.json$')
+    AND message_key NOT IN ('compare_steps_unpaired', 'compare_ends_early')
 )
 
 SELECT

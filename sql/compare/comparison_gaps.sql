@@ -24,6 +24,19 @@ lone_steps AS (
   SELECT step, min(side) AS side FROM dumped, extents WHERE has_steps GROUP BY step HAVING count(DISTINCT side) = 1
 ),
 
+-- msProbe writes a whole file each time it flushes, so that of a process that died is sound, but stops short.
+tails AS (
+  SELECT 'new' AS side, base_rank AS rank, base_step AS step, max(base_position) - max(base_position) FILTER (name IS NOT NULL) AS calls
+  FROM _matched_calls WHERE base_name IS NOT NULL GROUP BY ALL
+  UNION ALL
+  SELECT 'base', rank, step, max(position) - max(position) FILTER (base_name IS NOT NULL)
+  FROM _matched_calls WHERE name IS NOT NULL GROUP BY ALL
+),
+
+early_ends AS (
+  FROM tails WHERE calls > 0 QUALIFY count(*) OVER (PARTITION BY rank, step) = 1
+),
+
 profiles AS (
   SELECT side, bool_and(step = -1) AS is_stepless, sum(weight * calls) AS kernels
   FROM _side_steps
@@ -49,6 +62,12 @@ gaps AS (
   SELECT 'base' AS side, rank, steps, path, severity, message_key, message_args FROM base.input_gaps
   UNION ALL
   SELECT 'new', rank, steps, path, severity, message_key, message_args FROM new.input_gaps
+  UNION ALL BY NAME
+  SELECT
+    side, rank, list(step ORDER BY step) AS steps, 'warning' AS severity, 'compare_ends_early' AS message_key,
+    json_object('steps', list(step), 'calls', sum(calls)::BIGINT)::VARCHAR AS message_args
+  FROM early_ends
+  GROUP BY side, rank
   UNION ALL BY NAME
   SELECT side, 'warning' AS severity, message_key, message_args::VARCHAR AS message_args FROM unpaired
 )

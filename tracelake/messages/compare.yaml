@@ -52,6 +52,9 @@ compare_ranks_unpaired:
 compare_steps_unpaired:
   en: Step {steps:ranges} could not be compared, as the other side lacks it.
   zh: 另一侧缺少迭代 {steps:ranges}，因此无法比对。
+compare_ends_early:
+  en: Step {steps:ranges} ends before the other side's last {calls:,} call(s), which could not be compared.
+  zh: 迭代 {steps:ranges} 在另一侧最后 {calls:,} 次调用之前就已结束，这些调用无法比对。
 compare_unlike_work:
   en: >-
     It has no step marks, so its whole capture is one step, and the two sides ran different numbers of kernels

@@ -84,6 +84,14 @@ def test_an_extra_call_shifts_nothing(tmp_path):
     assert tables["unmatched_calls"] == [{"side": "new", "rank": 0, "step": 0, "name": "Torch.mul.0.forward"}]
 
 
+def test_a_dump_that_stops_short_is_not_called_equal(tmp_path):
+    write_probe(tmp_path / "base", chain(X, X, X))
+    write_probe(tmp_path / "new", chain(X))
+    tables = compare(tmp_path / "lake", tmp_path / "base", tmp_path / "new")
+    assert tables["accuracy_summary"][0]["verdict"] == "cannot_tell"
+    assert [(gap["side"], gap["message_key"]) for gap in tables["gaps"]] == [("new", "compare_ends_early")]
+
+
 def test_masks_and_buffers_are_no_origin_of_nan(tmp_path):
     second, first = pipeline(NAN, NAN)
     masked = {

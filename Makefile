@@ -8,7 +8,8 @@ BIN := $(VENV)/bin
 run: $(VENV)/.product  ## Materialize data_samples/ through the Dagster job, and print the answers.
 	$(BIN)/python -m tracelake.pipelines data_samples --lake $(LAKE)
 
-test: $(VENV)/.dev
+test: $(VENV)/.dev  ## Compiled first, or under PYTHONDONTWRITEBYTECODE each command that a test starts would do it.
+	$(BIN)/python -m compileall -q tracelake assets pipelines
 	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
 
 lint: $(VENV)/.dev

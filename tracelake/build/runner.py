@@ -18,10 +18,13 @@ from tracelake.errors import LakeError, QueryError, TransientError, is_transient
 from tracelake.lake.lake import Lake, scratch_folder
 from tracelake.lake.manifest import NEEDS_FAILED, Piece, Table
 from tracelake.lake.relations import select_from
+from tracelake.machine import allowance
 
 COPIED_CELLS = 1_000_000
 # Most models are small, and spend their time being planned on one thread.
 _SIDE_BY_SIDE = 4
+# DuckDB shares work out by groups of this many rows. Below it, further threads only spin.
+_ROW_GROUP = 122_880
 _PARQUET = "FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1, WRITE_BLOOM_FILTER false"
 _MISTAKES = (duckdb.BinderException, duckdb.CatalogException, duckdb.ParserException, QueryError)
 
@@ -43,9 +46,13 @@ class Order:
 
 def carry_out(order: Order, on_built: Callable[[], None] = lambda: None) -> dict[str, Table]:
     """Each model as a table of one piece. Models that do not depend on each other run side by side."""
-    with order.lake.store.scratch(scratch_folder(order.run)) as scratch, connect(spill=scratch / "spill") as connection:
+    is_small = sum(table.rows for table in order.inputs.values()) < _ROW_GROUP
+    with (
+        order.lake.store.scratch(scratch_folder(order.run)) as scratch,
+        connect(threads=1 if is_small else None, spill=scratch / "spill") as connection,
+    ):
         runner = _Runner(connection, order, scratch)
-        within_memory(connection, lambda: runner.build_rest(on_built))
+        within_memory(connection, lambda: runner.build_rest(on_built, is_small=is_small))
         return {model.name: runner.tables[model.name] for model in order.models}
 
 
@@ -65,17 +72,17 @@ class _Runner(Executor):
         return any(self.tables[table].files for table in self.catalog.unions.get(name, (name,)))
 
     def is_worth_copying(self, name: str) -> bool:
-        """If it is small, and several models would each open all its files."""
+        """If it is small, and several models would each open its files."""
         table, readers = self.tables[name], sum(name in model.reads for model in self.order.models)
-        return len(table.files) > 1 and readers > 1 and table.rows * len(table.columns) <= COPIED_CELLS
+        return readers > 1 and 0 < table.rows * len(table.columns) <= COPIED_CELLS
 
-    def build_rest(self, on_built: Callable[[], None]) -> None:
+    def build_rest(self, on_built: Callable[[], None], *, is_small: bool) -> None:
         models = {model.name: model for model in self.order.models if model.name not in self.tables}
         graph = TopologicalSorter({name: models.keys() & self.catalog.inputs(model) for name, model in models.items()})
         graph.prepare()
         [(threads,)] = self.connection.execute("SELECT current_setting('threads')").fetchall()
         running: dict[Future[Table], str] = {}
-        with ThreadPoolExecutor(min(threads, _SIDE_BY_SIDE)) as pool:
+        with ThreadPoolExecutor(min(allowance().threads if is_small else threads, _SIDE_BY_SIDE)) as pool:
             while graph.is_active():
                 running |= {pool.submit(self._build, models[name]): name for name in graph.get_ready()}
                 for future in wait(running, return_when=FIRST_COMPLETED).done:

@@ -3,6 +3,7 @@
 import os
 import sys
 import warnings
+from gc import set_threshold
 from importlib import import_module
 from typing import Any
 
@@ -122,4 +123,6 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for name in ("POLARS_MAX_THREADS", "OMP_NUM_THREADS"):
         os.environ.setdefault(name, str(min(core_count(), USEFUL_CORES)))
+    # At its default the collector spends a twentieth of a small run on objects that all stay alive.
+    set_threshold(50_000)
     cli(prog_name="tracelake")

@@ -4,20 +4,13 @@
 -- One extra call shifts the numbers of all later calls of that API, so calls are matched by their turn within the
 -- module around them. Where the runs make different numbers of calls there, the line of code must match too.
 -- Two sides of one rank each, or of one step each, are paired whatever the numbers.
-WITH sides AS (
-  SELECT 'base' AS side, * FROM base.probe_calls UNION ALL SELECT 'new', * FROM new.probe_calls
-),
-
-extents AS (
+WITH extents AS (
   SELECT max(ranks) = 1 AS is_one_rank, max(steps) = 1 AS is_one_step
-  FROM (
-    SELECT count(DISTINCT rank) AS ranks, count(DISTINCT step) AS steps
-    FROM sides GROUP BY side
-  )
+  FROM (SELECT count(DISTINCT rank) AS ranks, count(DISTINCT step) AS steps FROM pair.probe_calls GROUP BY side)
 ),
 
 paired AS (
-  SELECT sides.*, if(is_one_rank, 0, rank) AS rank_key, if(is_one_step, 0, step) AS step_key FROM sides, extents
+  SELECT probe_calls.*, if(is_one_rank, 0, rank) AS rank_key, if(is_one_step, 0, step) AS step_key FROM pair.probe_calls, extents
 ),
 
 placed AS (

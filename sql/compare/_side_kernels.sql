@@ -3,13 +3,7 @@
 --
 -- A kernel's category is alike for NPUs and GPUs: a conversion that a matrix product launches is part of that product.
 WITH kernels AS (
-  SELECT 'base' AS side, * FROM base.kernels LEFT JOIN base.kernel_origins USING (run, rank, kernel_id)
-  UNION ALL
-  SELECT 'new', * FROM new.kernels LEFT JOIN new.kernel_origins USING (run, rank, kernel_id)
-),
-
-kinds AS (
-  SELECT 'base' AS side, * FROM base.kernel_kinds UNION ALL SELECT 'new', * FROM new.kernel_kinds
+  SELECT * FROM pair.kernels LEFT JOIN pair.kernel_origins USING (side, run, rank, kernel_id)
 ),
 
 kinds_of_work AS (
@@ -21,8 +15,8 @@ kinds_of_work AS (
     ) AS work,
     if(kernels.is_backward OR own.is_backward OR launcher.is_backward, ', backward', ', forward') AS pass
   FROM kernels
-  LEFT JOIN kinds AS own ON own.side = kernels.side AND own.op_type = coalesce(kernels.op_type, name)
-  LEFT JOIN kinds AS launcher ON launcher.side = kernels.side AND launcher.op_type = operator
+  LEFT JOIN pair.kernel_kinds AS own ON own.side = kernels.side AND own.op_type = coalesce(kernels.op_type, name)
+  LEFT JOIN pair.kernel_kinds AS launcher ON launcher.side = kernels.side AND launcher.op_type = operator
 )
 
 SELECT

@@ -13,13 +13,13 @@ work AS (
   FROM _side_kernels
   UNION ALL
   SELECT side, rank, NULL, min(calls.start_ns), true, tasks.duration_ns, NULL
-  FROM (SELECT 'base' AS side, * FROM base.device_tasks UNION ALL SELECT 'new', * FROM new.device_tasks) AS tasks
+  FROM pair.device_tasks AS tasks
   JOIN _side_calls AS calls USING (side, rank, connection_id)
   WHERE tasks.name ILIKE 'memcpy%'
   GROUP BY side, rank, connection_id, tasks.start_ns, tasks.duration_ns
   UNION ALL
   SELECT side, rank, NULL, allocated_ns, starts_with(name, 'cann::'), NULL, bytes
-  FROM (SELECT 'base' AS side, * FROM base.memory_blocks UNION ALL SELECT 'new', * FROM new.memory_blocks)
+  FROM pair.memory_blocks
 ),
 
 asked AS (

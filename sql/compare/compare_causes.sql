@@ -74,7 +74,7 @@ leader AS (
     any_value(sign(waiting_ns)) AS direction,
     -- With ranks missing, the waiting may be for those.
     if(
-      count(*) > 1 AND NOT EXISTS (FROM base.missing_ranks UNION ALL FROM new.missing_ranks),
+      count(*) > 1 AND NOT EXISTS (FROM pair.missing_ranks),
       least(any_value(abs(waiting_ns)), sum(greatest(same_way_ns, 0))),
       0
     ) AS explained_ns

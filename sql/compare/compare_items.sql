@@ -19,19 +19,8 @@ layers AS (
 ),
 
 members AS (
-  FROM (
-    SELECT 'base' AS side, * REPLACE (coalesce(step, -1) AS step) FROM base.collective_members
-    UNION ALL SELECT 'new', * REPLACE (coalesce(step, -1) AS step) FROM new.collective_members
-  )
+  FROM (SELECT * REPLACE (coalesce(step, -1) AS step) FROM pair.collective_members)
   JOIN (SELECT side, rank, step, weight FROM _side_steps) USING (side, rank, step)
-),
-
-tasks AS (
-  SELECT 'base' AS side, * FROM base.communication_tasks UNION ALL SELECT 'new', * FROM new.communication_tasks
-),
-
-samples AS (
-  SELECT 'base' AS side, * FROM base.memory_samples UNION ALL SELECT 'new', * FROM new.memory_samples
 ),
 
 items(section, side, name, detail, calls, amount) AS (
@@ -56,7 +45,7 @@ items(section, side, name, detail, calls, amount) AS (
   FROM (SELECT *, unnest(['all', 'waiting', 'transfer']) AS part, unnest([duration_ns, wait_ns, transfer_ns]) AS ns FROM members)
   UNION ALL
   SELECT 'communication_tasks', side, kind, tasks.name, weight, weight * tasks.duration_ns
-  FROM tasks JOIN members USING (side, rank, kernel_id)
+  FROM pair.communication_tasks AS tasks JOIN members USING (side, rank, kernel_id)
   UNION ALL
   SELECT unnest(['apis', 'api_self']), side, renamed(name), kind, weight, weight * unnest([duration_ns, self_ns])
   FROM _side_calls WHERE kind NOT IN ('enqueue', 'dequeue')
@@ -64,7 +53,7 @@ items(section, side, name, detail, calls, amount) AS (
   SELECT 'memory', side, renamed(name), NULL, calls, bytes FROM _side_top_work QUALIFY sum(bytes) OVER (PARTITION BY side) > 0
   UNION ALL
   SELECT 'memory_peaks', side, component, unnest(['allocated', 'reserved']), NULL, unnest([max(allocated_bytes), max(reserved_bytes)])
-  FROM samples WHERE NOT is_module GROUP BY side, component
+  FROM pair.memory_samples WHERE NOT is_module GROUP BY side, component
 ),
 
 paired AS (

@@ -4,10 +4,7 @@
 -- Any captured rank of a profile shows the job's step time, so only accuracy and memory dumps need the same ranks.
 -- A profile without steps is one long step, which compares only with a capture of as many kernels.
 WITH dumped AS (
-  SELECT DISTINCT 'base' AS side, rank, step FROM base.probe_calls
-  UNION ALL SELECT DISTINCT 'new', rank, step FROM new.probe_calls
-  UNION ALL SELECT DISTINCT 'base', rank, NULL FROM base.memory_events
-  UNION ALL SELECT DISTINCT 'new', rank, NULL FROM new.memory_events
+  SELECT side, rank, step FROM pair.probe_calls UNION SELECT side, rank, NULL FROM pair.memory_events
 ),
 
 -- Two sides of one rank each, or of one step each, are paired whatever the numbers.
@@ -40,11 +37,8 @@ early_ends AS (
 profiles AS (
   SELECT side, bool_and(step = -1) AS is_stepless, sum(weight * calls) AS kernels
   FROM _side_steps
-  LEFT JOIN (
-    SELECT side, rank, coalesce(step, -1) AS step, sum(calls) AS calls
-    FROM (SELECT 'base' AS side, rank, step, calls FROM base.operator_steps UNION ALL SELECT 'new', rank, step, calls FROM new.operator_steps)
-    GROUP BY ALL
-  ) USING (side, rank, step)
+  LEFT JOIN (SELECT side, rank, coalesce(step, -1) AS step, sum(calls) AS calls FROM pair.operator_steps GROUP BY ALL)
+    USING (side, rank, step)
   GROUP BY side
 ),
 
@@ -59,9 +53,7 @@ unpaired(side, message_key, message_args) AS (
 ),
 
 gaps AS (
-  SELECT 'base' AS side, rank, steps, path, severity, message_key, message_args FROM base.input_gaps
-  UNION ALL
-  SELECT 'new', rank, steps, path, severity, message_key, message_args FROM new.input_gaps
+  SELECT side, rank, steps, path, severity, message_key, message_args FROM pair.input_gaps
   UNION ALL BY NAME
   SELECT
     side, rank, list(step ORDER BY step) AS steps, 'warning' AS severity, 'compare_ends_early' AS message_key,

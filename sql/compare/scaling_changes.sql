@@ -4,11 +4,8 @@
 -- A group r times as large adds latency x ceil(log2 r) + (r - 1) x bytes / bandwidth to an allGather or reduceScatter,
 -- and twice that to an allReduce. Calls are compared at the same place in the order of sizes, since shards shrink.
 WITH calls AS (
-  SELECT 'base' AS side, role, kind, member_count, payload_bytes, transfer_ns
-  FROM base.collective_members JOIN base.groups USING (group_id)
-  UNION ALL
-  SELECT 'new', role, kind, member_count, payload_bytes, transfer_ns
-  FROM new.collective_members JOIN new.groups USING (group_id)
+  SELECT side, role, kind, member_count, payload_bytes, transfer_ns
+  FROM pair.collective_members JOIN pair.groups USING (side, group_id)
 ),
 
 classes AS (

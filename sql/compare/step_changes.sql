@@ -2,13 +2,7 @@
 -- Scope: pair
 --
 -- Steps pair by number. Where the runs share none, they pair in order.
-WITH sides AS (
-  SELECT 'base' AS side, * FROM base.step_breakdown
-  UNION ALL
-  SELECT 'new', * FROM new.step_breakdown
-),
-
-numbered AS (
+WITH numbered AS (
   SELECT
     *,
     if(
@@ -16,7 +10,7 @@ numbered AS (
       coalesce(step, -1),
       dense_rank() OVER (PARTITION BY side ORDER BY step)
     ) AS place
-  FROM sides
+  FROM pair.step_breakdown
 ),
 
 parts AS (

@@ -2,15 +2,9 @@
 -- Scope: pair
 --
 -- Layers match by path, with `Ascend` left out. Of the rest, two match if each is the other's most similar.
-WITH sides AS (
-  SELECT 'base' AS side, rank, step, module, is_backward, total_ns - communication_ns AS compute_ns FROM base.module_operators
-  UNION ALL
-  SELECT 'new', rank, step, module, is_backward, total_ns - communication_ns FROM new.module_operators
-),
-
-layers AS MATERIALIZED (
-  SELECT side, rank, module, is_backward, replace(module, 'Ascend', '') AS path, sum(compute_ns) / any_value(steps) AS step_ns
-  FROM (SELECT *, greatest(count(DISTINCT step) OVER (PARTITION BY side, rank), 1) AS steps FROM sides)
+WITH layers AS MATERIALIZED (
+  SELECT side, rank, module, is_backward, replace(module, 'Ascend', '') AS path, sum(total_ns - communication_ns) / any_value(steps) AS step_ns
+  FROM (SELECT *, greatest(count(DISTINCT step) OVER (PARTITION BY side, rank), 1) AS steps FROM pair.module_operators)
   WHERE module IS NOT NULL AND rank IN (SELECT rank FROM base.module_operators INTERSECT SELECT rank FROM new.module_operators)
   GROUP BY side, rank, module, is_backward
 ),

@@ -2,7 +2,7 @@
 -- Scope: rank
 -- Needs: marks
 --
--- Regions of one name may nest, so a stop belongs to the last start at its depth. A range's parent is found likewise.
+-- Regions of one name may nest, so a stop belongs to the last start at its depth.
 WITH RECURSIVE instants AS (
   SELECT
     *,
@@ -24,22 +24,14 @@ paired AS (
   QUALIFY change = 1 AND lead(change) OVER alike = -1
 ),
 
-ranges AS MATERIALIZED (
-  SELECT *, sum(change) OVER (PARTITION BY rank, thread ORDER BY time_ns, change, id ROWS UNBOUNDED PRECEDING) AS depth
-  FROM (
-    SELECT *, unnest([start_ns, start_ns + duration_ns]) AS time_ns, unnest([1, -1]) AS change
-    FROM (SELECT *, row_number() OVER (ORDER BY start_ns, duration_ns DESC, name) AS id FROM marks WHERE duration_ns > 0)
-  )
-  QUALIFY change = 1
+ranges AS (
+  SELECT
+    *, hash(rank, thread) AS lane, start_ns + duration_ns AS end_ns,
+    row_number() OVER (ORDER BY start_ns, duration_ns DESC, name) AS id
+  FROM marks WHERE duration_ns > 0
 ),
 
-linked AS MATERIALIZED (
-  SELECT child.*, if(parent.start_ns + parent.duration_ns >= child.start_ns + child.duration_ns, parent.id, NULL) AS parent_id
-  FROM ranges AS child
-  ASOF LEFT JOIN ranges AS parent
-    ON parent.rank = child.rank AND parent.thread IS NOT DISTINCT FROM child.thread
-    AND parent.depth = child.depth - 1 AND parent.id < child.id
-),
+linked AS MATERIALIZED (SELECT * REPLACE (if(parent_end_ns >= end_ns, parent_id, NULL) AS parent_id) FROM nested('ranges')),
 
 paths(id, path, level) AS (
   SELECT id, name, 1 FROM linked WHERE parent_id IS NULL

@@ -12,7 +12,7 @@ SELECT
   stack::VARCHAR AS stack,
   allocated_at::BIGINT AS allocated_at,
   (released_at IS NULL OR released_at > last_at)::BOOLEAN AS is_kept
-FROM (SELECT 'base' AS side, * FROM base.memory_lifetimes UNION ALL SELECT 'new', * FROM new.memory_lifetimes) AS blocks
+FROM pair.memory_lifetimes AS blocks
 JOIN _side_pools AS pools ON pools.side = blocks.side AND pools.rank = blocks.rank AND pools.pool = blocks.pool
   AND pools.process IS NOT DISTINCT FROM blocks.process AND pools.device IS NOT DISTINCT FROM blocks.device
 WHERE allocated_at IS NOT NULL

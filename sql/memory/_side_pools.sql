@@ -2,18 +2,14 @@
 -- Scope: pair
 --
 -- Ranks are paired by number, unless each side has just one. Process ids and devices may differ between runs.
-WITH sides AS (
-  SELECT 'base' AS side, * FROM base.memory_levels UNION ALL SELECT 'new', * FROM new.memory_levels
-),
-
-pools AS (
+WITH pools AS (
   SELECT
     side, rank, process, device, pool,
     max(allocated_bytes) AS peak,
     max(reserved_bytes) AS reserved,
     arg_max(allocated_bytes, position) AS at_end,
     max(position) AS last_at
-  FROM sides GROUP BY ALL
+  FROM pair.memory_levels GROUP BY ALL
 )
 
 SELECT

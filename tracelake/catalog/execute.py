@@ -61,13 +61,13 @@ class Executor:
             if name in self.provided:
                 return
             side, dot, table = name.rpartition(".")
-            if query := self.stored(name):
+            if side == "pair":
+                cursor.execute("CREATE SCHEMA IF NOT EXISTS pair")
+                self._unite(name, "side", {one: f"{one}.{table}" for one in ("base", "new")}, cursor)
+            elif query := self.stored(name):
                 _create(cursor, name, query, is_copied=self.is_worth_copying(name))
             elif members := self.catalog.unions.get(table):
-                for member in members:
-                    self.provide(side + dot + member, cursor)
-                parts = (f"SELECT *, {literal(one)} AS model FROM {_quoted(side + dot + one)}" for one in members)
-                _create(cursor, name, " UNION ALL BY NAME ".join(parts), is_copied=False)
+                self._unite(name, "model", {one: side + dot + one for one in members}, cursor)
             else:
                 self._compute(self.catalog.models[name], cursor)
             self.provided.add(name)
@@ -90,6 +90,13 @@ class Executor:
         selected = ", ".join(f"{values[name]} AS {identifier(name)}" for name in columns)
         names = ", ".join(identifier(name) for name, _ in found)
         return Rows(columns, f"SELECT {selected} FROM ({query}\n) AS model({names})" if has_input else None)
+
+    def _unite(self, name: str, column: str, tables: Mapping[str, str], cursor: duckdb.DuckDBPyConnection) -> None:
+        """The rows of all these tables, with the key of each in a further column."""
+        for table in tables.values():
+            self.provide(table, cursor)
+        parts = (f"SELECT *, {literal(key)} AS {column} FROM {_quoted(table)}" for key, table in tables.items())
+        _create(cursor, name, " UNION ALL BY NAME ".join(parts), is_copied=False)
 
     def _prepared(self, model: "Model", cursor: duckdb.DuckDBPyConnection) -> str:
         for name in model.reads:

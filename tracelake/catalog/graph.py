@@ -42,7 +42,7 @@ class Catalog:
     broken: Mapping[str, str] = field(default_factory=dict)
 
     def inputs(self, model: Model) -> list[str]:
-        """The tables that a model reads, with unions spelled out and `base.` or `new.` left off."""
+        """The tables that a model reads, with unions spelled out and `base.`, `new.` or `pair.` left off."""
         names = (name.rpartition(".")[2] if model.scope == "pair" else name for name in model.reads)
         return list(dict.fromkeys(table for name in names for table in self.unions.get(name, (name,))))
 
@@ -73,7 +73,7 @@ class Catalog:
 
     def macros(self, words: Iterable[str]) -> list[str]:
         """The definitions that a query with these words needs."""
-        return _macros_behind(words, _macros())
+        return _macros_behind(words)
 
     def without(self, faults: Mapping[str, str]) -> "Catalog":
         """With these models of the user's counted as broken."""
@@ -184,7 +184,7 @@ def _sql_model(name: str, text: str, parsed: Parsed, *, is_users: bool) -> Model
     """With the macros, settings and messages that it uses, which count as its code."""
     model = sql_model(name, text, parsed, is_users=is_users)
     _check_settings(name, parsed, _settings())
-    macros = tuple(_macros_behind(parsed.functions, _macros()))
+    macros = tuple(_macros_behind(parsed.functions))
     words = {*parsed.strings, *re.findall(r"'(\w+)'", " ".join(macros))}
     sentences = {key: catalogue()[key]["en"] for key in words & catalogue().keys()}
     return replace(
@@ -204,13 +204,13 @@ def _check_settings(model: str, parsed: Parsed, settings: Mapping[str, Setting])
         raise ModelError(f"{model}.sql: there is no setting {unknown[0]}.{suggest(unknown[0], settings)}")
 
 
-def _macros_behind(functions: Iterable[str], macros: Mapping[str, str]) -> list[str]:
+def _macros_behind(functions: Iterable[str]) -> list[str]:
     """The definitions that these calls need, each after those that it calls, without their comments."""
     found: list[str] = []
     for name in functions:
-        if name in macros:
-            text = " ".join(re.sub(r"(?m)(^|\s)--\s.*$|^--$", "", macros[name]).split())
-            found += [*_macros_behind(sorted(set(re.findall(r"(\w+)\(", text)) - {name}), macros), text]
+        if name in _macros():
+            text = " ".join(re.sub(r"(?m)(^|\s)--\s.*$|^--$", "", _macros()[name]).split())
+            found += [*_macros_behind(sorted(set(re.findall(r"(\w+)\(", text)) - {name})), text]
     return list(dict.fromkeys(found))
 
 

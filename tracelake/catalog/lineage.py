@@ -51,6 +51,7 @@ class Lineage:
         schema = {
             name: {c.name: "UNKNOWN" for member in self._members(name) for c in self.catalog.columns(member)}
             | ({"model": "UNKNOWN"} if name in self.catalog.unions else {})
+            | ({"side": "UNKNOWN"} if f"pair.{name}" in model.reads else {})
             for name in (read.rpartition(".")[2] for read in model.reads)
         }
         try:

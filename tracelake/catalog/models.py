@@ -33,7 +33,8 @@ class Model:
     doc: str
     # Of all that decides its rows, but for its inputs, its settings and the types of its columns.
     code: str
-    # rank: any batch of ranks gives the same rows. run: one run. pair: two, as `base.*` and `new.*`. lake: all runs.
+    # rank: any batch of ranks gives the same rows. run: one run. lake: all runs.
+    # pair: two, as `base.*` and `new.*`, or together as `pair.*`, whose column `side` is `base` or `new`.
     scope: str = "run"
     grain: tuple[str, ...] = ()
     # It is empty, at no cost, unless each of these sets has a table with rows.

@@ -1,7 +1,11 @@
 """Bytes become text here: as UTF-8, GBK or UTF-16, whatever the locale."""
 
 import codecs
+import difflib
+import io
+import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 UTF8 = ("utf-8", "utf-8-sig")
@@ -51,3 +55,21 @@ def numbers_in(text: str, below: int) -> set[int] | None:
     if len(ends) < len(spans) or not all(first <= last < below for first, last in ends):
         return None
     return {number for first, last in ends for number in range(first, last + 1)}
+
+
+def stretches(numbers: Iterable[int]) -> list[range]:
+    """The stretches of consecutive numbers, in order."""
+    found: list[range] = []
+    for number in sorted(set(numbers)):
+        first = found.pop().start if found and found[-1].stop == number else number
+        found.append(range(first, number + 1))
+    return found
+
+
+def patch(path: str, old: bytes, new: bytes) -> bytes:
+    """One file's change, for `patch -p1` or `git apply`."""
+    # The tab tells `patch` where a name with spaces ends.
+    name = os.fsencode(path) + b"\t" * (" " in path)
+    before, after = list(io.BytesIO(old)), list(io.BytesIO(new))
+    lines = difflib.diff_bytes(difflib.unified_diff, before, after, b"a/" + name, b"b/" + name)
+    return b"".join(line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n" for line in lines)

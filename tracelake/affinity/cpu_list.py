@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from tracelake.errors import UsageError
-from tracelake.text import numbers_in
+from tracelake.text import numbers_in, stretches
 
 Cpus = frozenset[int]
 
@@ -16,14 +16,5 @@ def parse_cpus(text: str) -> Cpus:
     return frozenset(cpus)
 
 
-def runs(cpus: Iterable[int]) -> list[range]:
-    """The stretches of consecutive numbers, in order."""
-    found: list[range] = []
-    for cpu in sorted(cpus):
-        first = found.pop().start if found and found[-1].stop == cpu else cpu
-        found.append(range(first, cpu + 1))
-    return found
-
-
 def format_cpus(cpus: Iterable[int]) -> str:
-    return ",".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs(cpus))
+    return ",".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in stretches(cpus))

@@ -5,8 +5,9 @@ import re
 import subprocess
 from dataclasses import dataclass
 
-from tracelake.affinity.cpu_list import Cpus, parse_cpus, runs
+from tracelake.affinity.cpu_list import Cpus, parse_cpus
 from tracelake.errors import UsageError
+from tracelake.text import stretches
 
 _DEVICE = re.compile(r"(NPU|Phy-ID)([0-9]{1,4})", re.IGNORECASE)
 _LINK = re.compile(r"X|[A-Z][A-Z_/]+", re.IGNORECASE)
@@ -95,7 +96,7 @@ def _sockets(online: Cpus, nodes: dict[int, Cpus], count: int, threads: int) -> 
 
 def _by_core(node: Cpus, threads: int) -> list[int]:
     # x86 lists a node as `0-23,48-71`, where CPUs 0 and 48 are the two threads of one core.
-    parts = runs(node)
+    parts = stretches(node)
     if len(parts) == threads and len({len(part) for part in parts}) == 1:
         return [cpu for core in zip(*parts, strict=True) for cpu in core]
     return sorted(node)

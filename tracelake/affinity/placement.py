@@ -4,9 +4,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from tracelake.affinity.cpu_list import Cpus, format_cpus, runs
+from tracelake.affinity.cpu_list import Cpus, format_cpus
 from tracelake.affinity.host import Processors, Topology
 from tracelake.errors import UsageError
+from tracelake.text import stretches
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ def plan_for_job(
 
 def affinity_conf(bindings: Sequence[Binding]) -> str:
     """The value of `CPU_AFFINITY_CONF`. torch_npu numbers the devices that it sees from 0, whatever their ids."""
-    ranges = (f"npu{index}:{run[0]}-{run[-1]}" for index, one in enumerate(bindings) for run in runs(one.cpus))
+    ranges = (f"npu{index}:{run[0]}-{run[-1]}" for index, one in enumerate(bindings) for run in stretches(one.cpus))
     return ",".join(["1", *ranges])
 
 

@@ -24,7 +24,6 @@ from tracelake.lake.founding import MARKER
 from tracelake.lake.lake import Lake
 from tracelake.lake.manifest import Version
 from tracelake.machine import memory_limited
-from tracelake.messages import render
 from tracelake.readers.formats import FORMATS
 from tracelake.storage import open_store
 
@@ -114,7 +113,7 @@ def build_runs(
                 refusals.append(str(error))
     if not outcomes:
         raise NothingUsableError("\n".join(refusals))
-    return lake, outcomes, [*refusals, *(f"{one.path}: {render(one.key, one.arguments)}" for one in found.problems)]
+    return lake, outcomes, [*refusals, *map(str, found.problems)]
 
 
 def versions_of(

@@ -66,7 +66,7 @@ class Changes:
     def report(self, path: Location, *, language: str = "en") -> Path:
         """Write a .html page, a .xlsx workbook, or a workbook into a folder."""
         from tracelake.exports.xlsx import workbook_path, write_workbook
-        from tracelake.reports.html import comparison_page, dump_comparison_page
+        from tracelake.reports.html.comparison_page import comparison_page, dump_comparison_page
 
         file, compared = Path(path).expanduser(), self.compared
         check_output(file, self.lake, compared.base.version, compared.new.version)

@@ -190,7 +190,7 @@ class Run:
     ) -> Path:
         """Write the page that opens offline, by default as RUN.html. Its drill-down holds `ranks` and `steps`."""
         from tracelake.exports.files import check_output, write_text
-        from tracelake.reports.html import run_page
+        from tracelake.reports.html.run_page import run_page
 
         file = Path(path or ".").expanduser()
         file = file / f"{self.name}.html" if file.is_dir() else file

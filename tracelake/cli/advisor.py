@@ -8,7 +8,7 @@ from tracelake.api.building import BuildOptions, versions_of
 from tracelake.api.reading import Run
 from tracelake.cli.building import build_options, print_sections
 from tracelake.cli.options import PARTLY_READ, format_option, lake_option, language_option
-from tracelake.cli.output import print_records, printable, to_json
+from tracelake.cli.output import print_errors, print_records, printable, to_json
 from tracelake.errors import LakeError, UsageError
 from tracelake.exports.files import check_output, check_outside
 from tracelake.lake.lake import Lake
@@ -71,16 +71,14 @@ def command(words: tuple[str, ...], options: BuildOptions, location: str, form: 
         print_records(tables["findings"], form, columns=[*_CSV_COLUMNS, *_SENTENCES])
     if output:
         click.echo(f"wrote {printable(str(_write(tables, output)))}", err=True)
-    for error in errors:
-        click.echo(f"error: {printable(error)}", err=True)
     if errors:
+        print_errors(errors)
         raise SystemExit(PARTLY_READ)
 
 
 def _advised(lake: Lake, version: Version, options: BuildOptions, *, is_pinned: bool) -> Version:
-    """The version to read: a run is rebuilt if settings are given, or if it is from before the advisor."""
-    is_changed = bool(options.choices.values) or options.choices.models_folder is not None
-    if is_changed or "rule_checks" not in version.tables:
+    """The version to read: a run is rebuilt if settings are given."""
+    if options.choices.values or options.choices.models_folder is not None:
         if is_pinned and version.number != lake.version(version.run).number:
             raise UsageError(f"{version.run}@{version.number} is an earlier version, which cannot be built again")
         with options.builder(lake) as builder:

@@ -12,7 +12,6 @@ from tracelake.cli.output import printable
 from tracelake.dumps.captures import Capture
 from tracelake.errors import TracelakeError, UsageError, is_transient
 from tracelake.lake.lake import Lake
-from tracelake.messages import render
 from tracelake.upkeep.jobs import JobFolder, Root
 from tracelake.upkeep.refresh import follow
 
@@ -68,7 +67,7 @@ def command(
                 continue
             reported = {problem.path for _, capture in captures for problem in capture.problems}
             unread = (problem for problem in job.found.problems if problem.path not in reported)
-            failures += [f"{problem.path}: {render(problem.key, problem.arguments)}" for problem in unread]
+            failures += map(str, unread)
             for run, capture in captures:
                 click.echo(printable(run), err=True)
                 try:

@@ -1,11 +1,12 @@
 """What the commands that build runs share: their options, their progress bar and their result."""
 
 import functools
+import shlex
 import sys
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
+from warnings import catch_warnings
 
 import click
 
@@ -72,10 +73,10 @@ def outcome_record(outcome: Outcome) -> dict[str, Any]:
 
 
 def print_summary(run: Run, location: str, language: str) -> None:
-    from tracelake.reports.screen import lake_flag, screen
+    from tracelake.reports.screen import screen
 
-    with run.summary(language, lake_flag(location, lake_location(None))) as summary, warnings.catch_warnings():
-        warnings.simplefilter("ignore", MissingRowsWarning)
+    lake_flag = "" if location == lake_location(None) else f" --lake {shlex.quote(location)}"
+    with run.summary(language, lake_flag) as summary, catch_warnings(action="ignore", category=MissingRowsWarning):
         print_sections(summary.title(), screen(summary))
 
 

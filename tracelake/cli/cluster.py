@@ -23,7 +23,7 @@ from tracelake.exports.msprof_analyze.output import (
 )
 from tracelake.exports.msprof_analyze.recipes import RECIPES
 from tracelake.lake.pairs import Side
-from tracelake.messages import ranges, render
+from tracelake.messages import ranges
 
 
 @click.command("cluster", context_settings={"help_option_names": ["-h", "-H", "--help"]})
@@ -83,9 +83,7 @@ def command(
         )
         written = write_output(lake, request, path)
     errors = [error for outcome in outcomes for error in outcome.errors]
-    errors += [
-        f"{problem.path}: {render(problem.key, problem.arguments)}" for each in found for problem in each.problems
-    ]
+    errors += [str(problem) for each in found for problem in each.problems]
     _report(mode, written, errors, as_json=flags["agent"])
 
 

@@ -97,9 +97,8 @@ def command(
         options.choices.models(lake).keep(lake)
     parts = {part for part in _SWITCHED_PARTS if flags[part]} or set(_SWITCHED_PARTS)
     parts |= {"module"} if "operator" in parts and not flags["disable_module"] else set()
-    with warnings.catch_warnings():
-        # They are printed last, as errors.
-        warnings.simplefilter("ignore", PartialInputWarning)
+    # They are printed last, as errors.
+    with warnings.catch_warnings(action="ignore", category=PartialInputWarning):
         changes = tracelake.compare(
             Run(lake, base),
             Run(lake, new),

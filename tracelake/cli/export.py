@@ -1,3 +1,4 @@
+from importlib import import_module
 from pathlib import Path
 
 import click
@@ -8,14 +9,15 @@ from tracelake.build.runs import errors_of
 from tracelake.cli.options import PARTLY_READ, WholeNumber, lake_option, memory_option, rank_list
 from tracelake.cli.output import print_errors, print_written
 from tracelake.errors import UsageError
-from tracelake.exports import TARGETS, exporter
 from tracelake.exports.files import check_output
 from tracelake.lake.lake import Lake
+
+_TARGETS = ("msprof-analyze", "perfetto", "xlsx")
 
 
 @click.command("export")
 @click.argument("run")
-@click.option("--to", "target", type=click.Choice(list(TARGETS)), required=True, help="The tool or format.")
+@click.option("--to", "target", type=click.Choice(_TARGETS), required=True, help="The tool or format.")
 @click.option("-o", "--output", type=click.Path(path_type=Path), required=True, help="Where to write.")
 @click.option("--base", metavar="RUN", help="With --to xlsx: write the comparison of RUN against this run.")
 @click.option("--ranks", metavar="0,4-7", multiple=True, help="With --to perfetto: only these ranks.")
@@ -51,7 +53,8 @@ def command(
     version = lake.version(*run_and_version(run))
     check_output(output, lake, version)
     lake, [version] = up_to_date(lake, version)
-    for file in exporter(target)(lake, version, output, **chosen):
+    exporter = import_module(f"tracelake.exports.{target.replace('-', '_')}")
+    for file in exporter.export(lake, version, output, **chosen):
         print_written(file)
     if errors := errors_of(lake, version):
         print_errors(errors)

@@ -10,7 +10,7 @@ from tracelake.cli.output import print_written
 from tracelake.errors import UsageError
 from tracelake.exports.files import check_output, write_text
 from tracelake.lake.lake import Lake
-from tracelake.reports.html import index_page
+from tracelake.reports.html.index_page import index_page
 from tracelake.reports.html.kept import kept_reports
 
 

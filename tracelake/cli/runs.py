@@ -1,7 +1,7 @@
 import click
 
 from tracelake.cli.options import format_option, lake_option
-from tracelake.cli.output import print_records
+from tracelake.cli.output import print_rows
 from tracelake.lake.lake import Lake
 from tracelake.lake.query import Session
 
@@ -27,4 +27,4 @@ def command(location: str, form: str) -> None:
             )
             for v in session.versions
         ]
-    print_records([dict(zip(_COLUMNS, row, strict=True)) for row in rows], form, columns=_COLUMNS)
+    print_rows(_COLUMNS, rows, form)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from tracelake.dumps.folder import Folder, InputFile
+from tracelake.messages import render
 
 Severity = Literal["error", "warning"]
 
@@ -15,6 +16,9 @@ class Problem:
     path: str
     key: str
     arguments: Mapping[str, Any] = field(default_factory=dict)
+
+    def __str__(self) -> str:
+        return f"{self.path}: {render(self.key, self.arguments)}"
 
 
 @dataclass(frozen=True)

@@ -25,9 +25,7 @@ _EXACT_BELOW = 10**15
 
 def export(lake: Lake, version: Version, output: Path) -> Sequence[Path]:
     with Session(lake, {version.run: version.number}) as session:
-        sheets = {
-            name: session.frame(f"FROM {name} LIMIT {ROW_LIMIT + 1}") for name in _TABLES if name in version.tables
-        }
+        sheets = {name: session.frame(f"FROM {name} LIMIT {ROW_LIMIT + 1}") for name in _TABLES}
     return [write_workbook(sheets, output / f"{version.run}.xlsx" if output.is_dir() else output)]
 
 

@@ -12,6 +12,7 @@ from string import Formatter
 from typing import Any
 
 from tracelake.declarations import load_yaml
+from tracelake.text import stretches
 
 LANGUAGES = ("en", "zh")
 _LISTED_RANGES = 8
@@ -44,13 +45,7 @@ def percent(share: float) -> str:
 
 def ranges(numbers: Iterable[int]) -> str:
     """`0-3, 8` for the numbers 0, 1, 2, 3 and 8."""
-    spans: list[list[int]] = []
-    for number in sorted(set(numbers)):
-        if spans and spans[-1][1] == number - 1:
-            spans[-1][1] = number
-        else:
-            spans.append([number, number])
-    texts = [str(low) if low == high else f"{low}{', ' if high == low + 1 else '-'}{high}" for low, high in spans]
+    texts = [f"{span[0]}-{span[-1]}" if len(span) > 2 else ", ".join(map(str, span)) for span in stretches(numbers)]
     return ", ".join(texts[:_LISTED_RANGES]) + (", ..." if len(texts) > _LISTED_RANGES else "")
 
 

@@ -32,16 +32,10 @@ compare_presence:
   zh: 新出现 {appeared} 项，消失 {vanished} 项
 compare_section_categories: {en: Categories, zh: 算子类别}
 compare_section_operators: {en: Framework operators, zh: 框架算子}
-compare_section_top_operators: {en: Top-level operators, zh: 顶层算子}
 compare_section_kernels: {en: Kernels, zh: Kernel}
-compare_section_shapes: {en: Kernels by shape, zh: 按 shape 统计的 Kernel}
-compare_section_modules: {en: "Modules, inner ones included", zh: 模块（含子模块）}
 compare_section_module_self: {en: Modules, zh: 模块}
 compare_section_communication: {en: Communication, zh: 通信}
-compare_section_communication_tasks: {en: Communication tasks, zh: 通信子任务}
-compare_section_apis: {en: "Host calls, inner ones included", zh: Host 调用（含子调用）}
 compare_section_api_self: {en: Host calls, zh: Host 调用}
-compare_section_memory: {en: Memory allocated, zh: 内存申请量}
 compare_section_memory_peaks: {en: Memory peaks, zh: 内存峰值}
 compare_gaps: {en: Not compared, zh: 未比对的部分}
 compare_side_base: {en: base, zh: 基线}

@@ -1,7 +1,5 @@
 """Migrating a whole project: scanning its files, then writing a diff or a copy."""
 
-import difflib
-import io
 import os
 import shutil
 import stat
@@ -15,6 +13,7 @@ from tracelake.migration.other_files import is_scanned, migrate_other
 from tracelake.migration.python_files import migrate_python
 from tracelake.migration.support import SupportTable
 from tracelake.migration.uses import Use
+from tracelake.text import patch
 
 MAX_FILE_BYTES = 10 << 20
 _NOT_SOURCE = {".git", ".hg", ".svn", "__pycache__", ".mypy_cache", ".ruff_cache", ".tox", "node_modules"}
@@ -97,14 +96,7 @@ def _is_environment(folder: Path) -> bool:
 
 
 def unified_diff(migration: Migration) -> bytes:
-    """A patch for `patch -p1` or `git apply`."""
-    lines: list[bytes] = []
-    for path, (old, new) in migration.changes.items():
-        # The tab tells `patch` where a name with spaces ends.
-        name = os.fsencode(path.as_posix()) + (b"\t" if " " in str(path) else b"")
-        before, after = list(io.BytesIO(old)), list(io.BytesIO(new))
-        lines += difflib.diff_bytes(difflib.unified_diff, before, after, b"a/" + name, b"b/" + name)
-    return b"".join(line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n" for line in lines)
+    return b"".join(patch(path.as_posix(), old, new) for path, (old, new) in migration.changes.items())
 
 
 def write_copy(migration: Migration, target: Path) -> None:

@@ -1,13 +1,11 @@
 """A strategy as Megatron flags, and as changes to a launch script."""
 
-import difflib
-import io
-import os
 import re
 from pathlib import Path
 
 from tracelake.errors import UsageError
 from tracelake.planning.cost_model import Estimate
+from tracelake.text import patch
 
 Flags = dict[str, str | None]
 """Each flag's value: empty for a switch, and None for a flag that must be absent."""
@@ -104,11 +102,8 @@ class LaunchScript:
             alone = not before.strip() and after.strip() in ("", "\\") and after.endswith("\n")
             separator = after + before if alone and (after.strip() or not _continues(text, use)) else " "
             text = text[: use.end()] + "".join(separator + flag for flag in missing) + text[use.end() :]
-        old, new = (list(io.BytesIO(version.encode("latin-1"))) for version in (self._text, text))
-        name = os.fsencode(self.path.name)
-        lines = difflib.diff_bytes(difflib.unified_diff, old, new, b"a/" + name, b"b/" + name)
-        ended = (line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n" for line in lines)
-        return b"".join(ended).decode(errors="surrogateescape")
+        old, new = self._text.encode("latin-1"), text.encode("latin-1")
+        return patch(self.path.name, old, new).decode(errors="surrogateescape")
 
     def in_its_own_words(self, flags: Flags) -> Flags:
         """An uneven split, as the script's framework spells it. Within quotes, the shell leaves `|` and `*` alone."""

@@ -93,8 +93,6 @@ class Story:
 
     def _check(self) -> None:
         rows, run = self.summary.rows, self.summary.version.run
-        if "rank_steps" not in self.summary.version.tables:
-            raise UsageError(f"{run} was built without the diagnosis. Run `tracelake rebuild {run}` first")
         ranks = [row["rank"] for row in rows("ranks")]
         if self.rank is not None and self.rank not in ranks:
             raise UsageError(f"{run} has no rank {self.rank}; it has {ranges(ranks)}")

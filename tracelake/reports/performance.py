@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tracelake.messages import duration, percent
-from tracelake.reports.section import Section
+from tracelake.reports.section import Section, shortened
 from tracelake.reports.summary import Row, Summary
 
 _SHOWN = 5
@@ -22,7 +22,7 @@ def performance_sections(summary: Summary) -> Iterator[Section]:
     rows = [
         [
             str(row["op_type"])[:30],
-            _short(row["input_shapes"]),
+            shortened(row["input_shapes"], 30),
             duration(row["total_ns"]),
             "" if row["tflops"] is None else f"{row['tflops']:.1f} TFLOPS",
             "" if row["gb_per_s"] is None else f"{row['gb_per_s']:,.0f} GB/s",
@@ -73,10 +73,6 @@ def _known(summary: Summary, row: Row, **sentences: str) -> str:
 
 def _bound(summary: Summary, row: Row) -> str:
     return summary.say(f"bound_{row['bound']}") if row["bound"] else "?"
-
-
-def _short(shapes: str) -> str:
-    return shapes if len(shapes) <= 30 else f"{shapes[:27]}..."
 
 
 def _unknown_chip(summary: Summary) -> list[str]:

@@ -33,6 +33,4 @@ def next_for_dumps(summary: Summary) -> Iterator[Section]:
     run = summary.version.run
     commands = [] if summary.kind == "training_statistics" else [f"compare SOUND_RUN {run}"]
     commands.append(f"report {run} -o {run}.html")
-    commands += [f"sql \"FROM {t} WHERE run = '{run}'\"" for t in _WORTH_A_LOOK if summary.version.filled(t)]
-    rows = [[f"tracelake {command}{summary.lake_flag}"] for command in commands]
-    yield Section(summary.say("summary_next"), rows=rows, figures=[False])
+    yield summary.next_steps([*commands, *map(summary.query_of, filter(summary.version.filled, _WORTH_A_LOOK))])

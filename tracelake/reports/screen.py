@@ -1,6 +1,5 @@
 """The one screen that `tracelake run` ends with."""
 
-import shlex
 from collections.abc import Callable, Iterator
 
 from tracelake.messages import duration, percent, size
@@ -93,29 +92,16 @@ def _problems(summary: Summary) -> Iterator[Section]:
 
 
 def _next(summary: Summary) -> Iterator[Section]:
-    run, tables = summary.version.run, summary.version.tables
-    queries = [f"\"FROM {table} WHERE run = '{run}'\"" for table in ("step_times", "problems") if tables[table].rows]
+    run = summary.version.run
+    queries = [summary.query_of(table) for table in ("step_times", "problems") if summary.version.filled(table)]
     flags = [f"--step {row['step']}" for row in summary.rows("slowest_steps", step=None)[:1]]
     flags += [f"--rank {row['rank']}" for row in summary.rows("culprits")[:1]]
     stories = [f"advisor {run}", f"explain {run}", *(f"explain {run} {flag}" for flag in flags)]
-    commands = [*stories, f"report {run} -o {run}.html", *(f"sql {query}" for query in queries), "tables"]
-    yield Section(
-        summary.say("summary_next"),
-        rows=[[f"tracelake {command}{summary.lake_flag}"] for command in commands],
-        figures=[False],
-    )
+    yield summary.next_steps([*stories, f"report {run} -o {run}.html", *queries, "tables"])
 
 
 def _next_for_launches(summary: Summary) -> Iterator[Section]:
-    tables = ("operator_cores", "operator_pipes", "operator_paths", "roofline")
-    query = f"WHERE run = '{summary.version.run}'\"{summary.lake_flag}"
-    yield Section(
-        summary.say("summary_next"), rows=[[f'tracelake sql "FROM {t} {query}'] for t in tables], figures=[False]
-    )
-
-
-def lake_flag(location: str, default: str) -> str:
-    return "" if location == default else f" --lake {shlex.quote(location)}"
+    yield summary.next_steps(map(summary.query_of, ("operator_cores", "operator_pipes", "operator_paths", "roofline")))
 
 
 SECTIONS: tuple[Callable[[Summary], Iterator[Section]], ...] = (

@@ -1,6 +1,7 @@
 """One version of a run as reports read it: rows by the name of a table or a query, and sentences in one language."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from tracelake.declarations import named_queries
 from tracelake.lake.manifest import Version
 from tracelake.lake.query import Session
 from tracelake.messages import catalogue, render
+from tracelake.reports.section import Section
 
 Row = dict[str, Any]
 QUERIES = Path(__file__).parent / "queries"
@@ -39,6 +41,13 @@ class Summary:
         if query.needs and not self.version.filled(query.needs):
             return []
         return self.session.records(query.text, {key: values[key] for key in re.findall(r"\$(\w+)", query.text)})
+
+    def query_of(self, table: str) -> str:
+        return f"sql \"FROM {table} WHERE run = '{self.version.run}'\""
+
+    def next_steps(self, commands: Iterable[str]) -> Section:
+        rows = [[f"tracelake {command}{self.lake_flag}"] for command in commands]
+        return Section(self.say("summary_next"), rows=rows, figures=[False])
 
     def ordered(self, table: str, column: str = "position") -> list[Row]:
         return sorted(self.rows(table), key=lambda row: row[column])

@@ -1,4 +1,4 @@
-"""The page of a comparison."""
+"""The pages of comparisons: of two profiles, and of two runs of msProbe or of msMemScope."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -9,6 +9,7 @@ from tracelake.duck import connect, identifier
 from tracelake.lake.pairs import Side
 from tracelake.messages import catalogue, duration, percent, render
 from tracelake.reports.comparison import Compared, Comparison
+from tracelake.reports.dump_comparison import DumpComparison
 from tracelake.reports.html.document import Fact, Overview, document
 from tracelake.reports.html.figures import fill
 from tracelake.reports.html.sections import Figure, PageSection, sections
@@ -21,10 +22,26 @@ def comparison_page(comparison: Comparison, language: str = "en") -> str:
     tables = dict(comparison.tables)
     named = {"compare_summary": tables.pop("summary"), "compare_causes": tables.pop("causes")}
     named["compare_items"] = pl.concat(rows.with_columns(section=pl.lit(name)) for name, rows in tables.items())
-    return page_of(comparison, named, _overview(comparison, language), sections("comparison"), language)
+    return _page(comparison, named, _overview(comparison, language), sections("comparison"), language)
 
 
-def page_of(
+def dump_comparison_page(comparison: DumpComparison, language: str = "en") -> str:
+    tables = comparison.tables
+    if "accuracy_summary" in tables:
+        subject, is_bad = "accuracy", tables["accuracy_summary"]["differing"][0] > 0
+        headline, *sentences = comparison.accuracy_sentences(language)
+    else:
+        subject, is_bad = "memory", not tables["leaked_blocks"].is_empty()
+        headline, sentences = comparison.leak_sentence(language), []
+    label = render(f"section_{subject}", {}, language)
+    gaps = comparison.gap_sentences(language)
+    tone = "bad" if is_bad else "unsure" if gaps else "good"
+    overview = Overview(comparison.title(language), tone, label, headline, [*sentences, *gaps])
+    shown = [section for section in sections("dump_comparison") if section.id == subject]
+    return _page(comparison, tables, overview, shown, language)
+
+
+def _page(
     compared: Compared,
     tables: Mapping[str, pl.DataFrame],
     overview: Overview,

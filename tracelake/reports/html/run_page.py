@@ -45,7 +45,7 @@ def _overview(summary: Summary, source: RowSource, filled: Sequence[Filled]) -> 
         panels = [_gaps(summary, [part for part in filled if part.section.id == "problems"])]
         label, evidence = summary.say("page_result"), filled[0].section.id
         return Overview(summary.title(), "unsure", label, leads[0], leads[1:], panels=panels, evidence=evidence)
-    panels = [*_findings(summary), _gaps(summary, filled)]
+    panels = [_findings(summary), _gaps(summary, filled)]
     healths = summary.rows("run_health")
     if not healths:
         label = summary.say("value_cannot_tell")
@@ -99,14 +99,11 @@ def _facts(summary: Summary, health: dict[str, Any]) -> Iterator[Fact]:
                 yield Fact(say(f"column_{part}"), percent(row[part] / row["step_ns"]), remark)
 
 
-def _findings(summary: Summary) -> Iterator[Panel]:
-    if "findings" in summary.version.tables:
-        rows = [translated(summary, row) for row in summary.ordered("findings")[:_ITEMS_SHOWN]]
-        items = [
-            Item(row["message"], duration(row["gain_ns"]) if row["gain_ns"] else "", row["action"]) for row in rows
-        ]
-        nothing = "page_findings_failed" if summary.version.tables["findings"].error else "page_no_findings"
-        yield Panel(summary.say("page_top_findings"), items or [Item(summary.say(nothing))], "findings")
+def _findings(summary: Summary) -> Panel:
+    rows = [translated(summary, row) for row in summary.ordered("findings")[:_ITEMS_SHOWN]]
+    items = [Item(row["message"], duration(row["gain_ns"]) if row["gain_ns"] else "", row["action"]) for row in rows]
+    nothing = "page_findings_failed" if summary.version.tables["findings"].error else "page_no_findings"
+    return Panel(summary.say("page_top_findings"), items or [Item(summary.say(nothing))], "findings")
 
 
 def _gaps(summary: Summary, filled: Sequence[Filled]) -> Panel:

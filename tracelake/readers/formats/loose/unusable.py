@@ -13,7 +13,7 @@ _SHOWN = 8
 
 def advice(found: Found) -> list[str]:
     """What was seen, and what would do."""
-    lines = [f"{problem.path}: {render(problem.key, problem.arguments)}" for problem in found.problems]
+    lines = list(map(str, found.problems))
     known = [(file, kind) for file in found.seen for kind in _kinds(found, file)]
     for file, kind in known[:_SHOWN]:
         key = "known_not_alone" if kind.startswith(("profiler_", "l2_")) else "known_by_name"

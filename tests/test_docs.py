@@ -4,12 +4,15 @@ import re
 import shlex
 from pathlib import Path
 
+import duckdb
 import pytest
-from support import rows, tracelake
+from support import build, rows, tracelake
 
+import tracelake as api
 from tracelake.catalog.graph import load_catalog
 from tracelake.catalog.reference import reference
 from tracelake.cli import COMMANDS
+from tracelake.simulation import Fault, Job, simulate
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -35,7 +38,7 @@ def test_the_walkthrough_ends_in_a_faster_job(tmp_path, monkeypatch):
 
 
 def test_the_example_model_is_as_documented():
-    [text] = blocks("extending.md", "sql")
+    text = blocks("extending.md", "sql")[0]
     model = load_catalog({"conversions": text}).models["conversions"]
     assert (model.scope, model.grain, model.needs, list(model.audits)) == (
         "rank",
@@ -43,6 +46,32 @@ def test_the_example_model_is_as_documented():
         (("kernels",),),
         ["not_negative"],
     )
+
+
+def test_the_example_cause_reaches_the_verdict_and_every_page(tmp_path):
+    # The optimizer is too small a part of the step for the built-in test to name it.
+    slow = Fault("compute", rank=2, op_type="ApplyAdamWV2", factor=2)
+    job = Job(tp=1, pp=1, dp=4, steps=2, trace=False, counters=False, memory=False, faults=(slow,))
+    truth = simulate(job, tmp_path / "job")
+    (tmp_path / "models").mkdir()
+    (tmp_path / "models/slow_optimizer.sql").write_text(blocks("extending.md", "sql")[1])
+    run = api.run(tmp_path / "job", lake=tmp_path / "lake", models=tmp_path / "models")
+
+    assert run.verdict == "slow_rank"
+    [(rank, cause, lost_ns)] = run.table("slow_ranks").select("rank", "cause", "lost_ns").rows()
+    assert (rank, cause, lost_ns) == (2, "optimizer", pytest.approx(truth.lost_ns, rel=0.1))
+    margins = run.sql("SELECT rank, margin > 1 FROM fault_tests WHERE test = 'slow_optimizer' ORDER BY rank")
+    assert margins.rows() == [(0, False), (1, False), (2, True), (3, False)]
+    assert "The optimizer of rank 2 is slow." in run.explain()
+    page = run.report(tmp_path / "page.html").read_text()
+    assert "The optimizer of rank 2 is slow." in page
+    assert "Keep its state on the device." in page
+
+
+def test_the_example_kernel_is_known():
+    rule = duckdb.sql(blocks("extending.md", "sql")[2]).pl().to_dicts()
+    [kind] = build("kernel_kinds", kernel_rules=rule, operator_steps=[{"op_type": "MyFusedExchangeV2"}])
+    assert kind["nature"] == "meeting"
 
 
 def test_the_table_reference_is_current():

@@ -1,25 +1,25 @@
--- What all ranks at fault cost together, shared out among them. Their own costs do not add up: two may hide each other.
+-- What mending each rank at fault wins. Ranks that hide each other, or are too many to list, are mended together.
 -- Needs: slow_ranks
 WITH costs AS (
   SELECT
     *,
-    (SELECT lost_ns FROM what_if WHERE suspect = 'all_ranks') AS together_ns,
-    sum(lost_ns) OVER () AS apart_ns
+    count(*) OVER () > 1 AND (
+      count(*) OVER () > getvariable('_listed_culprits') OR 2 * coalesce(sum(lost_ns) OVER (), 0) < together_ns
+    ) IS true AS are_together,
+    row_number() OVER (ORDER BY excess_ns DESC, rank) AS place
   FROM slow_ranks
   JOIN (SELECT rank, action_key FROM _rank_faults) USING (rank)
+  LEFT JOIN (SELECT lost_ns AS together_ns FROM what_if WHERE suspect = 'all_ranks') ON true
 )
 
 SELECT
-  rank,
+  if(are_together, list(rank) OVER (), [rank])::BIGINT[] AS ranks,
   'job'::VARCHAR AS budget,
   cause,
-  detail,
-  if(count(*) OVER () > 8, cause || ': ' || detail, 'rank ' || rank)::VARCHAR AS subject,
-  CASE
-    WHEN apart_ns > together_ns THEN lost_ns / apart_ns * together_ns
-    ELSE coalesce(lost_ns, 0) + (together_ns - apart_ns) * (excess_ns / sum(excess_ns) OVER ())
-  END::BIGINT AS gain_ns,
+  if(are_together, count(*) OVER () || ' ranks', 'rank ' || rank)::VARCHAR AS subject,
+  if(are_together, together_ns, lost_ns)::BIGINT AS gain_ns,
   message_key,
   message_args,
   action_key::VARCHAR AS action_key
 FROM costs
+QUALIFY NOT are_together OR row_number() OVER (ORDER BY place) = 1

@@ -1,17 +1,14 @@
--- What each host did, by topic, and the device's idle time that it caused. The host rules read this.
+-- What each host did, by topic, and the device's idle time under it. The rules on idling read this.
 -- Scope: rank
 -- Needs: step_times
 --
--- Calls nest, so a topic's calls and time are those of its costliest name. Each idle gap has one topic, and `launching`
--- takes all idle time that has no other.
+-- Calls nest, so a topic's calls and time are those of its costliest name. `launching` is all ordinary work.
 WITH names AS MATERIALIZED (
-  SELECT
-    rank, kind, name, count(*) AS calls, sum(duration_ns) AS total_ns, max(duration_ns) AS max_ns,
-    arg_max(thread, duration_ns) AS thread, arg_max(start_ns, duration_ns) AS time_ns
+  SELECT rank, kind, name, count(*) AS calls, sum(duration_ns) AS total_ns
   FROM (
-    SELECT rank, kind, name, thread, start_ns, duration_ns FROM framework_calls WHERE kind NOT IN ('enqueue', 'dequeue')
+    SELECT rank, kind, name, duration_ns FROM framework_calls WHERE kind NOT IN ('enqueue', 'dequeue')
     UNION ALL
-    SELECT rank, 'api', name, thread, start_ns, duration_ns FROM api_calls
+    SELECT rank, 'api', name, duration_ns FROM api_calls
   )
   GROUP BY ALL
 ),
@@ -22,37 +19,27 @@ topics AS (
   QUALIFY row_number() OVER (PARTITION BY rank, topic ORDER BY kind = 'python', kind = 'api' DESC, total_ns DESC, name) = 1
 ),
 
-gaps AS MATERIALIZED (
+parts AS (
   SELECT
-    rank,
+    *,
     CASE
       WHEN cause NOT IN ('other', 'launching') THEN cause
       WHEN host_call_kind('api', host_call) IN ('memory', 'syncbn') THEN host_call_kind('api', host_call)
-      WHEN is_long AND cause IS DISTINCT FROM 'launching' THEN 'silent'
+      ELSE 'launching'
     END AS topic,
-    sum(gaps) AS gaps, sum(idle_ns) AS idle_ns, max(longest_ns) AS longest_ns, arg_max(host_call, (idle_ns, host_call)) AS host_call
-  FROM (
-    SELECT
-      rank, cause, host_call, duration_ns >= 1e6 * getvariable('advice_silent_ms') AS is_long,
-      count(*) AS gaps, max(duration_ns) AS longest_ns,
-      -- Had it not blocked, the host would be no further ahead than it waited.
-      sum(if(cause = 'synchronising', least(duration_ns, host_call_ns), duration_ns)) AS idle_ns
-    FROM idle_gaps
-    GROUP BY ALL
-  )
-  GROUP BY ALL
+    sum(idle_ns) OVER (PARTITION BY rank, topic, launch_stage) AS stage_ns,
+    sum(idle_ns) FILTER (host_call IS NOT NULL) OVER (PARTITION BY rank, topic, launch_stage, host_call) AS call_ns,
+    sum(idle_ns) FILTER (source IS NOT NULL) OVER (PARTITION BY rank, topic, source) AS source_ns
+  FROM idle_causes
+  SEMI JOIN (FROM rank_facts WHERE records_all_kernels AND records_all_waits) USING (rank)
 ),
 
 idle AS (
-  FROM gaps WHERE topic IS NOT NULL
-  UNION ALL BY NAME
-  SELECT rank, 'launching' AS topic, sum(idle_ns) AS idle_ns
-  FROM (
-    SELECT rank, free_ns + coalesce(preparing_ns, 0) AS idle_ns FROM step_times
-    UNION ALL
-    SELECT rank, -idle_ns FROM gaps WHERE topic IS NOT NULL
-  )
-  GROUP BY rank
+  SELECT
+    rank, topic, sum(idle_ns) AS idle_ns, arg_max(launch_stage, (stage_ns, launch_stage)) AS launch_stage, max(stage_ns) AS stage_ns,
+    arg_max(host_call, (stage_ns, call_ns, host_call)) AS host_call, arg_max(source, (source_ns, source)) AS source
+  FROM parts
+  GROUP BY rank, topic
 )
 
 SELECT
@@ -60,11 +47,14 @@ SELECT
   'idle'::VARCHAR AS budget,
   topic::VARCHAR AS topic,
   coalesce(name, host_call)::VARCHAR AS subject,
-  coalesce(calls, gaps) AS calls,
-  coalesce(total_ns, idle_ns) AS total_ns,
-  coalesce(max_ns, longest_ns) AS max_ns,
-  greatest(idle_ns, 0)::BIGINT AS gain_ns,
-  thread,
-  time_ns
+  calls,
+  coalesce(stalled_ns, total_ns, idle_ns) AS total_ns,
+  coalesce(idle_ns, 0)::BIGINT AS saved_ns,
+  launch_stage,
+  stage_ns::BIGINT AS stage_ns,
+  source
 FROM topics
-FULL JOIN (FROM idle ANTI JOIN (FROM rank_facts WHERE NOT records_all_kernels) USING (rank)) USING (rank, topic)
+FULL JOIN idle USING (rank, topic)
+LEFT JOIN (
+  SELECT rank, activity AS topic, sum(end_ns - start_ns) AS stalled_ns FROM _host_stalls WHERE activity IN ('data_loading', 'synchronising') GROUP BY ALL
+) USING (rank, topic)

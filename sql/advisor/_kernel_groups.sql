@@ -1,9 +1,9 @@
--- Compute kernels that are alike, with their exposed time and the time in each pipe. The kernel rules read this.
+-- Compute kernels that are alike, with their time in all and in each pipe. The kernel rules read this.
 -- Scope: rank
 -- Needs: kernels
 --
--- A kernel is exposed from when all earlier ones have ended until it ends or another starts, which never overstates.
--- It is inside a chain if it and both its neighbours are vector kernels with one known output shape.
+-- A kernel is inside a chain if it and both its neighbours are vector kernels that take and give one known shape. One
+-- call made again and again is no chain.
 WITH keyed AS NOT MATERIALIZED (
   SELECT
     *,
@@ -14,28 +14,22 @@ WITH keyed AS NOT MATERIALIZED (
 ),
 
 in_time AS (
-  SELECT *, running_max_in(rank, start_ns + duration_ns) AS reach_ns
-  FROM (
-    SELECT rank, kind, start_ns, duration_ns, if(core = 'AI_VECTOR_CORE' AND output_shapes <> '', hash(output_shapes), NULL) AS shape
-    FROM keyed
-    ORDER BY rank, kernel_id
-  )
+  SELECT
+    rank, kind, duration_ns,
+    if(core = 'AI_VECTOR_CORE' AND output_shapes <> '' AND contains(';' || input_shapes || ';', ';' || output_shapes || ';'), hash(output_shapes), NULL) AS shape
+  FROM keyed
+  ORDER BY rank, kernel_id
 ),
 
 placed AS (
   SELECT
-    rank, kind, duration_ns,
-    least(start_ns + duration_ns, next_in(rank, start_ns)) - greatest(start_ns, previous_in(rank, reach_ns)) AS alone_ns,
-    previous_in(rank, shape) = shape AND next_in(rank, shape) = shape AS is_chained,
-    lag(kind) OVER () AS earlier,
-    lead(kind) OVER () AS later
+    rank, kind, duration_ns, lag(kind) OVER () AS earlier, lead(kind) OVER () AS later,
+    previous_in(rank, shape) = shape AND next_in(rank, shape) = shape AND NOT (earlier = kind AND later = kind) AS is_chained
   FROM in_time
 ),
 
 timed AS (
-  SELECT
-    rank, kind, if(is_chained, earlier, NULL) AS earlier, if(is_chained, later, NULL) AS later,
-    count(*) AS calls, sum(duration_ns) AS total_ns, sum(greatest(alone_ns, 0)) AS exposed_ns
+  SELECT rank, kind, if(is_chained, earlier, NULL) AS earlier, if(is_chained, later, NULL) AS later, count(*) AS calls, sum(duration_ns) AS total_ns
   FROM placed
   GROUP BY ALL
 ),
@@ -46,7 +40,7 @@ kinds AS MATERIALIZED (
     any_value(coalesce(op_type, name)) AS op_type, any_value(core) AS core, any_value(blocks) AS blocks,
     any_value(op_state) AS op_state, any_value(input_shapes) AS input_shapes, any_value(input_types) AS input_types,
     any_value(input_formats) AS input_formats,
-    arg_max(launch_thread, launch_ns) AS thread, max(launch_ns) AS launched_ns,
+    arg_max(source, (duration_ns, kernel_id)) AS source,
     avg(greatest(aic_ns, aiv_ns)) AS core_ns,
     -- In the order of `pipe_names()`.
     [
@@ -55,6 +49,7 @@ kinds AS MATERIALIZED (
       avg(aiv_mte3_ratio * vector_ns), avg(aic_fixpipe_ratio * aic_ns)
     ] AS pipe_ns
   FROM keyed
+  LEFT JOIN (SELECT rank, kernel_id, source FROM kernel_origins WHERE source IS NOT NULL) USING (rank, kernel_id)
   WHERE NOT is_communication
   GROUP BY rank, kind
 )
@@ -73,13 +68,11 @@ SELECT
   (previous.op_type || ' > ' || own.op_type || ' > ' || following.op_type)::VARCHAR AS chain,
   calls,
   total_ns,
-  exposed_ns::BIGINT AS exposed_ns,
   own.core_ns::DOUBLE AS core_ns,
   if(list_max(own.pipe_ns) > 0, own.pipe_ns, NULL)::DOUBLE[] AS pipe_ns,
   busiest_of(own.pipe_ns)::VARCHAR AS pipe,
   (nullif(list_max(own.pipe_ns), 0) / nullif(own.core_ns, 0))::DOUBLE AS pipe_share,
-  own.thread,
-  own.launched_ns AS time_ns
+  own.source::VARCHAR AS source
 FROM timed
 JOIN kinds AS own ON own.rank = timed.rank AND own.kind = timed.kind
 LEFT JOIN kinds AS previous ON previous.rank = timed.rank AND previous.kind = timed.earlier

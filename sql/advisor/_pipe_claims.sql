@@ -1,4 +1,4 @@
--- Each kernel group's busiest pipe, and the time won if that pipe were kept busy enough. Four rules share these out.
+-- Each kernel group's busiest pipe, and the time saved if that pipe were kept busy enough. Four rules share these out.
 -- Needs: _kernel_groups
 WITH judged AS (
   SELECT
@@ -20,7 +20,7 @@ SELECT
   rank, op_type::VARCHAR AS subject, budget, pool, calls, total_ns, input_shapes, input_types, input_formats, pipe,
   family::VARCHAR AS family,
   is_bound::BOOLEAN AS is_bound,
-  if(is_bound, NULL, exposed_ns * (1 - pipe_share / getvariable('advice_pipe_share')))::BIGINT AS gain_ns,
+  if(is_bound, NULL, total_ns * (1 - pipe_share / getvariable('advice_pipe_share')))::BIGINT AS saved_ns,
   if(is_bound, 'advice_bound', 'advice_unbound') AS message_key,
   json_object('pipe', pipe, 'busy', round(pipe_share, 3), 'shapes', coalesce(left(input_shapes, 60), '?')) AS message_args
 FROM judged

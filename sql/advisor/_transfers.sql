@@ -54,7 +54,6 @@ SELECT
   duration_ns,
   if(kernel_id IS NULL, duration_ns * exposed_share, coalesce(exposure.exposed_ns, 0))::BIGINT AS exposed_ns,
   least(link_ns, duration_ns)::BIGINT AS link_ns,
-  (least(link_ns, duration_ns) * if(kernel_id IS NULL, exposed_share, coalesce(exposure.exposed_ns, 0) / nullif(duration_ns, 0)))::BIGINT AS exposed_link_ns,
   coalesce(tasks.is_rdma, reported.is_rdma)::BOOLEAN AS is_rdma,
   moved_bytes,
   coalesce(tasks.bytes / tasks.packets, reported.bytes / nullif(reported.packets, 0))::DOUBLE AS packet_bytes,

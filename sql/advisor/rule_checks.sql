@@ -8,7 +8,7 @@ WITH kernel_facts AS MATERIALIZED (
   GROUP BY rank
 ),
 
-monitored AS (SELECT rank FROM rank_facts WHERE NOT records_all_kernels),
+monitored AS (SELECT rank FROM rank_facts WHERE NOT (records_all_kernels AND records_all_waits)),
 
 -- The ranks that have each kind of input.
 inputs(need, rank) AS (
@@ -23,6 +23,7 @@ inputs(need, rank) AS (
   UNION SELECT 'need_gaps', rank FROM kernel_facts ANTI JOIN monitored USING (rank)
   UNION SELECT DISTINCT 'capture_frequency', rank FROM frequencies
   UNION SELECT DISTINCT 'need_waits', rank FROM collective_members WHERE wait_ns IS NOT NULL
+  UNION SELECT DISTINCT 'need_collectives', rank FROM _calls_in_meetings
   UNION SELECT DISTINCT 'need_peers', rank FROM rank_steps WHERE peers > 0 AND computing_ns > 0
   UNION SELECT DISTINCT 'need_links', src_rank FROM communication_matrix
   UNION SELECT 'need_memory_steps', rank FROM memory_growth
@@ -38,13 +39,14 @@ rules(need, names, area) AS (
     ('need_links', ['slow_link'], 'cluster'),
     ('need_stages', ['slow_stage'], 'cluster'),
     ('need_waits', ['uncaptured_ranks', 'waiting'], 'cluster'),
+    ('need_collectives', ['exposed_communication', 'stalled_collective'], 'communication'),
     ('capture_links', ['packet', 'retransmission', 'bandwidth_contention'], 'communication'),
     ('need_tasks', ['byte_alignment'], 'communication'),
     ('need_steps', ['host_bound'], 'schedule'),
-    ('need_framework', ['dataloader', 'syncbn', 'affinity_api'], 'schedule'),
+    ('need_framework', ['dataloader', 'syncbn', 'affinity_api', 'host_operator'], 'schedule'),
     ('need_gc', ['gc'], 'schedule'),
-    ('capture_host_calls', ['op_dispatch', 'synchronize_stream', 'memory_ops'], 'schedule'),
-    ('need_gaps', ['conjectured_gc'], 'schedule'),
+    ('capture_host_calls', ['op_dispatch', 'synchronize_stream', 'memory_ops', 'device_stall', 'exposed_copies'], 'schedule'),
+    ('need_gaps', ['conjectured_gc', 'first_call', 'graph_gaps'], 'schedule'),
     ('need_environment', ['environment_variables'], 'schedule'),
     ('capture_device', ['format_conversion'], 'computation'),
     ('need_level1', ['aicpu'], 'computation'),
@@ -52,7 +54,7 @@ rules(need, names, area) AS (
     ('need_cores', ['block_dim'], 'computation'),
     ('need_pipes', ['operator_no_bound', 'aicore_cube', 'aicore_attention', 'aicore_vector'], 'computation'),
     ('capture_frequency', ['aicore_frequency'], 'computation'),
-    ('need_shapes', ['fusible_sequence'], 'computation')
+    ('need_shapes', ['fusible_sequence', 'output_layer'], 'computation')
 ),
 
 judged AS (
@@ -69,7 +71,7 @@ judged AS (
     json_object('checked', checked, 'captured', captured)::VARCHAR AS message_args
   FROM (SELECT need, unnest(names) AS rule, area FROM rules)
   LEFT JOIN (SELECT need, count(*) AS checked FROM inputs GROUP BY need) USING (need)
-  FULL JOIN (SELECT rule, count(*) AS found, sum(gain_ns) AS gain_ns FROM findings GROUP BY rule) USING (rule)
+  FULL JOIN (SELECT rule, count(*) AS found, max(gain_ns) AS gain_ns FROM findings GROUP BY rule) USING (rule)
   -- A rank that only lacks a file is not among those checked.
   CROSS JOIN (SELECT count(*) AS captured, EXISTS (FROM input_gaps WHERE severity = 'error' OR path IS NULL) AS has_gaps FROM ranks)
   CROSS JOIN (SELECT string_agg(message_args) AS failures FROM _run_problems WHERE message_key <> 'audit_failed')
@@ -80,7 +82,7 @@ SELECT
   area::VARCHAR AS area,  -- cluster, communication, schedule, computation, memory or accuracy; NULL for a rule of your own.
   outcome::VARCHAR AS state,  -- fired, passed or lacked_data.
   coalesce(found, 0)::BIGINT AS findings,  -- Its rows in `findings`.
-  gain_ns::BIGINT AS gain_ns,  -- Their gains together.
+  gain_ns::BIGINT AS gain_ns,  -- The largest of their gains.
   coalesce(checked, 0)::BIGINT AS ranks_checked,  -- Ranks that had its input.
   message_key,
   message_args,

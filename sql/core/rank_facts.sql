@@ -1,24 +1,30 @@
 -- What each rank's format is and can record. No other model looks at a format's name.
 -- Scope: rank
 -- Grain: rank
-WITH formats(prefix, kind, platform, records_all_kernels, records_all_waits) AS (
+WITH formats(prefix, kind, platform, framework, records_all_kernels, records_all_waits) AS (
   VALUES
-    ('kineto', 'profile', 'gpu', true, true),
-    ('operation-trace', 'profile', 'gpu', true, false),
-    ('cluster-output', 'profile', 'npu', true, true),
-    ('monitor', 'profile', 'npu', false, true),
-    ('msprof-op', 'operator_profile', 'npu', false, false),
-    ('msprobe-monitor', 'training_statistics', NULL, false, false),
-    ('msprobe', 'accuracy', NULL, false, false),
-    ('memscope', 'memory', 'npu', false, false),
-    ('', 'profile', 'npu', true, true)
+    ('torch', 'profile', 'npu', 'pytorch', true, true),
+    ('mindspore', 'profile', 'npu', 'mindspore', true, true),
+    ('kineto', 'profile', 'gpu', 'pytorch', true, true),
+    ('operation-trace', 'profile', 'gpu', 'pytorch', true, false),
+    ('cluster-output', 'profile', 'npu', 'pytorch', true, true),
+    ('monitor', 'profile', 'npu', NULL, false, true),
+    ('msprof-op', 'operator_profile', 'npu', NULL, false, false),
+    ('msprobe-monitor', 'training_statistics', NULL, NULL, false, false),
+    ('msprobe', 'accuracy', NULL, NULL, false, false),
+    ('memscope', 'memory', 'npu', NULL, false, false),
+    ('', 'profile', 'npu', NULL, true, true)
 )
 
 SELECT
   rank,
   kind::VARCHAR AS kind,  -- profile, operator_profile, accuracy, training_statistics or memory.
   platform::VARCHAR AS platform,  -- npu or gpu; NULL for a format that both write.
-  if(starts_with(format, 'mindspore'), 'MindSpore', 'PTA')::VARCHAR AS framework_pool,  -- What its framework's allocator is called.
+  framework::VARCHAR AS framework,  -- pytorch or mindspore; NULL where the format does not say.
+  (
+    rank IN (SELECT DISTINCT rank FROM kernels WHERE model_id IS NOT NULL) OR rank IN (SELECT DISTINCT rank FROM api_calls WHERE is_graph_launch(name))
+  )::BOOLEAN AS uses_graph,  -- Some of its kernels ran in a graph.
+  if(framework = 'mindspore', 'MindSpore', 'PTA')::VARCHAR AS framework_pool,  -- What its framework's allocator is called.
   records_all_kernels::BOOLEAN AS records_all_kernels,  -- A gap between its kernels is idle time. A monitor samples them.
   records_all_waits::BOOLEAN AS records_all_waits  -- Every wait for other ranks is recorded, so a gap is the rank's own doing.
 FROM ranks

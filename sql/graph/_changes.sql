@@ -68,6 +68,7 @@ SELECT
   subject::VARCHAR AS subject,
   item::BIGINT AS item,
   meeting::BIGINT AS meeting,
+  NULL::BIGINT AS node,
   work_factor::DOUBLE AS work_factor,
   coalesce(gap_factor, 1)::DOUBLE AS gap_factor,
   coalesce(absent_factor, 1)::DOUBLE AS absent_factor

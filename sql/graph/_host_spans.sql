@@ -51,13 +51,13 @@ handovers AS (
 ),
 
 next_tasks AS (
-  SELECT rank, is_queue, time_ns, arg_min_null(step, task) AS step, arg_min_null(name, task) AS name FROM handovers GROUP BY ALL
+  SELECT rank, is_queue, time_ns, min(task) AS task, arg_min_null(step, task) AS step, arg_min_null(name, task) AS name FROM handovers GROUP BY ALL
 ),
 
 -- A span belongs to the task that it leads up to. What follows a lane's last launch holds nothing up.
 named_spans AS (
   SELECT
-    spans.*, step,
+    spans.*, step, task,
     CASE WHEN spans.end_ns <= syncs.end_ns THEN syncs WHEN spans.end_ns <= others.end_ns THEN others END AS stall,
     next_tasks.name AS next_name
   FROM spans
@@ -73,6 +73,7 @@ SELECT
   row_number() OVER (PARTITION BY rank ORDER BY is_queue, end_ns)::BIGINT AS span,  -- From 1, along each lane in turn.
   is_queue::BOOLEAN AS is_queue,
   step,
+  task::BIGINT AS next_task,  -- The one that it leads up to.
   coalesce(stall.activity, if(is_queue, 'launching', 'other'))::VARCHAR AS activity,  -- One of `stalls()`, or other.
   coalesce(stall.name, next_name)::VARCHAR AS name,  -- The stall's call, or else the operator that it leads up to.
   start_ns,

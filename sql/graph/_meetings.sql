@@ -68,9 +68,10 @@ calls AS (
     coalesce(min(duration_ns) FILTER (NOT is_early), 0) AS shortest_ns,
     coalesce(bool_or(lacks_members), false) OR (max(member_count) IS NULL AND any_value(lacks_ranks)) AS is_out_of_sight,
     bool_and(is_complete) AND NOT is_out_of_sight AS is_whole,
-    max(member_count) IS NULL AND max(collective_id) IS NOT NULL AS is_size_unknown,
+    max(member_count) IS NULL AND max(collective_id) IS NOT NULL AND NOT any_value(has_all_ranks) AS is_size_unknown,
     hash(max(name), max(member_count), coalesce(max(bytes), -min(ordinal))) AS sort
-  FROM members, (SELECT count(*) > 0 AS lacks_ranks FROM missing_ranks)
+  FROM members, (SELECT count(*) > 0 AS lacks_ranks FROM missing_ranks),
+    (SELECT coalesce(max(world_size) <= (SELECT count(*) FROM _graph_ranks), false) AS has_all_ranks FROM parallel_sizes)
   GROUP BY meeting_key
 ),
 

@@ -14,7 +14,7 @@ nodes AS (
   SELECT rank, task AS node, step, kind, name, end_ns - start_ns AS work_ns, end_ns FROM _tasks
   UNION ALL BY NAME
   SELECT
-    rank, tasks + span AS node, _host_spans.step, if(activity = 'waiting', 'barrier', 'host') AS kind, activity, name,
+    rank, tasks + span AS node, _host_spans.step, if(activity = 'waiting', 'barrier', 'host') AS kind, activity, name, next_task,
     end_ns - coalesce(resumed_ns, start_ns) AS work_ns, end_ns
   FROM _host_spans
   JOIN ranks_with_tasks USING (rank)
@@ -28,6 +28,7 @@ SELECT
   kind::VARCHAR AS kind,  -- late_start, kernel, copy, meeting, host, or barrier for a host that waits for other hosts.
   activity::VARCHAR AS activity,  -- Of a host's span.
   name::VARCHAR AS name,
+  next_task,
   (hash(rank, step, kind, activity, name) >> 1)::BIGINT AS item,  -- The row in `_items`.
   -- A thread that is late to take its work is part of the host's time.
   (work_ns + if(kind = 'host', coalesce(gap_ns, 0), 0))::BIGINT AS work_ns,

@@ -18,7 +18,10 @@ operators AS (
     ) AS pause_ns
   FROM communication_ops
   SEMI JOIN (FROM communication_ops WHERE kernel_id IS NULL) USING (rank)
+  LEFT JOIN (SELECT rank, sum(communication_ns) AS reported_ns FROM summaries GROUP BY rank) USING (rank)
   WHERE start_ns IS NOT NULL AND duration_ns IS NOT NULL
+  -- A few of its operators would leave most of the step out.
+  QUALIFY 2 * sum(duration_ns) OVER (PARTITION BY rank) >= coalesce(reported_ns, 0)
 ),
 
 busy_shares AS (

@@ -15,6 +15,7 @@ SELECT
   if(has_whole IS NULL, NULL, coalesce(matched_share, 0))::DOUBLE AS matched_share,  -- Of the communication time among captured ranks, the share found on all members.
   (
     error <= getvariable('replay_error_limit') AND (has_whole IS NULL OR coalesce(matched_share, 0) >= getvariable('_least_matched_share'))
+    AND NOT EXISTS (FROM _unrecorded_graphs)
   )::BOOLEAN AS is_trusted,  -- Else estimates are withheld.
   (SELECT count_if(has_host) FROM _graph_ranks)::BIGINT AS ranks_with_host,  -- Ranks whose launches were recorded. The others' gaps keep their length.
   (SELECT count_if(NOT has_kernels) FROM _graph_ranks)::BIGINT AS ranks_without_kernels,  -- Ranks known only from summaries.

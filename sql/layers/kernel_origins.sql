@@ -1,4 +1,4 @@
--- The framework operator and the layer behind each kernel whose launch was recorded.
+-- The framework operator, the layer and the line behind each kernel whose launch was recorded.
 -- Scope: rank
 -- Grain: rank, kernel_id
 -- Needs: kernels, framework_calls
@@ -75,12 +75,14 @@ in_layers AS (
 
 placed AS (
   SELECT
-    rank, kernel_id,
+    rank, kernel_id, source,
     if(launch_ns <= outermost.end_ns, outermost.name, launched_by) AS operator,
     if(launch_ns <= outermost.end_ns, outermost.start_ns, launch_ns) AS operator_ns,
     coalesce(launch_ns <= backward.end_ns, false) AS is_backward,
     coalesce(in_layers.call_id, if(launch_ns <= backward.end_ns, backward.call_id, NULL)) AS call_id
   FROM launches
+  ASOF LEFT JOIN (SELECT (hash(rank, thread) >> 2)::BIGINT AS lane, time_ns, source FROM _source_lines) AS lines
+    ON lines.lane = launches.lane AND time_ns <= launch_ns
   ASOF LEFT JOIN backward ON backward.lane = launches.lane AND backward.start_ns <= launch_ns
   ASOF LEFT JOIN outermost ON outermost.lane = launches.lane AND outermost.start_ns <= launch_ns
   LEFT JOIN in_layers USING (rank, kernel_id)
@@ -93,6 +95,7 @@ SELECT
   operator_ns::BIGINT AS operator_ns,  -- Start of that call in `framework_calls`, on the kernel's `launch_thread`.
   is_backward::BOOLEAN AS is_backward,  -- Launched by the backward pass.
   module::VARCHAR AS module,  -- Path of the innermost layer; NULL outside all layers, or without `with_modules`.
-  call_id::BIGINT AS module_call_id  -- That layer's call in `module_calls`.
+  call_id::BIGINT AS module_call_id,  -- That layer's call in `module_calls`.
+  source::VARCHAR AS source  -- The innermost line of the job's own code; for a backward kernel, that of its forward operator. NULL without stacks.
 FROM placed
 LEFT JOIN module_calls USING (rank, call_id)

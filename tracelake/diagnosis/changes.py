@@ -1,11 +1,13 @@
 """A graph's times with its kernels, its hosts or its transfers made faster or slower."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import pairwise
 
+import duckdb
 import numpy as np
 
-from tracelake.diagnosis.columns import Array
+from tracelake.diagnosis.columns import Array, Columns, read, run_starts
 from tracelake.diagnosis.graph import Graph, Times
 from tracelake.errors import UsageError
 
@@ -45,6 +47,31 @@ class Change:
         meetings = graph.members["meeting"]
         is_changed = np.isin(meetings, meetings[self.covers(graph.members["rank"])])
         return of_members(graph, np.where(is_changed, self.transfers, 1))
+
+
+def read_changes(connection: duckdb.DuckDBPyConnection, table: str, key: str, *blanks: str) -> Iterator[Columns]:
+    """The rows of each scenario. A row has factors for one `item`, `meeting` or `node`."""
+    targets = (f"coalesce({target}, -1) AS {target}" for target in ("item", "meeting", "node"))
+    changes = read(connection, table, f"* REPLACE ({', '.join([*blanks, *targets])})", order=key)
+    for first, after in pairwise([*np.flatnonzero(run_starts(changes[key])), len(changes[key])]):
+        yield {name: column[first:after] for name, column in changes.items()}
+
+
+def changed(graph: Graph, times: Times, rows: Columns) -> Times:
+    work, gap, absent = (on_nodes(graph, rows, part) for part in Times._fields)
+    return Times(scaled(times.work, work), times.gap * gap, times.absent * absent)
+
+
+def on_nodes(graph: Graph, rows: Columns, part: str) -> Array:
+    """Each node's factor on that part."""
+    is_item, is_meeting, is_node = (rows[target] >= 0 for target in ("item", "meeting", "node"))
+    given = rows[f"{part}_factor"]
+    of_items, of_meetings = np.ones(len(graph.items["item"])), np.ones(graph.start - len(graph.item))
+    of_items[np.searchsorted(graph.items["item"], rows["item"][is_item])] = given[is_item]
+    of_meetings[rows["meeting"][is_meeting]] = given[is_meeting]
+    factors: Array = of_items[graph.item] * of_members(graph, of_meetings[graph.members["meeting"]])
+    factors[rows["node"][is_node]] *= given[is_node]
+    return factors
 
 
 def of_members(graph: Graph, factors: Array) -> Array:

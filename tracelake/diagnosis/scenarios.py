@@ -1,15 +1,15 @@
 """What each suspect costs: the graph's length against its length with that suspect made normal."""
 
 from collections.abc import Iterator
-from itertools import chain, pairwise
+from itertools import chain
 from typing import NamedTuple
 
 import duckdb
 import numpy as np
 import pyarrow as pa
 
-from tracelake.diagnosis.changes import Change, of_members, scaled
-from tracelake.diagnosis.columns import Array, Columns, read, run_starts
+from tracelake.diagnosis.changes import Change, changed, of_members, read_changes, scaled
+from tracelake.diagnosis.columns import Array, Columns, read
 from tracelake.diagnosis.graph import Graph, Replay, Times, read_graph
 
 _TWICE_AS_FAST = 0.5
@@ -115,26 +115,8 @@ def _faster(graph: Graph) -> Iterator[Scenario]:
 
 
 def _cured(graph: Graph, connection: duckdb.DuckDBPyConnection) -> Iterator[Scenario]:
-    blanks = "coalesce(subject, '') AS subject, coalesce(item, -1) AS item, coalesce(meeting, -1) AS meeting"
-    changes = read(connection, "_changes", f"* REPLACE ({blanks})", order="scenario")
-    for first, after in pairwise([*np.flatnonzero(run_starts(changes["scenario"])), len(changes["scenario"])]):
-        rows = {name: column[first:after] for name, column in changes.items()}
-        work, gap, absent = (_on_nodes(graph, rows, f"{part}_factor") for part in Times._fields)
-        times = graph.unchanged
-        yield Scenario(
-            rows["suspect"][0],
-            rows["subject"][0] or None,
-            Times(scaled(times.work, work), times.gap * gap, times.absent * absent),
-        )
-
-
-def _on_nodes(graph: Graph, changes: Columns, factor: str) -> Array:
-    is_item = changes["item"] >= 0
-    of_items, of_meetings = np.ones(len(graph.items["item"])), np.ones(graph.start - len(graph.item))
-    of_items[np.searchsorted(graph.items["item"], changes["item"][is_item])] = changes[factor][is_item]
-    of_meetings[changes["meeting"][~is_item]] = changes[factor][~is_item]
-    factors: Array = of_items[graph.item] * of_members(graph, of_meetings[graph.members["meeting"]])
-    return factors
+    for rows in read_changes(connection, "_changes", "scenario", "coalesce(subject, '') AS subject"):
+        yield Scenario(rows["suspect"][0], rows["subject"][0] or None, changed(graph, graph.unchanged, rows))
 
 
 def _excess(graph: Graph, times: Times) -> int:

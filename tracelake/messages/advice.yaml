@@ -13,9 +13,24 @@ advice_gc: {en: The device idles while Python collects garbage., zh: Python 垃�
 advice_silent:
   en: "The device idles for up to {longest:duration} with no host call recorded, perhaps for garbage collection."
   zh: "设备最长空闲 {longest:duration}，其间未记录任何 host 调用，可能是垃圾回收。"
-advice_silent_in:
-  en: "The device idles for up to {longest:duration} while the host is in {call}."
-  zh: "host 执行 {call} 期间，设备最长空闲 {longest:duration}。"
+advice_first_call:
+  en: "The device idles {longest:duration} before the first call of {subject}, and not before later ones. That is probably its compilation."
+  zh: "设备在首次调用 {subject} 之前空闲 {longest:duration}，之后的调用则没有，很可能是其编译时间。"
+advice_device_stall:
+  en: "The device stands still for up to {longest:duration} with work launched, so the host is not what it waits for."
+  zh: "任务已下发，设备却最长停顿 {longest:duration}，因此它等待的不是 host。"
+advice_on_cpu:
+  en: "{subject} launches no kernel: it runs on the CPU, and the device idles {total:duration} a step for it."
+  zh: "{subject} 未下发任何算子，而是在 CPU 上运行，设备每个迭代为此空闲 {total:duration}。"
+advice_slow_call:
+  en: "The device idles {total:duration} a step while the host is in {subject}."
+  zh: "host 执行 {subject} 期间，设备每个迭代空闲 {total:duration}。"
+advice_graph_gaps:
+  en: "The device idles {total:duration} a step between the kernels of a graph, which the host does not launch one by one."
+  zh: "设备每个迭代在图内的算子之间空闲 {total:duration}，这些算子并非由 host 逐个下发。"
+advice_copies:
+  en: "Memory copies take {total:duration} a step with no kernel beside them."
+  zh: "内存拷贝每个迭代耗时 {total:duration}，且没有算子与其并行。"
 advice_compiling:
   en: "Operators are compiled at run time: {subject} takes {total:duration} a step on the host."
   zh: "算子在运行时编译：{subject} 每个迭代占用 host {total:duration}。"
@@ -26,9 +41,48 @@ advice_memory:
   en: "Device memory is allocated or released during steps: {subject} takes {total:duration} a step."
   zh: "迭代过程中申请或释放设备内存：{subject} 每个迭代耗时 {total:duration}。"
 advice_syncbn: {en: SyncBatchNorm makes all ranks meet in each of its layers., zh: SyncBatchNorm 使所有 rank 在每个该类层上同步。}
-advice_host_bound:
-  en: "The device idles {total:duration} a step for no other known cause, which points to a host-bound job."
-  zh: "设备每个迭代空闲 {total:duration}，且无其他已知原因，表明作业很可能受 host 限制。"
+advice_host_operators:
+  en: "The host takes {total:duration} a step to launch, and the device idles {idle:duration}, {stage_share:percent} of that inside the framework's operators, chiefly {call}."
+  zh: "host 每个迭代用 {total:duration} 下发任务，设备空闲 {idle:duration}，其中 {stage_share:percent} 发生在框架算子内部。最多的是 {call}。"
+advice_host_python:
+  en: "The host takes {total:duration} a step to launch, and the device idles {idle:duration}, {stage_share:percent} of that in Python between operators, chiefly {call}."
+  zh: "host 每个迭代用 {total:duration} 下发任务，设备空闲 {idle:duration}，其中 {stage_share:percent} 发生在算子之间的 Python 代码中。最多的是 {call}。"
+advice_host_launching:
+  en: "The host takes {total:duration} a step to launch, and the device idles {idle:duration}, {stage_share:percent} of that in the runtime's launches, chiefly {call}."
+  zh: "host 每个迭代用 {total:duration} 下发任务，设备空闲 {idle:duration}，其中 {stage_share:percent} 发生在运行时的下发调用中。最多的是 {call}。"
+advice_host_queue:
+  en: "The host takes {total:duration} a step to launch, and the device idles {idle:duration}, {stage_share:percent} of that with a task queued and its thread not running."
+  zh: "host 每个迭代用 {total:duration} 下发任务，设备空闲 {idle:duration}，其中 {stage_share:percent} 是任务已入队而下发线程未运行。"
+advice_many_gaps:
+  en: "The device idles {total:duration} a step, in {gaps:,} gaps of usually {usual:duration}. Many short gaps are the mark of a host that cannot keep up; its calls were not recorded."
+  zh: "设备每个迭代空闲 {total:duration}，共 {gaps:,} 个间隙，通常为 {usual:duration}。大量短间隙表明 host 下发跟不上；其调用未被记录。"
+advice_tiny_gaps:
+  en: "The device idles {total:duration} a step, mostly in gaps of a few microseconds between small kernels. The host's calls were not recorded."
+  zh: "设备每个迭代空闲 {total:duration}，主要是小算子之间几微秒的间隙。host 调用未被记录。"
+advice_few_gaps:
+  en: "The device idles {total:duration} a step, much of it in one gap of {longest:duration}. That points to a pause on the host, whose calls were not recorded."
+  zh: "设备每个迭代空闲 {total:duration}，其中很大一部分是一个 {longest:duration} 的间隙。这表明 host 发生了停顿，但其调用未被记录。"
+advice_idle_in_summary:
+  en: "The device idles {total:duration} a step, as it does behind a slow host. Nothing was kept that shows where."
+  zh: "设备每个迭代空闲 {total:duration}，与 host 偏慢时的表现一致。没有保留可以定位的数据。"
+advice_exposed:
+  en: "The transfers of {subject} take {total:duration} a step, and no computing overlaps them."
+  zh: "{subject} 的传输每个迭代耗时 {total:duration}，且未与计算重叠。"
+advice_exposed_in_group:
+  en: "Transfers in the group {subject} ({kinds:list}) take {total:duration} a step, and no computing overlaps them."
+  zh: "通信域 {subject} 中的传输（{kinds:list}）每个迭代耗时 {total:duration}，且未与计算重叠。"
+advice_stalled_collective:
+  en: "One {subject} takes {longest:duration}, where others of its size take {usual:duration}."
+  zh: "某次 {subject} 耗时 {longest:duration}，而同样大小的其他调用只需 {usual:duration}。"
+advice_long_collective:
+  en: "One {subject} takes {longest:duration}, where others take {usual:duration}. Their sizes were not recorded."
+  zh: "某次 {subject} 耗时 {longest:duration}，而其他调用只需 {usual:duration}。各次调用的大小未被记录。"
+advice_output_layer:
+  en: "The output layer and the loss, on a vocabulary of {words:,}, take {total:duration} a step on rank {ranks:ranges}."
+  zh: "输出层和 loss（词表大小 {words:,}）在 rank {ranks:ranges} 上每个迭代耗时 {total:duration}。"
+advice_unfused_loss:
+  en: "The output layer and the loss, on a vocabulary of {words:,}, take {total:duration} a step on rank {ranks:ranges}. {loss:duration} of that is a loss that is not fused."
+  zh: "输出层和 loss（词表大小 {words:,}）在 rank {ranks:ranges} 上每个迭代耗时 {total:duration}，其中 {loss:duration} 是未融合的 loss。"
 advice_env_unset: {en: "{subject} is not set.", zh: "未设置 {subject}。"}
 advice_env_set: {en: "{subject} is set to {value}.", zh: "{subject} 被设置为 {value}。"}
 advice_fused_api: {en: "Work done in separate operators has a fused form, {subject}.", zh: "由多个算子完成的计算有融合接口 {subject}。"}
@@ -73,9 +127,19 @@ evidence_time: {en: "{total:duration} a step on rank {ranks:ranges}.", zh: "rank
 evidence_calls:
   en: "{calls:,.10g} call(s) and {total:duration} a step on rank {ranks:ranges}."
   zh: "rank {ranks:ranges} 上每个迭代 {calls:,.10g} 次，共 {total:duration}。"
-evidence_counted_elsewhere:
-  en: "{calls:,.10g} call(s) and {total:duration} a step on rank {ranks:ranges}. Another finding has this time as its gain."
-  zh: "rank {ranks:ranges} 上每个迭代 {calls:,.10g} 次，共 {total:duration}。该时间已计入其他建议的收益。"
+evidence_with_launches:
+  en: "The gain is more than their {total:duration} a step, since it counts their launches and every rank that the job waits for."
+  zh: "收益大于其每个迭代的 {total:duration}，因为还计入了下发时间以及作业所等待的每个 rank。"
+evidence_in_turn:
+  en: "The gain is more than the {total:duration} a step of any one rank, since what follows waits for it too."
+  zh: "收益大于任一 rank 每个迭代的 {total:duration}，因为后续工作也在等待它。"
+evidence_profiler:
+  en: "The profiler itself slows the host, since {options:list} were on. Time a step without them before you act."
+  zh: "profiler 本身会拖慢 host，因为开启了 {options:list}。请先在关闭这些选项时测量迭代耗时。"
+evidence_waited: {en: "That is {wait:duration} of the capture's {captured:duration}.", zh: "占采集时长 {captured:duration} 中的 {wait:duration}。"}
+graphs_unrecorded:
+  en: "Graphs were launched whose kernels were not recorded, so the device may have been busy for {idle_ns:duration} that counts as idle. Estimates are withheld."
+  zh: "部分已下发的图没有算子记录，因此计为空闲的 {idle_ns:duration} 中设备可能在工作。不作估计。"
 
 rule_checked: {en: Checked on every rank., zh: 已检查所有 rank。}
 rule_partly_checked: {en: "Checked on {checked} of {captured} ranks; the others lack its input.", zh: "已检查 {captured} 个 rank 中的 {checked} 个，其余缺少输入。"}
@@ -84,6 +148,7 @@ need_peers: {en: Capture at least two ranks that do the same work., zh: 请至�
 need_links: {en: Profile a distributed job at Level1., zh: 请以 Level1 采集分布式作业。}
 need_stages: {en: "If the job has a pipeline, capture a rank of each stage.", zh: 若作业使用流水线并行，请为每个 stage 至少采集一个 rank。}
 need_waits: {en: "Capture all members of a group, or profile at Level1.", zh: 请采集通信域的全部成员，或以 Level1 采集。}
+need_collectives: {en: "If the job is distributed, keep its kernels or communication.json.", zh: 若为分布式作业，请保留 kernel 数据或 communication.json。}
 need_tasks: {en: "Profile a distributed job at Level1, and keep trace_view.json or the database.", zh: 请以 Level1 采集分布式作业，并保留 trace_view.json 或数据库。}
 need_steps: {en: "Use the profiler, not a monitor, and keep the kernels or step_trace_time.csv.", zh: 请使用 profiler 而非 monitor 采集，并保留 kernel 数据或 step_trace_time.csv。}
 need_gaps: {en: "Use the profiler, not a monitor, and keep the kernels.", zh: 请使用 profiler 而非 monitor 采集，并保留 kernel 数据。}
@@ -95,3 +160,35 @@ need_states: {en: Profile at Level1 with CANN 8 or later., zh: 请使用 CANN 8 
 need_cores: {en: "Profile at Level1, and give --soc or keep the dump's PROF_* folder.", zh: 请以 Level1 采集，并指定 --soc 或保留 PROF_* 目录。}
 need_pipes: {en: Profile at Level1 with aic_metrics=AiCMetrics.PipeUtilization., zh: 请以 Level1 和 aic_metrics=AiCMetrics.PipeUtilization 采集。}
 need_shapes: {en: Profile at Level1 with record_shapes=True., zh: 请以 Level1 并开启 record_shapes=True 采集。}
+
+# Why a large part of a step has no finding.
+unadvised_sound_kernels:
+  en: "Kernels take {part_ns:duration} a step ({share:percent}), chiefly {op_type}. Most keep a pipe busy, so only less work would shorten them much."
+  zh: "算子每个迭代耗时 {part_ns:duration}（{share:percent}），主要是 {op_type}。多数已用满某条流水，只有减少计算量才能明显缩短。"
+unadvised_kernels:
+  en: "Kernels take {part_ns:duration} a step ({share:percent}), chiefly {op_type}. That is the model's own work; without hardware counters, nothing shows whether it could run faster."
+  zh: "算子每个迭代耗时 {part_ns:duration}（{share:percent}），主要是 {op_type}。这是模型自身的计算；没有硬件计数器，无法判断能否更快。"
+unadvised_summary:
+  en: "Computing takes {part_ns:duration} a step ({share:percent}). No kernels were kept, so it is not judged."
+  zh: "计算每个迭代耗时 {part_ns:duration}（{share:percent}）。未保留算子数据，因此不作判断。"
+unadvised_communication:
+  en: "Communication takes {part_ns:duration} a step ({share:percent}). Without all members or their links, nothing tells its transfers from its waiting."
+  zh: "通信每个迭代耗时 {part_ns:duration}（{share:percent}）。缺少全部成员或链路数据，无法区分传输与等待。"
+unadvised_waiting:
+  en: "Communication takes {part_ns:duration} a step ({share:percent}). Most is waiting that ranks of equal speed would have too."
+  zh: "通信每个迭代耗时 {part_ns:duration}（{share:percent}）。其中大部分是即使各 rank 速度相同也会存在的等待。"
+unadvised_transfers:
+  en: "Communication takes {part_ns:duration} a step ({share:percent}). Hiding any one group's transfers would win little."
+  zh: "通信每个迭代耗时 {part_ns:duration}（{share:percent}）。隐藏任一通信域的传输收益都很小。"
+unadvised_unrecorded:
+  en: "No kernel was recorded for {part_ns:duration} a step ({share:percent}), but the device may have been busy or waiting for other ranks. That is not known to be idle time."
+  zh: "每个迭代有 {part_ns:duration}（{share:percent}）没有算子记录，但设备可能在工作或等待其他 rank，不能确定为空闲。"
+unadvised_device:
+  en: "The device idles {part_ns:duration} a step ({share:percent}), mostly in short gaps between tasks that were already launched. Only fewer kernels would shorten that."
+  zh: "设备每个迭代空闲 {part_ns:duration}（{share:percent}），主要是已下发任务之间的短间隙。只有减少算子数量才能缩短。"
+unadvised_barriers:
+  en: "The device idles {part_ns:duration} a step ({share:percent}), mostly while its host waits for other hosts at a barrier."
+  zh: "设备每个迭代空闲 {part_ns:duration}（{share:percent}），主要是 host 在 barrier 处等待其他 host。"
+unadvised_idle:
+  en: "The device idles {part_ns:duration} a step ({share:percent}), but mending any one cause would win little. The table idle_causes has them all."
+  zh: "设备每个迭代空闲 {part_ns:duration}（{share:percent}），但消除任一原因的收益都很小。全部原因见 idle_causes 表。"

@@ -66,6 +66,9 @@ slow_host:
 stage_heavier:
   en: Stage {stage} (rank {ranks:ranges}) computes {computing:duration} a step, {excess:percent} more than the median stage's {normal:duration}.
   zh: stage {stage}（rank {ranks:ranges}）每个迭代计算 {computing:duration}，比中位 stage 的 {normal:duration} 多 {excess:percent}。
+stage_heavier_of_two:
+  en: Stage {stage} (rank {ranks:ranges}) computes {computing:duration} a step, {excess:percent} more than the other stage's {normal:duration}.
+  zh: stage {stage}（rank {ranks:ranges}）每个迭代计算 {computing:duration}，比另一个 stage 的 {normal:duration} 多 {excess:percent}。
 stage_slower:
   en: >-
     Stage {stage} (rank {ranks:ranges}) computes {computing:duration} a step, {excess:percent} more than the median

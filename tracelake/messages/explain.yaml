@@ -1,12 +1,9 @@
 explain_cost:
   en: Fixing that would save {lost_ns:duration} of this capture's {captured_ns:duration} ({share:percent}).
   zh: 修复后，本次采集的 {captured_ns:duration} 可缩短 {lost_ns:duration}（{share:percent}）。
-explain_stage_cost:
-  en: The extra work costs {lost_ns:duration} of this capture's {captured_ns:duration} ({share:percent}).
-  zh: 多出的工作量占用了本次采集 {captured_ns:duration} 中的 {lost_ns:duration}（{share:percent}）。
 explain_balanced:
-  en: Spreading the work evenly over the stages would save {balanced_gain_ns:duration}.
-  zh: 将工作量均分到各 stage 可缩短 {balanced_gain_ns:duration}。
+  en: Spreading the work evenly over the stages would save {balanced_gain_ns:duration} of this capture.
+  zh: 将工作量均分到各 stage 可将本次采集缩短 {balanced_gain_ns:duration}。
 explain_network:
   en: "{count} {transport} link(s) move {gb_per_s:.1f} GB/s, where {normal:.1f} would be usual."
   zh: "{count} 条 {transport} 链路的带宽为 {gb_per_s:.1f} GB/s，正常应为 {normal:.1f}。"

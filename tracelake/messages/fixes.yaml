@@ -23,8 +23,8 @@ fix_stage:
   en: "Move {move:percent} of this stage's work to the others. For a split in layers, capture every stage and give --set num_layers=N."
   zh: "将该 stage {move:percent} 的工作量移至其他 stage。如需按层的划分，请采集所有 stage 并指定 --set num_layers=N。"
 fix_dataloader:
-  en: Raise num_workers, set pin_memory and persistent_workers, and keep the data on a local disk. tracelake affinity gives the loaders CPUs near the device.
-  zh: 增大 num_workers，开启 pin_memory 和 persistent_workers，并把数据放在本地磁盘。可用 tracelake affinity 为加载进程分配靠近设备的 CPU。
+  en: Raise num_workers, set pin_memory and persistent_workers, and keep the data on a local disk.
+  zh: 增大 num_workers，开启 pin_memory 和 persistent_workers，并把数据放在本地磁盘。
 fix_gc: {en: "Call gc.freeze() after set-up, or gc.disable() and collect on all ranks in the same step.", zh: 初始化后调用 gc.freeze()；或调用 gc.disable()，并让所有 rank 在同一迭代手动回收。}
 fix_silent:
   en: Profile again with gc_detect_threshold=1 and with_stack=True to see what runs. If nothing does, the process lost its CPU; see tracelake affinity.
@@ -33,15 +33,56 @@ fix_compiling:
   en: Call torch_npu.npu.set_compile_mode(jit_compile=False) and set torch_npu.npu.config.allow_internal_format = False, so that prebuilt kernels run.
   zh: 调用 torch_npu.npu.set_compile_mode(jit_compile=False) 并设置 torch_npu.npu.config.allow_internal_format = False，以使用预编译算子。
 fix_synchronising:
-  en: Take .item(), .cpu() and prints of tensors out of the step, copy with non_blocking=True, and leave ASCEND_LAUNCH_BLOCKING unset.
-  zh: 将 .item()、.cpu() 和张量打印移出迭代，拷贝时使用 non_blocking=True，且不要设置 ASCEND_LAUNCH_BLOCKING。
+  en: Take .item(), .cpu() and prints of tensors out of the step, and copy from pinned memory with non_blocking=True.
+  zh: 将 .item()、.cpu() 和张量打印移出迭代，并从锁页内存以 non_blocking=True 拷贝。
 fix_memory:
   en: Remove calls of empty_cache(), and set PYTORCH_NPU_ALLOC_CONF=expandable_segments:True. If memory is nearly full, use less.
   zh: 去掉 empty_cache() 调用，并设置 PYTORCH_NPU_ALLOC_CONF=expandable_segments:True；若内存接近用满，请降低占用。
 fix_syncbn: {en: "Use plain BatchNorm if each rank's batch is large enough, or synchronise within a host only.", zh: 若单 rank 的 batch 足够大，请改用普通 BatchNorm，或仅在节点内同步。}
-fix_host_bound:
-  en: Bind each rank to CPUs near its device (tracelake affinity plans it), set TASK_QUEUE_ENABLE=2, and launch fewer, larger kernels.
-  zh: 将各 rank 绑定到靠近其设备的 CPU（可用 tracelake affinity 规划），设置 TASK_QUEUE_ENABLE=2，并减少小算子的下发。
+fix_fewer_operators:
+  en: "Launch fewer, larger kernels: fuse operators, raise the batch, or capture the step in a graph."
+  zh: 减少下发次数、增大单个算子：融合算子、增大 batch，或将迭代捕获为图。
+fix_eager_operators:
+  en: >-
+    Launch fewer, larger kernels: fuse operators, raise the batch, or capture the step in a graph. If you stay in eager mode,
+    TASK_QUEUE_ENABLE=2 moves part of each operator to a second thread; graph capture refuses that value.
+  zh: 减少下发次数、增大单个算子：融合算子、增大 batch，或将迭代捕获为图。若保持单算子模式，TASK_QUEUE_ENABLE=2 可将部分工作移到第二个线程；图捕获不支持该取值。
+fix_outside_graph: {en: "Move more of the step into its graph, and prepare the next step while the device runs this one.", zh: 将迭代的更多部分放入图中，并在设备执行当前迭代时准备下一个迭代。}
+fix_late_queue: {en: "Give the process CPUs of its own near its device. tracelake affinity plans that.", zh: 为该进程分配靠近设备的专用 CPU，可用 tracelake affinity 规划。}
+fix_unseen_host:
+  en: "Launch fewer, larger kernels. To see which calls hold the device up, profile with ProfilerActivity.CPU and with_stack=True, and keep the trace."
+  zh: 减少下发次数、增大单个算子。如需查看是哪些调用拖住设备，请开启 ProfilerActivity.CPU 和 with_stack=True 采集，并保留 trace。
+fix_unseen_host_msprof:
+  en: "Launch fewer, larger kernels. To see which calls hold the device up, use the framework's profiler, or msprof with --ascendcl=on --runtime-api=on."
+  zh: 减少下发次数、增大单个算子。如需查看是哪些调用拖住设备，请使用框架的 profiler，或在 msprof 中指定 --ascendcl=on --runtime-api=on。
+fix_first_call: {en: "Call it once before you time or capture the job, and keep its compiler's cache between runs.", zh: 在计时或采集之前先调用一次，并在多次运行之间保留编译缓存。}
+fix_device_stall:
+  en: "Look for another process on the device, a wait for an event that is recorded late, or kernels that the profiler dropped. If a second capture lacks the gap, it was the profiler's."
+  zh: 检查设备上是否有其他进程、是否在等待较晚记录的事件，或 profiler 是否丢失了算子。若再次采集时没有该间隙，则是 profiler 所致。
+fix_on_cpu: {en: "If it falls back for lack of support, use an operator that the device has. Else call it less, or outside the step.", zh: 若因设备不支持而回退到 CPU，请改用设备支持的算子；否则请减少调用，或将其移出迭代。}
+fix_slow_call: {en: "Make that call cheaper, or move it out of the step or to another thread.", zh: 降低该调用的开销，或将其移出迭代或移到其他线程。}
+fix_graph_gaps: {en: "Put fewer, larger kernels and fewer waits between streams into the graph.", zh: 减少图中的算子数量和流间等待。}
+fix_copies:
+  en: "Copy less, or start each copy earlier on a stream of its own, from pinned memory with non_blocking=True."
+  zh: 减少拷贝，或在独立的流上从锁页内存以 non_blocking=True 提前发起拷贝。
+fix_overlap: {en: "Start them sooner and asynchronously, so that they overlap computing, or move less.", zh: 提前以异步方式发起，使其与计算重叠，或减少传输量。}
+fix_data_parallel:
+  en: "Overlap them with the passes, in buckets. In Megatron that is --overlap-grad-reduce and --overlap-param-gather."
+  zh: 分桶并与前向、反向计算重叠。在 Megatron 中即 --overlap-grad-reduce 和 --overlap-param-gather。
+fix_tensor_parallel: {en: "Overlap them with their products in fused kernels (MC2), or use less tensor parallelism.", zh: 用通算融合算子（MC2）使其与矩阵乘重叠，或降低张量并行度。}
+fix_tied_embedding:
+  en: "The first and last stages add up the gradient of their shared embedding. Untie it if the model allows, or take more micro-batches a step."
+  zh: 首尾两个 stage 需要累加共享 embedding 的梯度。若模型允许可解除共享，或增加每个迭代的 micro-batch 数。
+fix_stalled_collective:
+  en: "No captured member came late. Look in the communication library's log for a retry, a time-out or a link that is set up anew, and capture any other members."
+  zh: 已采集的成员均未迟到。请在通信库日志中查找重传、超时或链路重建，并采集其余成员（如有）。
+fix_long_collective:
+  en: "See what it moves, and whether a member comes late: capture all ranks with sizes. If only the first step has it, it is set-up and costs little."
+  zh: 查看其传输的数据以及是否有成员迟到：请采集全部 rank 并记录大小。若只出现在第一个迭代，则属于初始化，影响不大。
+fix_output_layer: {en: "Shard the output layer over more ranks, or give its stage fewer layers.", zh: 将输出层切分到更多 rank，或减少其所在 stage 的层数。}
+fix_unfused_loss:
+  en: "Use a fused cross entropy, which passes over the logits once in each direction. In Megatron that is --cross-entropy-loss-fusion."
+  zh: 使用融合的交叉熵，前向和反向各只遍历一次 logits。在 Megatron 中即 --cross-entropy-loss-fusion。
 fix_env_blocking: {en: "Unset it: it is for debugging, and makes the host wait for every kernel.", zh: 请取消设置：它仅用于调试，会使 host 等待每个算子完成。}
 fix_env_logging: {en: "Set it to 3, so that only errors are logged.", zh: 请设为 3，仅记录错误日志。}
 fix_env_hccl: {en: Unset it unless it was chosen for this network., zh: 除非是针对当前网络特意配置的，否则请取消设置。}
@@ -81,3 +122,19 @@ fix_device_class:
 fix_slow_host:
   en: See what else runs on this rank's CPUs, and whether its process is bound to other cores or memory than its peers' are.
   zh: 检查该 rank 所在 CPU 上还运行着什么，以及其进程绑定的核或内存是否与同类 rank 不同。
+
+# For platforms and modes that lack what the actions above name. `_fitting_actions` chooses.
+fix_slow_device_anywhere:
+  en: Check the device's health and temperature, and whether another process uses it. If it stays slow, replace the node.
+  zh: 检查该设备的健康状态和温度，并确认没有其他进程占用；若仍然偏慢，请更换节点。
+fix_clock_anywhere: {en: "Check the device's cooling and power limit, or move the job off it.", zh: 检查该设备的散热和功耗上限，或将作业迁出。}
+fix_link_anywhere: {en: "Check this rank's ports, cables and error counters.", zh: 检查该 rank 的端口、线缆和错误计数。}
+fix_network_anywhere: {en: "Measure the fabric, and check the switches for congestion and flow control.", zh: 测量网络，并检查交换机的拥塞与流控配置。}
+fix_dataloader_anywhere: {en: "Load with more workers and further ahead, and keep the data on a local disk.", zh: 使用更多加载进程并提前预取，把数据放在本地磁盘。}
+fix_synchronising_anywhere: {en: "Wait for the device less often: launch the next work before you read a result.", zh: 减少对设备的等待：先下发后续任务，再读取结果。}
+fix_copies_anywhere: {en: "Copy less, or start each copy earlier on a stream of its own.", zh: 减少拷贝，或在独立的流上提前发起拷贝。}
+fix_silent_anywhere: {en: "Profile again with the host's calls, to see what runs. If nothing does, the process lost its CPU.", zh: 重新采集并记录 host 调用。若仍无记录，则是进程失去了 CPU。}
+fix_compiling_anywhere: {en: "Keep shapes fixed or use prebuilt kernels, and compile before the steps that count.", zh: 固定 shape 或使用预编译算子，并在正式迭代之前完成编译。}
+fix_memory_anywhere: {en: "Allocate once and reuse the memory. If it is nearly full, use less.", zh: 一次申请并复用内存；若内存接近用满，请降低占用。}
+fix_transdata_anywhere: {en: Keep tensors in one format from one operator to the next., zh: 让相邻算子之间的张量保持同一格式。}
+fix_fusible_anywhere: {en: "Replace the chain with one fused operator, or let a compiler fuse that code.", zh: 用一个融合算子替换该序列，或让编译器融合这段代码。}

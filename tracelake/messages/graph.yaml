@@ -10,6 +10,33 @@ bottleneck_host:
 bottleneck_part:
   en: Its largest part on the critical path is {name}, with {path_ns:duration}.
   zh: 其在关键路径上最大的部分是 {name}，占 {path_ns:duration}。
+bottleneck_call:
+  en: The device idles longest under {host_call}, for {call_ns:duration}.
+  zh: 设备在 {host_call} 期间空闲最久，共 {call_ns:duration}。
+bottleneck_line: {en: "That is at {source}.", zh: "位置：{source}。"}
+bottleneck_waiting:
+  en: "{waiting_share:percent} of communication is waiting for whichever host is behind."
+  zh: 通信时间的 {waiting_share:percent} 是在等待落后的 host。
+
+# The largest kind on the critical path, where it is not the bottleneck's.
+path_copy:
+  en: Memory copies bound the job, with {largest_ns:duration} of the capture's {captured_ns:duration} ({largest_share:percent}).
+  zh: 作业受内存拷贝限制，占采集时长 {captured_ns:duration} 中的 {largest_ns:duration}（{largest_share:percent}）。
+path_absent_rank:
+  en: Waiting for ranks that were not captured takes {largest_ns:duration} of the capture's {captured_ns:duration} ({largest_share:percent}).
+  zh: 等待未采集的 rank 占采集时长 {captured_ns:duration} 中的 {largest_ns:duration}（{largest_share:percent}）。
+path_unexplained:
+  en: Gaps on the device that no recorded host call explains take {largest_ns:duration} of the capture's {captured_ns:duration} ({largest_share:percent}).
+  zh: 已记录的 host 调用无法解释的设备间隙占采集时长 {captured_ns:duration} 中的 {largest_ns:duration}（{largest_share:percent}）。
+path_transfer:
+  en: Communication takes {largest_ns:duration} of the capture's {captured_ns:duration} ({largest_share:percent}), but some of it may be waiting for ranks that were not captured.
+  zh: 通信占采集时长 {captured_ns:duration} 中的 {largest_ns:duration}（{largest_share:percent}），但其中一部分可能是在等待未采集的 rank。
+path_kernel:
+  en: Kernels take {largest_ns:duration} of the capture's {captured_ns:duration} ({largest_share:percent}), but what was not recorded may matter more.
+  zh: 算子占采集时长 {captured_ns:duration} 中的 {largest_ns:duration}（{largest_share:percent}），但未被记录的部分可能影响更大。
+path_host:
+  en: The host takes {largest_ns:duration} of the capture's {captured_ns:duration} ({largest_share:percent}), but what was not recorded may matter more.
+  zh: host 占采集时长 {captured_ns:duration} 中的 {largest_ns:duration}（{largest_share:percent}），但未被记录的部分可能影响更大。
 
 whatif_shorter:
   en: The capture would take {predicted_ns:duration} instead of {captured_ns:duration}, {share:percent} less.

@@ -84,8 +84,8 @@ fix_memory_leak:
   en: Find what still refers to these tensors, such as a list of losses that were not detached. `memory_leaks` has each block's stack.
   zh: 请查找仍在引用这些张量的对象，例如保存了未 detach 的 loss 的列表。`memory_leaks` 列出了每个内存块的调用栈。
 fix_memory_growth:
-  en: Look for a tensor that is extended in every step, as by torch.cat, and for a list or cache that keeps tensors. `memory_lifetimes` has each block.
-  zh: 请查找每个迭代都在变大的张量（如通过 torch.cat），以及保存张量的列表或缓存。`memory_lifetimes` 列出了每个内存块。
+  en: Look for a tensor that is extended in every step, as by concatenation, and for a list or cache that keeps tensors. `memory_lifetimes` has each block.
+  zh: 请查找每个迭代都在变大的张量（如通过拼接），以及保存张量的列表或缓存。`memory_lifetimes` 列出了每个内存块。
 fix_memory_outside_pools:
   en: The growth is outside the framework's pools. `memory_owners` shows which CANN module holds it.
   zh: 增长发生在框架的内存池之外。`memory_owners` 给出了占用它的 CANN 模块。

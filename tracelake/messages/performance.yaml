@@ -10,7 +10,9 @@ advisor_top: {en: What to change (time won a step), zh: 优化建议（每个迭
 advisor_nothing: {en: No rule fired., zh: 没有规则被触发。}
 advisor_gain: {en: "up to {gain_ns:duration} ({share:percent})", zh: "最多 {gain_ns:duration}（{share:percent}）"}
 advisor_no_gain: {en: no estimate, zh: 无收益估计}
-advisor_zero_gain: {en: no gain of its own, zh: 无单独收益}
+advisor_zero_gain: {en: hidden by other work, zh: 被其他工作掩盖}
+advisor_best: {en: "The best change wins up to {gain_ns:duration} a step ({share:percent}).", zh: "收益最大的改动每个迭代最多节省 {gain_ns:duration}（{share:percent}）。"}
+advisor_unadvised: {en: Large parts without a finding, zh: 没有建议的主要耗时}
 advisor_high: {en: high, zh: 高}
 advisor_medium: {en: medium, zh: 中}
 advisor_low: {en: low, zh: 低}

@@ -3,7 +3,7 @@
 page_evidence: {en: See the evidence, zh: 查看证据}
 page_result: {en: Result, zh: 结果}
 page_all: {en: Show all, zh: 查看全部}
-page_gain: {en: Time to be won, zh: 可节省的时间}
+page_gain: {en: Won by mending this, zh: 解决该问题可节省}
 page_gain_of:
   en: "{gain_ns:duration} of {captured_ns:duration}"
   zh: "{captured_ns:duration} 中的 {gain_ns:duration}"

@@ -10,6 +10,7 @@ _TOP = 3
 _LISTED = 20
 # The verdict has just described these, so the summary gives only what to do.
 _IN_THE_VERDICT = ("slow_rank", "slow_link", "slow_stage")
+_BEYOND_THE_CAUSE = ("evidence_with_launches", "evidence_in_turn")
 
 
 def translated(summary: Summary, finding: Row) -> Row:
@@ -21,13 +22,30 @@ def translated(summary: Summary, finding: Row) -> Row:
 
 
 def top_findings(summary: Summary) -> Iterator[Section]:
-    """For the summary of a run."""
-    worthwhile = [row for row in summary.ordered("findings") if row["gain_ns"] or row["severity"] != "low"]
-    rows = [translated(summary, row) for row in worthwhile[:_TOP]]
-    for row in (row for row in rows if row["rule"] in _IN_THE_VERDICT):
-        row["message"] = f"{row['subject']}: {row['action']}"
-    if lines := [_line(summary, row) for row in rows]:
+    """For the summary of a run. The first comes with what to do, and where."""
+    rows = [translated(summary, row) for row in summary.rows("changes")[:_TOP]]
+    for place, row in enumerate(rows):
+        row |= {"position": place + 1, "message": _brief(summary, row, has_action=not place)}
+    if lines := [*(_line(summary, row) for row in rows), *unadvised_parts(summary)]:
         yield Section(summary.say("advisor_top"), lines)
+
+
+def best_change(summary: Summary) -> Iterator[str]:
+    for row in (translated(summary, row) for row in summary.rows("changes")[:1] if row["gain_ns"]):
+        yield f"{summary.say('advisor_best', **row)} {_brief(summary, row, has_action=True)}"
+
+
+def unadvised_parts(summary: Summary) -> Iterator[str]:
+    """Why a large part of a step has no finding."""
+    return (summary.say(row["message_key"], **row) for row in summary.rows("unadvised_parts"))
+
+
+def _brief(summary: Summary, row: Row, *, has_action: bool) -> str:
+    if row["rule"] in _IN_THE_VERDICT:
+        return f"{row['subject']}: {row['action']}"
+    parts = [row["message"], *[row["evidence"]] * (row["evidence_key"] in _BEYOND_THE_CAUSE)]
+    parts += [row["action"], row["source"] and summary.say("advisor_source", **row)] if has_action else []
+    return " ".join(filter(None, parts))
 
 
 def finding_sections(summary: Summary, findings: Sequence[Row], in_full: int) -> Iterator[Section]:
@@ -45,6 +63,8 @@ def finding_sections(summary: Summary, findings: Sequence[Row], in_full: int) ->
         lines = [_line(summary, row) for row in rest[:_LISTED]]
         lines += [summary.say("summary_more", count=len(rest) - _LISTED)] if len(rest) > _LISTED else []
         yield Section(summary.say("advisor_rest", count=len(rest)), lines)
+    if lines := list(unadvised_parts(summary)):
+        yield Section(summary.say("advisor_unadvised"), lines)
 
 
 def check_sections(summary: Summary, checks: Sequence[Row]) -> Iterator[Section]:

@@ -5,48 +5,14 @@ from dataclasses import dataclass
 
 from tracelake.errors import UsageError
 from tracelake.messages import ranges
+from tracelake.reports.advice import best_change, unadvised_parts
+from tracelake.reports.lead import NOTABLE, cost, lead
 from tracelake.reports.performance import launch_sections
 from tracelake.reports.prediction import graph_basis
 from tracelake.reports.remarks import accuracy_sections, memory_sections
 from tracelake.reports.summary import Row, Summary
 
-_SHOWN = 5
-# Less than this share of the time is not worth a sentence.
-_NOTABLE = 0.01
 _CAUSE_OF = {"uneven_data": "data", "slow_network": "network", "cannot_tell": "not_captured"}
-
-
-def verdict(summary: Summary) -> Iterator[str]:
-    """Who or what holds the job back, what that costs, and what bounds the job."""
-    for health in summary.rows("run_health"):
-        culprits = summary.rows("culprits")
-        is_said_below = len(culprits) == 1 or health["verdict"] == "cannot_tell"
-        yield summary.message(health) + ("" if is_said_below else _cost(summary, health, health))
-        for host in summary.rows("slow_hosts")[:_SHOWN]:
-            yield summary.message(host) + ("" if host["lost_ns"] == health["lost_ns"] else _cost(summary, host, health))
-        for row in culprits[:_SHOWN]:
-            yield summary.message(row, "evidence") + _cost(summary, row, health, is_alone=len(culprits) == 1)
-        if len(culprits) > _SHOWN:
-            yield summary.say("summary_more", count=len(culprits) - _SHOWN)
-        for place, stage in enumerate(summary.rows("slow_stages")[:_SHOWN]):
-            if health["verdict"] == "slow_stage" or (stage["lost_ns"] or 0) > _NOTABLE * health["captured_ns"]:
-                is_gain = not place and stage["balanced_gain_ns"]
-                yield summary.message(stage) + (" " + summary.say("explain_balanced", **stage) if is_gain else "")
-        yield from (summary.say("explain_network", **row) for row in summary.rows("slow_transports"))
-    for row in summary.rows("bottleneck"):
-        keys = [f"bottleneck_{row['bottleneck']}", *["bottleneck_part"] * bool(row["name"])]
-        yield " ".join(summary.say(key, **row) for key in keys)
-
-
-def _cost(summary: Summary, row: Row, health: Row, *, is_alone: bool = False) -> str:
-    if row["lost_ns"] is None or not health["captured_ns"]:
-        return ""
-    share = row["lost_ns"] / health["captured_ns"]
-    if not row["lost_ns"] or (share < _NOTABLE and not is_alone):
-        return ""
-    # A stage's work can be moved, but not made to vanish.
-    key = "explain_stage_cost" if row.get("verdict") == "slow_stage" else "explain_cost"
-    return " " + summary.say(key, lost_ns=row["lost_ns"], captured_ns=health["captured_ns"], share=share)
 
 
 @dataclass(frozen=True)
@@ -67,6 +33,7 @@ class Story:
                 "counters": self._counters(None),
                 "steps": self._slow_steps(),
                 "other_causes": self._other_causes(),
+                "as_it_should_be": unadvised_parts(self.summary),
                 "method": self._method(),
                 "unread": self._errors(),
             }
@@ -81,11 +48,11 @@ class Story:
         return [(topic, sentence) for topic, sentences in parts.items() for sentence in sentences]
 
     def _rows(self, name: str, rank: int | None = None) -> list[Row]:
-        values = {"rank": rank, "step": self.step, "notable": _NOTABLE}
+        values = {"rank": rank, "step": self.step, "notable": NOTABLE}
         # Of a rank, what is less than that share of its own time.
         times = [] if rank is None else self.summary.rows("rank_time", **values)
         return self.summary.rows(
-            name, **values, notable_ns=_NOTABLE * float(times[0]["step_ns"] or 0) if times else None
+            name, **values, notable_ns=NOTABLE * float(times[0]["step_ns"] or 0) if times else None
         )
 
     def _said(self, key: str, name: str) -> Iterator[str]:
@@ -117,7 +84,7 @@ class Story:
             yield ": ".join(filter(None, [row["path"], self.summary.message(row)]))
 
     def _verdict(self) -> Iterator[str]:
-        yield from list(verdict(self.summary)) or [self.summary.say("summary_verdict_unknown")]
+        yield from lead(self.summary, tuple(best_change(self.summary))) or [self.summary.say("summary_verdict_unknown")]
         yield from self._said("explain_uneven", "uneven_operator")
 
     def _victims(self) -> Iterator[str]:
@@ -162,7 +129,7 @@ class Story:
         healths = summary.rows("run_health")
         faults = [row for row in summary.rows("culprits") if row["rank"] == rank]
         for row in faults:
-            yield summary.message(row, "evidence") + "".join(_cost(summary, row, one, is_alone=True) for one in healths)
+            yield summary.message(row, "evidence") + "".join(cost(summary, row, one, is_alone=True) for one in healths)
         if not faults:
             yield summary.say("explain_rank_innocent", rank=rank)
             yield from (summary.message(row) for row in summary.rows("gaps_of_rank", rank=rank))

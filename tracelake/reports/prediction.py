@@ -27,7 +27,12 @@ def graph_basis(summary: Summary) -> Iterator[str]:
     """Which kinds of edge were recorded, inferred or missing."""
     for row in summary.rows("graph_basis"):
         if not row["is_trusted"]:
-            yield summary.say("explain_withheld", **row)
+            unrecorded = summary.rows("unrecorded_graphs")
+            yield (
+                summary.say("graphs_unrecorded", **unrecorded[0])
+                if unrecorded
+                else summary.say("explain_withheld", **row)
+            )
             continue
         applies = {
             "basis_graph": True,

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from tracelake.messages import duration, percent, size
 from tracelake.reports.advice import top_findings
-from tracelake.reports.explain import verdict
+from tracelake.reports.lead import lead
 from tracelake.reports.performance import launch_sections
 from tracelake.reports.remarks import accuracy_sections, memory_sections, next_for_dumps
 from tracelake.reports.section import Section, shortened
@@ -20,7 +20,7 @@ def screen(summary: Summary) -> Iterator[Section]:
 
 
 def _verdict(summary: Summary) -> Iterator[Section]:
-    lines = list(verdict(summary))
+    lines = lead(summary)
     yield Section(summary.say("summary_verdict"), lines or [summary.say("summary_verdict_unknown")])
 
 

@@ -42,4 +42,4 @@ SELECT
   rank, ('torch_npu.' || api)::VARCHAR AS subject, 'computing'::VARCHAR AS budget, calls, true::BOOLEAN AS is_always,
   'advice_fused_api' AS message_key, 'fix_fused_api'::VARCHAR AS action_key
 FROM matched
-WHERE calls > 0 AND rank NOT IN (SELECT rank FROM rank_facts WHERE platform = 'gpu')
+WHERE calls > 0 AND rank IN (SELECT rank FROM rank_facts WHERE platform = 'npu' AND framework = 'pytorch')

@@ -8,6 +8,6 @@ WITH queries AS (
 )
 
 SELECT
-  rank, subject, budget, pool, calls, total_ns, gain_ns, message_key, message_args,
+  rank, subject, budget, pool, calls, total_ns, saved_ns, message_key, message_args,
   if(query[-1] % 128 <> 0 OR (len(query) = 4 AND list_max(query[:3]) % 128 <> 0), 'fix_attention_shape', 'fix_attention')::VARCHAR AS action_key
 FROM queries

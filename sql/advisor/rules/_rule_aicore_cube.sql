@@ -2,7 +2,7 @@
 -- Needs: _pipe_claims
 -- Feeds: claims
 SELECT
-  rank, subject, budget, pool, calls, total_ns, gain_ns, message_key, message_args,
+  rank, subject, budget, pool, calls, total_ns, saved_ns, message_key, message_args,
   CASE
     WHEN NOT contains(coalesce(input_formats, ''), 'NZ') AND list_bool_or(list_transform(
       tensor_shapes(input_shapes)[:2], lambda shape: shape[-1] * element_bytes(split_part(input_types, ';', 1)) % 512 <> 0

@@ -1,4 +1,4 @@
--- Kernels that ran below the rated frequency. It claims its part of the exposed time that no rule about kernels could.
+-- Kernels that ran below the rated frequency.
 -- Needs: frequencies, _kernel_groups
 -- Feeds: claims
 WITH throttled AS (
@@ -13,6 +13,6 @@ shares AS (
 )
 
 SELECT
-  rank, 'AI Core frequency'::VARCHAR AS subject, budget, pool, total_ns * lost AS total_ns, (exposed_ns * lost)::BIGINT AS gain_ns,
+  rank, 'AI Core frequency'::VARCHAR AS subject, budget, pool, total_ns * lost AS total_ns, (total_ns * lost)::BIGINT AS saved_ns,
   'advice_clock' AS message_key, json_object('mhz', mhz, 'rated', rated_mhz) AS message_args, 'fix_clock'::VARCHAR AS action_key
 FROM shares

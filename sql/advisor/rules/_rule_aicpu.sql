@@ -2,7 +2,7 @@
 -- Needs: _kernel_groups
 -- Feeds: claims
 SELECT
-  rank, op_type::VARCHAR AS subject, budget, pool, calls, total_ns, exposed_ns::BIGINT AS gain_ns,
+  rank, op_type::VARCHAR AS subject, budget, pool, calls, total_ns, total_ns::BIGINT AS saved_ns,
   (total_ns >= 1000 * getvariable('advice_kernel_us') * calls)::BOOLEAN AS is_always, 'advice_aicpu' AS message_key,
   CASE
     WHEN contains(input_types, 'DOUBLE') THEN 'fix_aicpu_double'

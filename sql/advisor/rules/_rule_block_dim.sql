@@ -9,7 +9,7 @@ WITH filled AS (
 )
 
 SELECT
-  rank, op_type::VARCHAR AS subject, budget, pool, calls, total_ns, (exposed_ns * (1 - used))::BIGINT AS gain_ns,
+  rank, op_type::VARCHAR AS subject, budget, pool, calls, total_ns, (total_ns * (1 - used))::BIGINT AS saved_ns,
   'advice_blocks' AS message_key, json_object('blocks', blocks, 'cores', cores, 'used', round(used, 3)) AS message_args,
   'fix_blocks'::VARCHAR AS action_key
 FROM filled

@@ -1,9 +1,8 @@
--- A long idle gap that no known kind of stall explains.
--- Needs: _host_topics
+-- A very long idle gap in which no host call was recorded.
+-- Needs: _long_gaps
 -- Feeds: claims
 SELECT
-  rank, 'silent host'::VARCHAR AS subject, budget, calls, total_ns, gain_ns,
-  if(_host_topics.subject IS NULL, 'advice_silent', 'advice_silent_in') AS message_key,
-  json_object('longest', max_ns, 'call', _host_topics.subject) AS message_args, 'fix_silent'::VARCHAR AS action_key
-FROM _host_topics
-WHERE topic = 'silent'
+  rank, 'silent host'::VARCHAR AS subject, budget, task, calls, total_ns, saved_ns, 'advice_silent' AS message_key,
+  json_object('longest', total_ns) AS message_args, 'fix_silent'::VARCHAR AS action_key
+FROM _long_gaps
+WHERE kind = 'silent'

@@ -1,6 +1,8 @@
 -- The device idles while the host loads data.
 -- Needs: _host_topics
 -- Feeds: claims
-SELECT rank, 'data loading'::VARCHAR AS subject, budget, calls, total_ns, gain_ns, 'advice_dataloader' AS message_key, 'fix_dataloader'::VARCHAR AS action_key
+SELECT
+  rank, 'data loading'::VARCHAR AS subject, budget, calls, total_ns, saved_ns, [topic]::VARCHAR[] AS activities, source,
+  'advice_dataloader' AS message_key, 'fix_dataloader'::VARCHAR AS action_key
 FROM _host_topics
-WHERE topic = 'data_loading' AND gain_ns > 0
+WHERE topic = 'data_loading'

@@ -2,7 +2,7 @@
 -- Needs: _kernel_groups
 -- Feeds: claims
 SELECT
-  rank, chain::VARCHAR AS subject, budget, pool, calls, total_ns, exposed_ns::BIGINT AS gain_ns,
+  rank, chain::VARCHAR AS subject, budget, pool, calls, total_ns, total_ns::BIGINT AS saved_ns, calls::BIGINT AS saved_calls,
   'advice_fusible' AS message_key, 'fix_fusible'::VARCHAR AS action_key
 FROM _kernel_groups
 WHERE chain IS NOT NULL

@@ -2,7 +2,8 @@
 -- Needs: _host_topics
 -- Feeds: claims
 SELECT
-  rank, subject, budget, calls, total_ns, gain_ns, 'advice_compiling' AS message_key, 'fix_compiling'::VARCHAR AS action_key,
+  rank, subject, budget, calls, total_ns, saved_ns, [topic]::VARCHAR[] AS activities, source,
+  'advice_compiling' AS message_key, 'fix_compiling'::VARCHAR AS action_key,
   (total_ns >= getvariable('advice_medium_share') * rank_ns)::BOOLEAN AS is_always
 FROM _host_topics
 JOIN (SELECT rank, total_ns AS rank_ns FROM _rank_budgets) USING (rank)

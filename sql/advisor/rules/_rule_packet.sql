@@ -13,7 +13,7 @@ WITH sized AS (
 
 SELECT
   rank, kind::VARCHAR AS subject, budget, pool, 1 AS calls, link_ns AS total_ns,
-  (exposed_link_ns * greatest(0, 1 - gb_per_s / usual))::BIGINT AS gain_ns,
+  (link_ns * greatest(0, 1 - gb_per_s / usual))::BIGINT AS saved_ns,
   'advice_packet' AS message_key, json_object('bytes', moved_bytes) AS message_args, 'fix_packet'::VARCHAR AS action_key
 FROM sized
 WHERE is_small

@@ -2,7 +2,7 @@
 -- Needs: slow_links
 -- Feeds: claims
 WITH claims AS (
-  SELECT rank, subject, gain_ns, message_key, message_args, 'fix_link' AS action FROM _culprit_gains WHERE cause = 'link'
+  SELECT ranks, subject, gain_ns, message_key, message_args, 'fix_link' AS action FROM _culprit_gains WHERE cause = 'link'
   UNION ALL
   SELECT
     NULL, 'network', (SELECT lost_ns FROM what_if WHERE suspect = 'network'), 'advice_network',
@@ -12,4 +12,4 @@ WITH claims AS (
   HAVING count(*) > 0
 )
 
-SELECT rank, subject, 'job'::VARCHAR AS budget, gain_ns, message_key, message_args, action::VARCHAR AS action_key FROM claims
+SELECT ranks, subject, 'job'::VARCHAR AS budget, gain_ns, message_key, message_args, action::VARCHAR AS action_key FROM claims

@@ -43,7 +43,7 @@ split AS (
 ),
 
 judged AS (
-  SELECT *, least(1, (old_ns - new_ns) / nullif(old_ns - even_ns, 0)) AS evened, new_ns < 0.99 * old_ns AS is_better
+  SELECT *, new_ns < 0.99 * old_ns AS is_better
   FROM (FROM slow_stages ORDER BY computing_ns DESC, stage LIMIT 1), split,
     (SELECT max(computing_ns) AS old_ns, avg(computing_ns) AS even_ns FROM stage_loads)
 )
@@ -52,7 +52,7 @@ SELECT
   ranks,
   ('stage ' || stage)::VARCHAR AS subject,
   'job'::VARCHAR AS budget,
-  (balanced_gain_ns * if(is_better, evened, 1))::BIGINT AS gain_ns,
+  balanced_gain_ns::BIGINT AS gain_ns,
   message_key,
   json_merge_patch(
     message_args, json_object('split', better, 'present', present, 'move', round(1 - even_ns / old_ns, 4))

@@ -1,6 +1,8 @@
--- The host blocks until the device has finished, which then idles until new work arrives. Only that idling is claimed.
+-- The host blocks until the device has finished, which then idles until new work arrives.
 -- Needs: _host_topics
 -- Feeds: claims
-SELECT rank, subject, budget, calls, total_ns, gain_ns, 'advice_synchronising' AS message_key, 'fix_synchronising'::VARCHAR AS action_key
+SELECT
+  rank, subject, budget, calls, total_ns, saved_ns, [topic]::VARCHAR[] AS activities, source,
+  'advice_synchronising' AS message_key, 'fix_synchronising'::VARCHAR AS action_key
 FROM _host_topics
-WHERE topic = 'synchronising' AND gain_ns > 0
+WHERE topic = 'synchronising'

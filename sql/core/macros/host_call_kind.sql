@@ -6,6 +6,8 @@ CREATE MACRO host_call_kind(kind, name) AS CASE
   WHEN regexp_matches(name, '(?i)SyncBatchNorm') THEN 'syncbn'
   -- "Compiled" names code that runs after it was compiled, and "Compileopt" only sets an option.
   WHEN kind <> 'python' AND regexp_matches(name, '(?i)compile([^do]|$)') THEN 'compiling'
+  -- A Python function that only has the word in its name may do work of any kind.
+  WHEN kind = 'python' AND regexp_matches(name, ': \w*synchroni[sz]e_') THEN NULL
   WHEN regexp_matches(name, '(?i)synchroni[sz]e|^aten::(item|_local_scalar_dense)$') THEN 'synchronising'
   WHEN kind IN ('enqueue', 'dequeue') OR (kind = 'api' AND regexp_matches(name, '(?i)launch|^aclnn|^hcom')) THEN 'launching'
   WHEN regexp_matches(name, '^(aclMallocMemInner|(aclrt|cuda|hip)(Malloc|Free)(Physical|Align32)?)$') THEN 'memory'

@@ -18,7 +18,7 @@ WITH facts AS (
     (SELECT captured_ns FROM replay_fidelity) AS captured_ns,
     (SELECT is_trusted FROM replay_fidelity) AS is_trusted,
     (
-      SELECT sum(path_ns) FILTER (kind IN ('transfer', 'absent_rank')) / sum(path_ns) FILTER (kind <> 'late_start') FROM critical_path
+      SELECT sum(path_ns) FILTER (kind IN ('transfer', 'absent_rank')) / sum(path_ns) FROM critical_path
     ) AS communication_share
 ),
 

@@ -16,15 +16,18 @@ def states(lake, name):
     return dict(rows(lake, "SELECT rule, state FROM rule_checks WHERE run = $run", run=name))
 
 
-def test_the_wait_for_absent_ranks_comes_first_and_costs_are_given(torch_lake):
+def test_the_host_comes_first_and_costs_are_given(torch_lake):
     findings = found(torch_lake, TEXT)
     by_subject = {row["subject"]: row for row in findings}
-    assert findings[0]["rule"] == "uncaptured_ranks"
-    assert 73e6 < findings[0]["gain_ns"] < 102e6
+    assert findings[0]["rule"] == "host_bound"
+    assert "with_stack" in findings[0]["evidence"]
+    assert by_subject["ranks not captured"]["gain_ns"] is None
+    # The print at line 485 blocks longest, but the device works meanwhile.
+    assert by_subject["aclrtSynchronizeStreamWithTimeout"]["source"].endswith("main.py(350): train")
     assert by_subject["TransData"]["cost_ns"] == pytest.approx(1_423_208, rel=0.01)
-    assert by_subject["TransData"]["source"].endswith("alexnet.py(48): forward")
+    assert by_subject["TransData"]["source"].endswith("main.py(354): train")
     assert by_subject["aclopCompileAndExecute"]["cost_ns"] == pytest.approx(14e6, rel=0.03)
-    assert all(by_subject[name]["gain_ns"] > 0 for name in ("TransData", "aclopCompileAndExecute"))
+    assert 0 < by_subject["TransData"]["gain_ns"] < by_subject["TransData"]["cost_ns"]
 
 
 def test_the_peers_true_findings_are_there(torch_lake, golden):
@@ -55,10 +58,28 @@ def test_level_0_lacks_what_kernel_rules_need(torch_lake):
         assert checks["aicpu"] == "passed"
 
 
-def test_gains_never_add_up_to_more_than_a_step(torch_lake):
-    shares = rows(torch_lake, "SELECT sum(share) FROM findings GROUP BY run")
-    assert len(shares) == 5
-    assert all(0 < share < 1 for (share,) in shares)
+def test_what_an_expert_sees_in_a_two_stage_job_is_found(torch_lake):
+    by_subject = {row["subject"]: row for row in found(torch_lake, "torch-4rank-partial")}
+    # The shortest member's time in each call, summed by hand from communication.json.
+    assert by_subject["dp_cp"]["gain_ns"] == pytest.approx(65e6, rel=0.02)
+    assert by_subject["embd"]["gain_ns"] == pytest.approx(35e6, rel=0.02)
+    assert "151,936" in by_subject["output layer"]["message"]
+    assert "not fused" in by_subject["output layer"]["message"]
+
+
+def test_idle_causes_agree_with_a_split_of_the_raw_trace(torch_lake):
+    """That split books 5,210, 173, 18,528 and 1,833 µs to the host, of which 4.8 ms come after the next launch."""
+    query = "SELECT launch_stage, sum(idle_ns) / 1000 FROM idle_causes WHERE run = $run AND rank = 0 AND NOT is_before_step GROUP BY ALL"
+    stages = dict(rows(torch_lake, query, run=TEXT))
+    assert sum(stages.values()) == pytest.approx(25_744, abs=1)
+    assert stages.pop("device") == pytest.approx(4_800, rel=0.05)
+    for stage, whole in {"launching": 5_210, "queued": 173, "operator": 18_528, "python": 1_833}.items():
+        assert 0.6 * whole < stages[stage] <= whole
+
+
+def test_every_kernel_has_a_line_of_the_jobs_own_code(torch_lake):
+    query = "SELECT is_backward, count(*) = count(source), bool_and(source LIKE '%main.py(%') FROM kernel_origins WHERE run = $run GROUP BY ALL"
+    assert sorted(rows(torch_lake, query, run=TEXT)) == [(False, True, True), (True, True, True)]
 
 
 def test_the_planted_fault_comes_first_in_both_languages(sample_lake):

@@ -1,4 +1,4 @@
-"""Each rule on literal rows: a case that fires it, with the gain worked out by hand, and a near miss."""
+"""Each rule on literal rows: a case that fires it, with the time that it saves worked out by hand, and a near miss."""
 
 import re
 
@@ -16,10 +16,14 @@ STEP = {"rank": 0, "step": 1, "step_ns": 100 * MS, "computing_ns": 50 * MS, "fre
 
 
 def findings(rules, settings=None, **given):
-    """Only the rules named are run, and the diagnosis finds nothing unless it is given."""
+    """Only the rules named are run. The diagnosis finds nothing unless it is given, and the graph is left out."""
     quiet = RULES - {f"_rule_{rule}" for rule in rules.split()}
-    quiet |= {"slow_ranks", "slow_links", "what_if", "_source_lines", "idle_gaps"}
-    return build("findings", settings, **dict.fromkeys(quiet, ()) | {"step_times": [STEP]} | given)
+    return build("findings", settings, **dict.fromkeys(quiet, ()) | surroundings(given))
+
+
+def surroundings(given):
+    quiet = ["slow_ranks", "slow_links", "what_if", "idle_gaps", "_items", "_graph_ranks", "missing_ranks"]
+    return dict.fromkeys(quiet, ()) | {"step_times": [STEP], "ranks": [{"rank": 0, "format": "torch-text"}]} | given
 
 
 def kernels(*changes, repeat=1, **common):
@@ -33,10 +37,29 @@ def piped(op_type, share, **others):
     return kernels(op_type=op_type, aic_ns=10 * MS, aic_mte2_ratio=share, **others)
 
 
-def idle(cause, milliseconds, call="call", call_ms=None):
-    gap = {"rank": 0, "cause": cause, "duration_ns": int(milliseconds * MS), "host_call": call}
-    gap["host_call_ns"] = int((call_ms or milliseconds) * MS)
-    return {"idle_gaps": [gap], "step_times": [STEP | {"free_ns": gap["duration_ns"]}]}
+def idle(cause, milliseconds, call="call", stage="operator"):
+    row = {"rank": 0, "launch_stage": stage, "cause": cause, "idle_ns": int(milliseconds * MS), "host_call": call}
+    return {"idle_causes": [row], "step_times": [STEP | {"free_ns": row["idle_ns"]}]}
+
+
+def gap(milliseconds, cause=None, call=None, repeats=1):
+    """One gap before the first of some equal kernels."""
+    duration_ns = int(milliseconds * MS)
+    row = {"rank": 0, "start_ns": 0, "duration_ns": duration_ns, "is_before_step": False, "cause": cause}
+    stretch = {"rank": 0, "start_ns": 0, "task": 1, "kernel_id": 0, "is_before_capture": False}
+    row |= {"host_call": call, "host_call_ns": call and duration_ns}
+    return {"idle_gaps": [row], "_idle_stretches": [stretch], "idle_causes": ()} | kernels(repeat=repeats)
+
+
+def collective(**changes):
+    row = {"rank": 0, "budget": "communication", "pool": 0, "kind": "allReduce", "exposed_share": 0.8, "bytes": 1024}
+    row |= {"transfer_ns": 10 * MS, "own_ns": 10 * MS, "usual_ns": MS, "may_wait": False, "is_stalled": False}
+    return {"_calls_in_meetings": [row | changes]}
+
+
+def logits(words):
+    loss = [{"op_type": name, "input_shapes": f"64,{words}"} for name in ("Cast", "Exp", "Sub", "RealDiv")]
+    return kernels({"op_type": "MatMulV3", "input_shapes": f"64,128;{words},128"}, *loss)
 
 
 def calls(table, *names, milliseconds=0.01):
@@ -51,14 +74,16 @@ def aten(words):
 
 def transfer(**changes):
     row = {"rank": 0, "budget": "communication", "pool": 0, "kind": "allReduce", "name": "hcom_allReduce__1_0_1"}
-    row |= dict.fromkeys(["duration_ns", "exposed_ns", "link_ns", "exposed_link_ns"], 10 * MS)
+    row |= dict.fromkeys(["duration_ns", "exposed_ns", "link_ns"], 10 * MS)
     row |= {"is_rdma": False, "moved_bytes": 90_000_000, "packet_bytes": 2e6, "gb_per_s": 9.0}
     return {"_transfers": [row | changes]}
 
 
 def waited(wait_ms, kind="allReduce"):
     member = {"rank": 0, "op_id": 0, "kind": kind, "duration_ns": 10 * MS, "wait_ns": int(wait_ms * MS)}
-    return transfer() | {"collective_members": [member]}
+    chain = [{"rank": 0, "wait_ns": member["wait_ns"], "is_ordinary": True}]
+    costs = {"what_if": [{"suspect": "ideal", "lost_ns": 9 * MS}], "wait_chain": chain, "run_health": ()}
+    return transfer() | costs | {"collective_members": [member]}
 
 
 def variable(name, value):
@@ -105,28 +130,38 @@ def stages(*milliseconds):
     return {"stage_loads": loads, "what_if": what_if, "pipeline_bubbles": (), "operator_steps": ()}
 
 
-def vectors(shape, repeat=2):
-    chain = [{"op_type": name, "core": "AI_VECTOR_CORE", "output_shapes": shape} for name in ("Mul", "Add", "Exp")]
+def vectors(shape, repeat=2, names=("Mul", "Add", "Exp"), inputs=None):
+    chain = [{"op_type": name, "core": "AI_VECTOR_CORE", "output_shapes": shape} for name in names]
+    chain = [row | {"input_shapes": inputs or shape} for row in chain]
     return kernels(*chain, {"op_type": "MatMul"}, repeat=3 * repeat, duration_ns=MS)
 
 
 SYNC = "aclrtSynchronizeStream"
 COMPILE = "aclopCompileAndExecute"
-# A rule, the rows that fire it, its gain in ms, and the rows that just do not.
+# A rule, the rows that fire it, the ms that it saves, and the rows that just do not.
 CASES = [
     ("slow_rank", culprit("compute"), 7, culprit("link")),
     ("slow_link", network(None), 6, network(3)),
     ("slow_stage", stages(40, 60), 10, stages(40, 41)),
     ("uneven_work", verdict("uneven_data"), 4, verdict("healthy")),
-    ("uncaptured_ranks", absent(0.04), 4, absent(0.02)),
+    ("uncaptured_ranks", absent(0.04), None, absent(0.02)),
     ("waiting", waited(4), 4, waited(2.9)),
     ("waiting", waited(8, "receive"), 4, waited(5, "receive")),
     ("dataloader", idle("data_loading", 3), 3, idle("data_loading", 0.4)),
     ("gc", idle("garbage_collection", 2), 2, idle("garbage_collection", 0.4)),
-    ("conjectured_gc", idle(None, 200, None), 100, idle(None, 199, None)),
+    ("conjectured_gc", gap(200), 200, gap(199)),
+    ("conjectured_gc", gap(200), 200, gap(200) | {"ranks": [{"rank": 0, "format": "operation-trace"}]}),
+    ("first_call", gap(20, repeats=3), 20, gap(20, repeats=2)),
+    ("device_stall", gap(6, "device"), 6, gap(4, "device")),
+    ("host_operator", gap(60, "other", "torchvision::nms"), 60, gap(60, "data_loading", "next")),
+    ("graph_gaps", idle("in_graph", 6, None, "device"), 6, idle("device", 6, None, "device")),
+    ("exposed_copies", idle("copying", 6, None, "device"), 6, idle("copying", 0.4, None, "device")),
+    ("exposed_communication", collective(), 8, collective(exposed_share=0.0)),
+    ("stalled_collective", collective(is_stalled=True), 9, collective()),
+    ("output_layer", logits(32000), 20, logits(12000)),
     ("op_dispatch", idle("compiling", 1, COMPILE), 1, calls("api_calls", COMPILE, milliseconds=1.9)),
     ("op_dispatch", calls("api_calls", COMPILE, milliseconds=2), 0, calls("api_calls", "aclnnAdd", milliseconds=9)),
-    ("synchronize_stream", idle("synchronising", 9, SYNC, 2), 2, calls("api_calls", SYNC, milliseconds=90)),
+    ("synchronize_stream", idle("synchronising", 9, SYNC), 9, calls("api_calls", SYNC, milliseconds=90)),
     ("memory_ops", idle("other", 4, "aclrtFree"), 4, calls("api_calls", "aclrtFree", milliseconds=9)),
     (
         "syncbn",
@@ -173,28 +208,33 @@ CASES = [
     ("fusible_sequence", vectors("8,8"), 6, vectors("8,8", repeat=1)),
     # Unknown shapes are not equal shapes.
     ("fusible_sequence", vectors("8,8"), 6, vectors(None)),
+    # Neither is one call made again and again, nor a kernel that does not read what the last one wrote.
+    ("fusible_sequence", vectors("8,8"), 6, vectors("8,8", names=["Add"] * 3)),
+    ("fusible_sequence", vectors("8,8"), 6, vectors("8,8", inputs="16,3")),
     ("packet", transfer(moved_bytes=15_000_000), 5, transfer(moved_bytes=16_000_000)),
     (
         "retransmission",
         transfer(is_rdma=True, link_ns=4000 * MS, gb_per_s=0.12),
-        9.9,
+        3960,
         transfer(is_rdma=True, link_ns=4000 * MS, gb_per_s=11.0),
     ),
     (
         "bandwidth_contention",
-        transfer(is_mostly_hidden=True, exposed_link_ns=2 * MS),
-        2,
+        transfer(is_mostly_hidden=True),
+        5,
         transfer(is_mostly_hidden=True, gb_per_s=14.5),
     ),
     ("byte_alignment", transfer(unaligned_share=0.1, unaligned_bytes=1000), 1, transfer()),
 ]
 
 
-@pytest.mark.parametrize(("rule", "firing", "gain_ms", "near_miss"), CASES, ids=[case[0] for case in CASES])
-def test_a_rule_fires_and_its_near_miss_does_not(rule, firing, gain_ms, near_miss):
+@pytest.mark.parametrize(("rule", "firing", "saved_ms", "near_miss"), CASES, ids=[case[0] for case in CASES])
+def test_a_rule_fires_and_its_near_miss_does_not(rule, firing, saved_ms, near_miss):
     [found] = findings(rule, **firing)
     assert found["rule"] == rule
-    assert found["gain_ns"] == (None if gain_ms is None else pytest.approx(gain_ms * MS, abs=2))
+    claims = build(f"_rule_{rule}", **surroundings(firing))
+    saved = [ns for row in claims if (ns := row.get("saved_ns", row.get("gain_ns"))) is not None]
+    assert (sum(saved) if saved else None) == (None if saved_ms is None else pytest.approx(saved_ms * MS, abs=2))
     assert "?" not in found["message"].replace("shapes ?", "") + found["evidence"] + found["action"]
     assert findings(rule, **near_miss) == []
 
@@ -225,41 +265,41 @@ def test_every_sentence_that_a_rule_names_exists():
     assert set(re.findall(r"(?<!getvariable\()'((?:advice|fix|need|evidence)_\w+)'", queries)) <= catalogue().keys()
 
 
-def test_time_under_communication_is_no_gain():
-    rows = kernels({"op_type": "TransData"}, {"is_communication": True, "start_ns": 4 * MS})
-    [found] = findings("format_conversion", **rows)
-    assert (found["cost_ns"], found["gain_ns"]) == (10 * MS, 4 * MS)
-
-
-def test_of_two_claims_on_one_kernel_the_larger_counts():
-    rows = piped("Conv2D", 0.4, core="AI_CORE", blocks=24)
-    found = findings("block_dim operator_no_bound", chips=CHIP, **rows)
-    assert [(row["rule"], row["gain_ns"]) for row in found] == [("operator_no_bound", 5 * MS), ("block_dim", 0)]
-
-
-def test_a_culprit_keeps_its_stall_and_the_waiting_that_it_causes():
-    found = findings(
-        "slow_rank dataloader waiting",
-        **culprit("host", "other", "fix_slow_host") | idle("data_loading", 9) | waited(10),
-    )
-    assert {row["rule"]: row["gain_ns"] for row in found} == {"slow_rank": 7 * MS, "waiting": 3 * MS, "dataloader": 0}
-    assert "CPUs" in found[0]["action"]
-
-
-def test_culprits_that_hide_each_other_share_what_they_cost_together():
+def test_culprits_that_hide_each_other_are_mended_together():
     given = culprit("compute")
-    given["slow_ranks"] = [given["slow_ranks"][0] | {"rank": n, "lost_ns": 0, "excess_ns": n * MS} for n in (3, 4)]
-    assert [(row["rank"], row["gain_ns"]) for row in findings("slow_rank", **given)] == [(4, 4 * MS), (3, 3 * MS)]
+    [first] = given["slow_ranks"]
+    given["slow_ranks"] = [first | {"rank": n, "lost_ns": 0, "excess_ns": n * MS} for n in (3, 4)]
+    assert [(row["ranks"], row["gain_ns"]) for row in findings("slow_rank", **given)] == [([3, 4], 7 * MS)]
+    given["slow_ranks"] = [first | {"rank": n, "lost_ns": (n - 1) * MS} for n in (3, 4)]
+    assert [(row["rank"], row["gain_ns"]) for row in findings("slow_rank", **given)] == [(4, 3 * MS), (3, 2 * MS)]
 
 
-def test_a_finding_on_a_thousand_ranks_is_one_row_with_the_gain_of_one_step():
+def test_a_finding_on_a_thousand_ranks_is_one_row_with_the_cost_of_one_step():
     given = {
         table: [rows[0] | {"rank": rank, "step": step} for rank in range(1000) for step in (1, 2)]
         for table, rows in idle("data_loading", 3).items()
     }
-    [found] = findings("dataloader", **given)
-    assert (found["rank"], len(found["ranks"]), found["gain_ns"]) == (None, 1000, 3 * MS)
+    ranks = [{"rank": rank, "format": "torch-text"} for rank in range(1000)]
+    [found] = findings("dataloader", ranks=ranks, **given)
+    assert (found["rank"], len(found["ranks"]), found["cost_ns"]) == (None, 1000, 3 * MS)
     assert "rank 0-999" in found["evidence"]
+
+
+NPU_WORDS = r"(?<![a-z])npu|hcc[lns]|ASCEND|TASK_QUEUE|msprof|MC2|tracelake affinity|gc_detect"
+TORCH_WORDS = r"torch|num_workers|\.item\(|non_blocking|TASK_QUEUE|gc_detect"
+# Their rules need what only an NPU records, or only torch_npu.
+NPU_ACTIONS = {"fix_unbound", "fix_retry", "fix_unseen_host_msprof"}
+
+
+@pytest.mark.parametrize(
+    ("form", "kernel", "words"),
+    [("kineto", {}, NPU_WORDS), ("mindspore-text", {}, TORCH_WORDS), ("torch-text", {"model_id": 47}, "TASK_QUEUE")],
+)
+def test_no_action_names_what_the_platform_or_mode_lacks(form, kernel, words):
+    replaced = build("_fitting_actions", ranks=[{"rank": 0, "format": form}], **kernels(kernel))
+    keys = {key for key in catalogue() if key.startswith("fix_")} - NPU_ACTIONS
+    keys -= {row["action_key"] for row in replaced}
+    assert [key for key in keys if re.search(words, " ".join(catalogue()[key].values()), re.IGNORECASE)] == []
 
 
 def test_a_threshold_can_be_changed():
@@ -267,20 +307,19 @@ def test_a_threshold_can_be_changed():
 
 
 @pytest.mark.parametrize(
-    ("milliseconds", "layers", "words", "gain_ms"),
+    ("milliseconds", "layers", "words", "saved_ms"),
     [
         # A layer takes 10 ms, and the last stage has 20 ms of other work.
         ((40, 60), 8, "layers 5, 3 in place of 4, 4", 10),
-        # 50, 50 and 45 ms, where even would be 48.3: 15 of 16.7 ms.
-        ((40, 40, 65), 12, "layers 5, 5, 2 in place of 4, 4, 4", 9),
+        ((40, 40, 65), 12, "layers 5, 5, 2 in place of 4, 4, 4", 10),
         ((40, 48), 8, "No split of whole layers", 10),
         ((40, 60), 0, "Move 17%", 10),
     ],
 )
-def test_a_slow_stage_gets_the_best_split(milliseconds, layers, words, gain_ms):
+def test_a_slow_stage_gets_the_best_split(milliseconds, layers, words, saved_ms):
     [found] = findings("slow_stage", {"num_layers": layers}, **stages(*milliseconds))
     assert words in found["action"]
-    assert found["gain_ns"] == pytest.approx(gain_ms * MS, abs=2)
+    assert found["gain_ns"] == pytest.approx(saved_ms * MS, abs=2)
 
 
 def test_transfers_get_their_exposed_time_and_unaligned_share():

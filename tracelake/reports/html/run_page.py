@@ -14,6 +14,7 @@ from tracelake.reports.html.document import Fact, Item, Overview, Panel, documen
 from tracelake.reports.html.figures import Filled, fill, result_of
 from tracelake.reports.html.sections import sections
 from tracelake.reports.html.sources import RowSource
+from tracelake.reports.lead import bounds
 from tracelake.reports.summary import Summary
 
 _SENTENCES_SHOWN = 3
@@ -51,14 +52,17 @@ def _overview(summary: Summary, source: RowSource, filled: Sequence[Filled]) -> 
         label = summary.say("value_cannot_tell")
         return Overview(summary.title(), "unsure", label, summary.say("summary_verdict_unknown"), panels=panels)
     [health] = healths
-    headline, verdict = summary.message(health), health["verdict"]
-    story = [sentence for _, sentence in Story(summary).sentences() if not sentence.startswith(headline)]
+    verdict, message = health["verdict"], summary.message(health)
+    first, *story = (sentence for _, sentence in Story(summary).sentences())
+    # The facts below give a fault's cost. What bounds the job may take several sentences.
+    headline = message if first.startswith(message) else next(bounds(summary), first)
+    story = story if headline == message else [first.removeprefix(headline).strip(), *story]
     return Overview(
         summary.title(),
         _TONES.get(verdict, "bad"),
         summary.say(f"value_{verdict}"),
         headline,
-        story[:_SENTENCES_SHOWN],
+        [sentence for sentence in story if sentence][:_SENTENCES_SHOWN],
         list(_facts(summary, health)),
         panels,
         evidence=_evidence(summary, verdict),
@@ -100,7 +104,7 @@ def _facts(summary: Summary, health: dict[str, Any]) -> Iterator[Fact]:
 
 
 def _findings(summary: Summary) -> Panel:
-    rows = [translated(summary, row) for row in summary.ordered("findings")[:_ITEMS_SHOWN]]
+    rows = [translated(summary, row) for row in (summary.rows("changes") or summary.ordered("findings"))[:_ITEMS_SHOWN]]
     items = [Item(row["message"], duration(row["gain_ns"]) if row["gain_ns"] else "", row["action"]) for row in rows]
     nothing = "page_findings_failed" if summary.version.tables["findings"].error else "page_no_findings"
     return Panel(summary.say("page_top_findings"), items or [Item(summary.say(nothing))], "findings")

@@ -19,6 +19,11 @@ SELECT
   avg(step_ns) AS step_ns, sum(computing_ns) / count(*) AS computing, sum(exposed_communication_ns) / count(*) AS communication,
   sum(free_ns) / count(*) AS free, sum(preparing_ns) / count(*) AS preparing
 FROM _counted_steps
+-- name: changes needs findings
+-- What to capture next is no change to the job.
+FROM findings WHERE budget IS DISTINCT FROM 'capture' AND coalesce(share >= 0.005, severity <> 'low') ORDER BY position
+-- name: unadvised_parts needs _unadvised_parts
+FROM _unadvised_parts ORDER BY part_ns DESC
 -- name: waiting_share needs collective_members
 SELECT sum(wait_ns) / nullif(sum(wait_ns + transfer_ns), 0) AS share FROM collective_members HAVING share IS NOT NULL
 -- name: slowest_links needs communication_matrix

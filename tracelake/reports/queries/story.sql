@@ -35,13 +35,41 @@ FROM run_health WHERE slowdown >= 1 + $notable
 SELECT *, ranks - ranks_with_host AS ranks_without_host,
   (SELECT sum(path_ns) FROM critical_path WHERE kind = 'absent_rank') AS absent_ns
 FROM (SELECT *, (SELECT count(*) FROM _graph_ranks) AS ranks FROM replay_fidelity)
--- name: bottleneck needs _bottleneck
-SELECT bottleneck, gain_ns, captured_ns, gain_ns / captured_ns AS share, name, path_ns
-FROM _bottleneck
-CROSS JOIN (SELECT captured_ns FROM replay_fidelity)
-LEFT JOIN (SELECT kind, name, sum(path_ns) AS path_ns FROM critical_path WHERE name IS NOT NULL GROUP BY ALL)
-  ON kind = CASE bottleneck WHEN 'compute' THEN 'kernel' WHEN 'communication' THEN 'transfer' END
-WHERE bottleneck IS NOT NULL ORDER BY path_ns DESC, name LIMIT 1
+-- name: bottleneck needs critical_path
+-- A kind that no lever changes is named too, where it takes more of the path than the bottleneck does.
+WITH parts AS (
+  SELECT if(kind = 'absent_rank' AND NOT EXISTS (FROM missing_ranks), 'transfer', kind) AS kind, name, sum(path_ns) AS path_ns
+  FROM critical_path GROUP BY ALL
+),
+kinds AS (
+  SELECT
+    kind, arg_max(name, path_ns) AS name, max(path_ns) FILTER (name IS NOT NULL) AS path_ns,
+    -- As the verdict gives it.
+    if(kind = 'absent_rank', (SELECT lost_ns FROM what_if WHERE suspect = 'not_captured'), sum(path_ns)) AS kind_ns
+  FROM parts GROUP BY kind
+),
+calls AS (
+  SELECT host_call, arg_max(source, idle_ns) AS source, sum(idle_ns) / (SELECT count(DISTINCT rank) FROM idle_causes) AS call_ns
+  FROM idle_causes WHERE host_call IS NOT NULL AND launch_stage <> 'device' GROUP BY ALL ORDER BY call_ns DESC, host_call LIMIT 1
+),
+waits AS (
+  SELECT sum(wait_ns) / sum(duration_ns) AS waiting_share FROM collective_members WHERE is_complete HAVING waiting_share > 0.5
+)
+SELECT
+  bottleneck, gain_ns, captured_ns, gain_ns / captured_ns AS share, if(bottleneck = 'host', NULL, own.name) AS name, own.path_ns,
+  largest.kind AS largest_kind,
+  largest.kind_ns AS largest_ns, largest.kind_ns / captured_ns AS largest_share,
+  bottleneck IS NULL OR (largest.kind IN ('copy', 'absent_rank', 'unexplained') AND largest.kind_ns > coalesce(own.kind_ns, 0))
+    OR (largest.kind = 'transfer' AND bottleneck <> 'communication' AND EXISTS (FROM _meetings WHERE is_guessed)) AS is_other_larger,
+  calls.*, waiting_share, if(bottleneck = 'host', (SELECT list(option ORDER BY option) FROM _slowing_options), NULL) AS options
+FROM (SELECT captured_ns FROM replay_fidelity WHERE is_trusted AND (SELECT bool_and(records_all_kernels) FROM rank_facts))
+JOIN (FROM kinds WHERE kind NOT IN ('late_start', 'latency') ORDER BY kind_ns DESC, kind LIMIT 1) AS largest ON true
+LEFT JOIN _bottleneck ON true
+LEFT JOIN kinds AS own ON own.kind = CASE bottleneck WHEN 'compute' THEN 'kernel' WHEN 'communication' THEN 'transfer' ELSE bottleneck END
+LEFT JOIN calls ON bottleneck = 'host' AND call_ns >= 0.03 * captured_ns
+LEFT JOIN waits ON bottleneck = 'host'
+-- name: unrecorded_graphs needs _unrecorded_graphs
+SELECT max((message_args->>'idle_ns')::BIGINT) AS idle_ns FROM _unrecorded_graphs
 -- name: cut_steps needs rank_steps
 SELECT list(step) AS steps FROM rank_steps WHERE is_cut AND step IS NOT NULL HAVING count(*) > 0
 -- name: clocks_apart needs clock_offsets

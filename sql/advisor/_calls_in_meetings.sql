@@ -1,0 +1,36 @@
+-- Each rank's collectives, with the time that is no wait for a captured member, and how long like calls take.
+-- Needs: _meetings, _transfers
+WITH calls AS (
+  SELECT
+    members.rank, members.op_id, members.kind, role, group_id, is_guessed, lacks_members OR is_guessed AS may_wait,
+    greatest(_meetings.transfer_ns, 0) AS transfer_ns, _meetings.transfer_ns + absent_ns AS own_ns,
+    exposed_ns / nullif(members.duration_ns, 0) AS exposed_share, coalesce(payload_bytes, nullif(moved_bytes, 0)) AS bytes
+  FROM (FROM collective_members WHERE NOT is_p2p(kind)) AS members
+  JOIN _meetings USING (rank, collective_id)
+  JOIN _transfers ON _transfers.rank = members.rank AND pool = members.op_id
+  LEFT JOIN groups USING (group_id)
+),
+
+usual_calls AS (
+  SELECT
+    *, quantile_disc(own_ns, 0.5) OVER alike AS usual_ns, count(*) OVER alike - 1 AS others,
+    others > 0 AND own_ns >= getvariable('_least_stalled_call_ns')
+      AND own_ns > getvariable('_stalled_call_factor') ** if(bytes IS NULL, 2, 1) * usual_ns AS is_stalled
+  FROM calls
+  WINDOW alike AS (PARTITION BY rank, group_id, kind, bytes)
+)
+
+SELECT
+  rank,
+  'communication'::VARCHAR AS budget,
+  op_id::BIGINT AS pool,
+  kind,
+  role,
+  if(is_guessed, NULL, transfer_ns)::BIGINT AS transfer_ns,
+  own_ns::BIGINT AS own_ns,
+  exposed_share::DOUBLE AS exposed_share,
+  bytes::BIGINT AS bytes,
+  usual_ns::BIGINT AS usual_ns,
+  may_wait::BOOLEAN AS may_wait,
+  is_stalled::BOOLEAN AS is_stalled
+FROM usual_calls

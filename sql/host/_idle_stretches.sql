@@ -1,0 +1,82 @@
+-- Each device's idle time, cut where a copy runs and where the next task is launched.
+-- Scope: rank
+-- Needs: activity
+--
+-- Once the next task is launched, the host no longer holds the device up. Kernels of one graph are launched together,
+-- so a gap between them is the device's even where no launch was recorded. Two kinds of gap may be work that was not
+-- recorded: one after the launch of a graph that left no kernel, and a wait for the device before its first kernel.
+WITH intervals AS MATERIALIZED (
+  SELECT rank AS lane, start_ns, start_ns + duration_ns AS end_ns, 1 AS weight FROM activity WHERE state IN ('free', 'preparing')
+  UNION ALL
+  SELECT rank, start_ns, end_ns, 2 FROM _tasks WHERE kind = 'copy'
+),
+
+graph_kernels AS (
+  SELECT rank, kernel_id, true AS is_in_graph
+  FROM kernels
+  WHERE model_id IS NOT NULL AND lower(op_state) IS DISTINCT FROM 'dynamic'
+  QUALIFY task_id > min(task_id) OVER (PARTITION BY rank, model_id, stream)
+),
+
+next_tasks AS (
+  SELECT
+    rank, start_ns AS next_ns, min(task) AS task, arg_min_null(kernel_id, task) AS kernel_id, min(issued_ns) AS issued_ns, min(released_ns) AS released_ns,
+    bool_and(kind = 'copy') AS is_copy,
+    coalesce(bool_or(is_in_graph), false) OR min(issued_ns) = lag(min(issued_ns)) OVER (PARTITION BY rank ORDER BY start_ns) IS true AS is_in_graph
+  FROM (FROM _tasks WHERE kernel_id IS NOT NULL OR kind = 'copy')
+  LEFT JOIN graph_kernels USING (rank, kernel_id)
+  GROUP BY rank, start_ns
+),
+
+empty_graphs AS (
+  SELECT calls.rank, calls.start_ns AS launch_ns
+  FROM (FROM api_calls WHERE is_graph_launch(name)) AS calls
+  ASOF LEFT JOIN (FROM _tasks WHERE issued_ns IS NOT NULL) AS tasks ON tasks.rank = calls.rank AND issued_ns >= calls.start_ns
+  WHERE calls.rank IN (SELECT rank FROM _tasks WHERE issued_ns IS NOT NULL) AND (issued_ns <= calls.start_ns + calls.duration_ns) IS NOT true
+),
+
+stretches AS (
+  SELECT
+    lane AS rank, windows.step, swept.start_ns, swept.start_ns + duration_ns AS until_ns, weight > 1 AS is_copying,
+    swept.start_ns < first_ns AS is_before_step, first_ns = min(first_ns) OVER (PARTITION BY lane) AND is_before_step AS is_before_capture,
+    next_tasks.* EXCLUDE (rank), launch_ns < least(issued_ns, until_ns) AS follows_empty_graph,
+    syncs.start_ns - released_ns <= getvariable('_prompt_wait_ns') AND syncs.end_ns >= next_ns AS is_awaited
+  FROM (FROM sweep('intervals') WHERE weight % 2 = 1) AS swept
+  ASOF JOIN (FROM _step_windows WHERE end_ns > start_ns) AS windows ON windows.rank = lane AND windows.start_ns <= swept.start_ns
+  ASOF LEFT JOIN next_tasks ON next_tasks.rank = lane AND next_ns > swept.start_ns
+  ASOF LEFT JOIN empty_graphs ON empty_graphs.rank = lane AND launch_ns >= swept.start_ns
+  ASOF LEFT JOIN (FROM _host_stalls WHERE activity = 'synchronising') AS syncs ON syncs.rank = lane AND syncs.start_ns >= issued_ns
+),
+
+halves AS (
+  SELECT
+    *, unnest([start_ns, launched_ns]) AS from_ns, unnest([launched_ns, until_ns]) AS to_ns, unnest([false, true]) AS is_launched
+  FROM (
+    SELECT
+      *,
+      CASE WHEN is_copying OR (is_in_graph AND released_ns IS NULL) THEN start_ns ELSE greatest(start_ns, least(released_ns, until_ns)) END AS launched_ns
+    FROM stretches
+  )
+)
+
+SELECT
+  rank,
+  step,
+  is_before_step::BOOLEAN AS is_before_step,
+  is_before_capture::BOOLEAN AS is_before_capture,  -- It lies before the rank's first kernel.
+  from_ns::BIGINT AS start_ns,
+  to_ns::BIGINT AS end_ns,
+  task::BIGINT AS task,  -- The next to start.
+  kernel_id,
+  issued_ns::BIGINT AS issued_ns,
+  CASE
+    WHEN is_copying THEN 'copying'
+    WHEN NOT is_launched THEN if(follows_empty_graph, 'unrecorded', NULL)
+    WHEN is_copy AND is_awaited THEN NULL
+    WHEN is_before_capture THEN 'unrecorded'
+    WHEN is_in_graph THEN 'in_graph'
+    ELSE 'device'
+  END::VARCHAR AS device_cause,  -- NULL while the host holds the device up, or blocks on the copy that comes next.
+  is_launched::BOOLEAN AS is_launched
+FROM halves
+WHERE to_ns > from_ns

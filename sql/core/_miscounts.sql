@@ -8,8 +8,7 @@
 WITH listed_types AS (
   SELECT rank, name AS op_type, sum(calls) AS calls, sum(total_ns) AS total_ns
   FROM reported_totals
-  WHERE subject = 'kernel' AND upper(coalesce(category, '')) NOT IN ('COMMUNICATION', 'HCCL')
-    AND NOT regexp_matches(name, '^hcom_|A(iv|icpu)Kernel$')
+  WHERE is_compute_total(subject, category, name)
   GROUP BY ALL
 ),
 

@@ -20,14 +20,11 @@ told AS (
 limited AS (
   SELECT
     taken.*, ran_out,
-    coalesce(
-      nullif(greatest(getvariable('device_memory_gib'), 0), 0) * 2 ^ 30,
-      nullif(total, 0),
-      CASE WHEN soc IN ('910B1', '910B2', '910B3', '910B4-1') THEN 64 WHEN soc = '910A' THEN 32 END * 2 ^ 30
-    ) AS capacity
+    coalesce(nullif(greatest(getvariable('device_memory_gib'), 0), 0) * 2 ^ 30, nullif(total, 0), memory_gib * 2 ^ 30) AS capacity
   FROM (SELECT rank, device, sum(bytes) AS bytes FROM taken GROUP BY ALL) AS taken
   LEFT JOIN told USING (rank)
   LEFT JOIN chips USING (rank)
+  LEFT JOIN known_chips() USING (soc)
 )
 
 SELECT

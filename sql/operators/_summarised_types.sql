@@ -11,6 +11,5 @@ SELECT
   max(max_ns) AS max_ns
 FROM reported_totals
 ANTI JOIN _step_windows USING (rank)
-WHERE subject = 'kernel' AND upper(coalesce(category, '')) NOT IN ('COMMUNICATION', 'HCCL')
-  AND NOT regexp_matches(name, '^hcom_|A(iv|icpu)Kernel$')
+WHERE is_compute_total(subject, category, name)
 GROUP BY ALL

@@ -6,7 +6,7 @@
 -- gradient kernel to the last. What lies before or after belongs to it if under a quarter as long; else it is a
 -- forward pass, as on the first and last stage. Scraps, and all that follows the last backward pass, are `other`.
 WITH other_groups AS (
-  SELECT rank, group_key FROM declared_groups WHERE regexp_matches(role, '^(cp|tp|ep|exp)')
+  SELECT rank, group_key FROM declared_groups WHERE is_within_stage(role)
 ),
 
 transfers AS MATERIALIZED (

@@ -6,7 +6,7 @@ WITH waits AS (
     sum(total_ns) FILTER (lower(kind) IN ('receive', 'recv')) AS receive_ns,
     sum(coalesce(exposed_ns, total_ns)) FILTER (lower(kind) LIKE '%sendrecv') AS batched_ns
   FROM communication_by_group
-  WHERE NOT regexp_matches(coalesce(role, ''), '^(cp|tp|ep|exp)')
+  WHERE NOT is_within_stage(role)
   GROUP BY ALL
 ),
 

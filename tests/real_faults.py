@@ -36,8 +36,14 @@ def pause(culprit, length):
             for e in events
             if "runtime" in e.get("cat", "").lower() and e["args"]["correlation"] == first["args"]["correlation"]
         )
-        at = launch["ts"] - 0.5 if rank == culprit else first["ts"] + first["dur"] - 0.5
+        on_device = on_host = launch["ts"] - 0.5
+        if rank != culprit:
+            on_device = first["ts"] + first["dur"] - 0.5
+            # A host notices only when it next waits for its device.
+            ends = (e["ts"] + e["dur"] - 0.5 for e in events if "Synchronize" in e["name"])
+            on_host = min(end for end in ends if end >= on_device)
         for event in events:
+            at = on_device if "stream" in event.get("args", {}) else on_host
             if event["ts"] > at:
                 event["ts"] += length
             elif event["ts"] + event.get("dur", 0) > at:

@@ -87,6 +87,6 @@ def suggest(word: str, choices: Iterable[str]) -> str:
 
     Private names, which start with `_`, are offered only for a word that does too.
     """
-    offered = sorted(choice for choice in choices if word.startswith("_") or not choice.startswith("_"))
-    near = get_close_matches(word.lower(), offered, n=3)
+    offered = {choice.lower(): choice for choice in sorted(choices) if word.startswith("_") or choice[:1] != "_"}
+    near = [offered[match] for match in get_close_matches(word.lower(), offered, n=3)]
     return f" Did you mean {' or '.join(near)}?" if near else ""

@@ -36,8 +36,9 @@ sentences AS (
 
 SELECT
   row_number() OVER (
-    ORDER BY coalesce(gain, 0) DESC, budget = 'job' DESC, is_grave DESC, gain IS NULL DESC, own_ns DESC, rule, subject
-  )::BIGINT AS position,  -- 1 wins most.
+    ORDER BY rule IN ('slow_rank', 'slow_link') AND gain IS DISTINCT FROM 0 DESC, coalesce(gain, 0) DESC, budget = 'job' DESC,
+      is_grave DESC, gain IS NULL DESC, own_ns DESC, rule, subject
+  )::BIGINT AS position,  -- A rank or link at fault first, then whatever wins most.
   rule::VARCHAR AS rule,  -- The rule in `rule_checks`.
   CASE
     WHEN part >= getvariable('advice_high_share') OR is_grave THEN 'high'

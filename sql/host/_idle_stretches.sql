@@ -5,8 +5,15 @@
 -- Once the next task is launched, the host no longer holds the device up. Kernels of one graph are launched together,
 -- so a gap between them is the device's even where no launch was recorded. Two kinds of gap may be work that was not
 -- recorded: one after the launch of a graph that left no kernel, and a wait for the device before its first kernel.
-WITH intervals AS MATERIALIZED (
-  SELECT rank AS lane, start_ns, start_ns + duration_ns AS end_ns, 1 AS weight FROM activity WHERE state IN ('free', 'preparing')
+WITH gaps AS MATERIALIZED (
+  SELECT rank, step, start_ns, start_ns + duration_ns AS end_ns, state = 'preparing' AS is_before_step, first_ns
+  FROM activity
+  JOIN (SELECT rank, min(start_ns) AS first_ns FROM activity GROUP BY rank) USING (rank)
+  WHERE state IN ('free', 'preparing')
+),
+
+intervals AS MATERIALIZED (
+  SELECT rank AS lane, start_ns, end_ns, 1 AS weight FROM gaps
   UNION ALL
   SELECT rank, start_ns, end_ns, 2 FROM _tasks WHERE kind = 'copy'
 ),
@@ -37,12 +44,12 @@ empty_graphs AS (
 
 stretches AS (
   SELECT
-    lane AS rank, windows.step, swept.start_ns, swept.start_ns + duration_ns AS until_ns, weight > 1 AS is_copying,
-    swept.start_ns < first_ns AS is_before_step, first_ns = min(first_ns) OVER (PARTITION BY lane) AND is_before_step AS is_before_capture,
+    lane AS rank, gaps.step, swept.start_ns, swept.start_ns + duration_ns AS until_ns, weight > 1 AS is_copying,
+    is_before_step, is_before_step AND gaps.start_ns = first_ns AS is_before_capture, gaps.start_ns AS gap_start_ns, gaps.end_ns - gaps.start_ns AS gap_ns,
     next_tasks.* EXCLUDE (rank), launch_ns < least(issued_ns, until_ns) AS follows_empty_graph,
     syncs.start_ns - released_ns <= getvariable('_prompt_wait_ns') AND syncs.end_ns >= next_ns AS is_awaited
   FROM (FROM sweep('intervals') WHERE weight % 2 = 1) AS swept
-  ASOF JOIN (FROM _step_windows WHERE end_ns > start_ns) AS windows ON windows.rank = lane AND windows.start_ns <= swept.start_ns
+  ASOF JOIN gaps ON gaps.rank = lane AND gaps.start_ns <= swept.start_ns
   ASOF LEFT JOIN next_tasks ON next_tasks.rank = lane AND next_ns > swept.start_ns
   ASOF LEFT JOIN empty_graphs ON empty_graphs.rank = lane AND launch_ns >= swept.start_ns
   ASOF LEFT JOIN (FROM _host_stalls WHERE activity = 'synchronising') AS syncs ON syncs.rank = lane AND syncs.start_ns >= issued_ns
@@ -64,6 +71,8 @@ SELECT
   step,
   is_before_step::BOOLEAN AS is_before_step,
   is_before_capture::BOOLEAN AS is_before_capture,  -- It lies before the rank's first kernel.
+  gap_start_ns::BIGINT AS gap_start_ns,  -- Of the whole gap that it is part of.
+  gap_ns::BIGINT AS gap_ns,
   from_ns::BIGINT AS start_ns,
   to_ns::BIGINT AS end_ns,
   task::BIGINT AS task,  -- The next to start.

@@ -1,20 +1,16 @@
 -- Each time a device had nothing to run for 20 µs or more, and what was behind it. `idle_causes` sums all gaps.
 -- Scope: rank
--- Needs: activity
+-- Needs: _idle_stretches
 --
 -- A call is behind a gap if it lasts through half of it. Calls nest and threads run side by side, so the one that says
 -- most wins: a known kind of stall, then the innermost. Failing a call of about the gap's length, it is the known stall
 -- that fills most of it, or the synchronisation that emptied the queue; and only then an enclosing function.
 -- A gap of 1 ms or more is not blamed on a part of it: each known stall in it, and each stretch between, has a row.
 WITH parts AS MATERIALIZED (
-  SELECT
-    idle.rank, idle.step, idle.state, min(stretches.start_ns) AS start_ns, max(end_ns) AS end_ns,
-    arg_max_null(device_cause, end_ns - stretches.start_ns) AS device_cause
-  FROM _idle_stretches AS stretches
-  ASOF JOIN (FROM activity WHERE state IN ('free', 'preparing') AND duration_ns >= 20_000) AS idle
-    ON idle.rank = stretches.rank AND idle.start_ns <= stretches.start_ns
-  WHERE stretches.start_ns < idle.start_ns + duration_ns
-  GROUP BY idle.rank, idle.step, idle.state, idle.start_ns, if(duration_ns >= 1_000_000, stretches.start_ns, NULL)
+  SELECT rank, step, is_before_step, min(start_ns) AS start_ns, max(end_ns) AS end_ns, arg_max_null(device_cause, end_ns - start_ns) AS device_cause
+  FROM _idle_stretches
+  WHERE gap_ns >= 20_000
+  GROUP BY rank, step, is_before_step, gap_start_ns, if(gap_ns >= 1_000_000, _idle_stretches.start_ns, NULL)
 ),
 
 gaps AS (
@@ -119,9 +115,9 @@ pieces AS (
 ),
 
 all_pieces AS (
-  SELECT rank, step, state, begin_ns, until_ns, cause, name, call_ns FROM pieces JOIN gaps USING (gap)
+  SELECT rank, step, is_before_step, begin_ns, until_ns, cause, name, call_ns FROM pieces JOIN gaps USING (gap)
   UNION ALL
-  SELECT rank, step, state, start_ns, end_ns, device_cause, NULL, NULL FROM parts WHERE device_cause IS NOT NULL
+  SELECT rank, step, is_before_step, start_ns, end_ns, device_cause, NULL, NULL FROM parts WHERE device_cause IS NOT NULL
 )
 
 SELECT
@@ -129,7 +125,7 @@ SELECT
   step,
   begin_ns::BIGINT AS start_ns,
   (until_ns - begin_ns)::BIGINT AS duration_ns,
-  (state = 'preparing')::BOOLEAN AS is_before_step,  -- It lies before the step's first kernel.
+  is_before_step::BOOLEAN AS is_before_step,  -- It lies before the step's first kernel.
   cause::VARCHAR AS cause,  -- The host's: data_loading, garbage_collection, compiling, launching, synchronising, waiting (at a barrier) or other. The device's: copying, in_graph, device (with work launched) or unrecorded (it may have been busy).
   name::VARCHAR AS host_call,  -- The call behind it; NULL where no recorded call of 60 µs or more explains it.
   call_ns::BIGINT AS host_call_ns  -- How long that call lasted.

@@ -276,7 +276,8 @@ def test_wrong_calls_write_nothing(lake, tmp_path):
 
 def test_kept_pages_go_with_their_run_and_the_index_is_never_left_stale(lake, tmp_path, monkeypatch):
     lake = shutil.copytree(lake, tmp_path / "lake", symlinks=True)
-    (lake / "index.html").write_text("of an earlier day")
+    kept.keep_pages(Lake(lake), "job-1")
+    assert (lake / "index.html").exists()
     monkeypatch.setattr(kept, "INDEXED_RUNS", 1)
     kept.keep_pages(Lake(lake), "job-1")
     assert [path.relative_to(lake).as_posix() for path in lake.rglob("*.html")] == ["runs/job-1/report.html"]

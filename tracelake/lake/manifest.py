@@ -174,7 +174,8 @@ class Version(msgspec.Struct, frozen=True):
     def fingerprint(self) -> str:
         """Equal for two versions that hold the same. It changes when files are written anew."""
         known = [origin.rank for origin in self.origins if origin.files]
-        return fingerprint(self.location, self.parts, dict(self.tables), self.settings, known, self.dropped)
+        settings = msgspec.to_builtins(self.settings, str_keys=True)
+        return fingerprint(self.location, self.parts, dict(self.tables), settings, known, self.dropped)
 
     @property
     def has_failed_audits(self) -> bool:

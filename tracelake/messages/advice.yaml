@@ -178,8 +178,8 @@ unadvised_waiting:
   en: "Communication takes {part_ns:duration} a step ({share:percent}). Most is waiting that ranks of equal speed would have too."
   zh: "通信每个迭代耗时 {part_ns:duration}（{share:percent}）。其中大部分是即使各 rank 速度相同也会存在的等待。"
 unadvised_transfers:
-  en: "Communication takes {part_ns:duration} a step ({share:percent}). Hiding any one group's transfers would win little."
-  zh: "通信每个迭代耗时 {part_ns:duration}（{share:percent}）。隐藏任一通信域的传输收益都很小。"
+  en: "Communication takes {part_ns:duration} a step ({share:percent}). The next kernels need what it moves, as in tensor parallelism, or hiding it would win little."
+  zh: "通信每个迭代耗时 {part_ns:duration}（{share:percent}）。后续算子依赖其结果（如张量并行），或将其隐藏的收益很小。"
 unadvised_unrecorded:
   en: "No kernel was recorded for {part_ns:duration} a step ({share:percent}), but the device may have been busy or waiting for other ranks. That is not known to be idle time."
   zh: "每个迭代有 {part_ns:duration}（{share:percent}）没有算子记录，但设备可能在工作或等待其他 rank，不能确定为空闲。"

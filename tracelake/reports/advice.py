@@ -31,7 +31,8 @@ def top_findings(summary: Summary) -> Iterator[Section]:
 
 
 def best_change(summary: Summary) -> Iterator[str]:
-    for row in (translated(summary, row) for row in summary.rows("changes")[:1] if row["gain_ns"]):
+    if estimated := [row for row in summary.rows("changes") if row["gain_ns"]]:
+        row = translated(summary, max(estimated, key=lambda row: row["gain_ns"]))
         yield f"{summary.say('advisor_best', **row)} {_brief(summary, row, has_action=True)}"
 
 

@@ -4,8 +4,9 @@
 WITH exposed AS (
   SELECT *, coalesce(role, kind) AS subject, transfer_ns * exposed_share AS exposed_ns
   FROM _calls_in_meetings
-  -- A slow link has its own finding.
+  -- A slow link has its own finding. Blocking transfers are the price of a layout, unless they bound the job.
   WHERE transfer_ns > 0 AND exposed_share > 0 AND NOT is_stalled AND NOT EXISTS (FROM slow_links)
+    AND (NOT is_blocking OR EXISTS (FROM _bottleneck WHERE bottleneck = 'communication'))
 )
 
 SELECT

@@ -54,7 +54,7 @@ def gap(milliseconds, cause=None, call=None, repeats=1):
 def collective(**changes):
     row = {"rank": 0, "budget": "communication", "pool": 0, "kind": "allReduce", "exposed_share": 0.8, "bytes": 1024}
     row |= {"transfer_ns": 10 * MS, "own_ns": 10 * MS, "usual_ns": MS, "may_wait": False, "is_stalled": False}
-    return {"_calls_in_meetings": [row | changes]}
+    return {"_calls_in_meetings": [row | {"is_blocking": False} | changes], "_bottleneck": ()}
 
 
 def logits(words):
@@ -157,6 +157,7 @@ CASES = [
     ("graph_gaps", idle("in_graph", 6, None, "device"), 6, idle("device", 6, None, "device")),
     ("exposed_copies", idle("copying", 6, None, "device"), 6, idle("copying", 0.4, None, "device")),
     ("exposed_communication", collective(), 8, collective(exposed_share=0.0)),
+    ("exposed_communication", collective(), 8, collective(is_blocking=True)),
     ("stalled_collective", collective(is_stalled=True), 9, collective()),
     ("output_layer", logits(32000), 20, logits(12000)),
     ("op_dispatch", idle("compiling", 1, COMPILE), 1, calls("api_calls", COMPILE, milliseconds=1.9)),

@@ -104,4 +104,5 @@ def test_a_users_rule_goes_before_the_built_in_ones(job, lake, tmp_path):
     [("torch-db", "profile", "npu"), ("kineto", "profile", "gpu"), ("msprobe-monitor", "training_statistics", None)],
 )
 def test_a_format_gives_the_kind_of_run(form, kind, platform):
-    assert build("run_facts", ranks=[{"rank": 0, "format": form}]) == [{"kind": kind, "platform": platform}]
+    [facts] = build("run_facts", ranks=[{"rank": 0, "format": form}])
+    assert (facts["kind"], facts["platform"]) == (kind, platform)

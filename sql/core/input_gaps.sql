@@ -1,11 +1,11 @@
 -- Each sign that part of the run's input is missing. With any row here, nothing says that all is well and no gate passes.
 --
 -- A kind of file that every rank lacks was not captured or not copied, and the analyses that need it say so. One that
--- only some ranks lack is a gap.
+-- only some ranks lack is a gap, but for a trace: people keep those of a few ranks, and the others are judged by their kernels.
 WITH lacking AS (
   FROM read_problems
   WHERE message_key IN (
-    'missing_kernels', 'missing_host_calls', 'missing_traffic', 'missing_links', 'missing_profiler_info', 'no_kernels',
+    'missing_kernels', 'missing_traffic', 'missing_links', 'missing_profiler_info', 'no_kernels',
     'no_gpu_kernels', 'kernels_from', 'capture_unfinished'
   )
   QUALIFY count(DISTINCT rank) OVER (PARTITION BY message_key) < (SELECT count(*) FROM ranks)

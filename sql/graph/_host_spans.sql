@@ -2,7 +2,9 @@
 -- Scope: rank
 -- Needs: _tasks
 WITH launches AS MATERIALIZED (
-  FROM _tasks WHERE issued_ns IS NOT NULL
+  SELECT rank, task, step, coalesce(launched_by, name) AS name, first_ns, issued_ns, released_ns, handed_ns, blocked_until_ns, is_queued
+  FROM _tasks
+  WHERE issued_ns IS NOT NULL
 ),
 
 bounds AS (
@@ -44,22 +46,17 @@ spans AS (
   ASOF JOIN dequeues ON dequeues.rank = stretches.rank AND dequeues.start_ns <= stretches.end_ns
 ),
 
-handovers AS (
-  SELECT rank, false AS is_queue, handed_ns AS time_ns, task, step, coalesce(launched_by, name) AS name FROM launches
-  UNION ALL
-  SELECT rank, true, released_ns, task, step, coalesce(launched_by, name) FROM launches WHERE is_queued
-),
-
 next_tasks AS (
-  SELECT rank, is_queue, time_ns, min(task) AS task, arg_min_null(step, task) AS step, arg_min_null(name, task) AS name FROM handovers GROUP BY ALL
+  SELECT rank, is_queue, time_ns, min(task) AS task
+  FROM (SELECT rank, false AS is_queue, handed_ns AS time_ns, task FROM launches UNION ALL SELECT rank, true, released_ns, task FROM launches WHERE is_queued)
+  GROUP BY ALL
 ),
 
 -- A span belongs to the task that it leads up to. What follows a lane's last launch holds nothing up.
 named_spans AS (
   SELECT
-    spans.*, step, task,
-    CASE WHEN spans.end_ns <= syncs.end_ns THEN syncs WHEN spans.end_ns <= others.end_ns THEN others END AS stall,
-    next_tasks.name AS next_name
+    spans.*, task,
+    CASE WHEN spans.end_ns <= syncs.end_ns THEN syncs WHEN spans.end_ns <= others.end_ns THEN others END AS stall
   FROM spans
   ASOF JOIN next_tasks ON next_tasks.rank = spans.rank AND next_tasks.is_queue = spans.is_queue AND time_ns >= spans.end_ns
   ASOF LEFT JOIN (FROM _host_stalls WHERE activity = 'synchronising') AS syncs
@@ -75,9 +72,10 @@ SELECT
   step,
   task::BIGINT AS next_task,  -- The one that it leads up to.
   coalesce(stall.activity, if(is_queue, 'launching', 'other'))::VARCHAR AS activity,  -- One of `stalls()`, or other.
-  coalesce(stall.name, next_name)::VARCHAR AS name,  -- The stall's call, or else the operator that it leads up to.
+  coalesce(stall.name, launches.name)::VARCHAR AS name,  -- The stall's call, or else the operator that it leads up to.
   start_ns,
   end_ns,
   enqueued_ns::BIGINT AS enqueued_ns,  -- On the first span of a dequeue.
   coalesce(end_ns = stall.end_ns AND stall.activity = 'synchronising', false)::BOOLEAN AS ends_synchronisation
 FROM named_spans
+JOIN (SELECT rank, task, step, name FROM launches) AS launches USING (rank, task)

@@ -20,10 +20,12 @@ calls AS NOT MATERIALIZED (
   SELECT rank, thread, 'api', name, start_ns, duration_ns FROM api_calls
 ),
 
+-- Of an aggregate, so that each name is looked at once and not each call.
 activities AS (
-  SELECT kind, name, host_call_kind(kind, name) AS activity
-  FROM (SELECT DISTINCT kind, name FROM calls)
-  WHERE list_contains(stalls(), activity) AND activity <> 'launching'
+  SELECT kind, name, host_call_kind(any_value(kind), any_value(name)) AS activity
+  FROM calls
+  GROUP BY kind, name
+  HAVING list_contains(stalls(), activity) AND activity <> 'launching'
 ),
 
 stalled_calls AS (
@@ -31,7 +33,7 @@ stalled_calls AS (
   FROM calls
   JOIN activities USING (kind, name)
   LEFT JOIN threads USING (rank, thread)
-  SEMI JOIN (FROM _tasks WHERE issued_ns IS NOT NULL) USING (rank)
+  SEMI JOIN (SELECT DISTINCT rank FROM _tasks WHERE issued_ns IS NOT NULL) USING (rank)
   WHERE threads.thread IS NOT NULL OR kind = 'gc' OR rank NOT IN (SELECT DISTINCT rank FROM kernels WHERE launch_thread IS NOT NULL)
 )
 

@@ -7,18 +7,21 @@
 -- full queue, and a synchronisation that no call names, as at level 0. That one is known by a long span that ends just
 -- after a stream has run dry.
 WITH backlogs AS (
-  SELECT
-    rank, is_queue, time_ns, max(ending) OVER so_far AS last_task, sum(tasks) OVER so_far AS launched
+  SELECT rank, is_queue, time_ns, {'end_ns': (ending >> 32)::BIGINT, 'task': (ending % (1::BIGINT << 32))::BIGINT} AS last_task, launched
   FROM (
-    SELECT rank, is_queue, time_ns, max({'end_ns': end_ns, 'task': task}) AS ending, count(*) AS tasks
+    SELECT rank, is_queue, time_ns, max(ending) OVER so_far AS ending, sum(tasks) OVER so_far AS launched
     FROM (
-      SELECT rank, false AS is_queue, handed_ns AS time_ns, task, end_ns FROM _tasks WHERE issued_ns IS NOT NULL
-      UNION ALL
-      SELECT rank, true, released_ns, task, end_ns FROM _tasks WHERE issued_ns IS NOT NULL AND is_queued
+      -- One number for both, since a running maximum of structs is five times as slow.
+      SELECT rank, is_queue, time_ns, max(end_ns * (1::HUGEINT << 32) + task) AS ending, count(*) AS tasks
+      FROM (
+        SELECT rank, false AS is_queue, handed_ns AS time_ns, task, end_ns FROM _tasks WHERE issued_ns IS NOT NULL
+        UNION ALL
+        SELECT rank, true, released_ns, task, end_ns FROM _tasks WHERE issued_ns IS NOT NULL AND is_queued
+      )
+      GROUP BY ALL
     )
-    GROUP BY ALL
+    WINDOW so_far AS (PARTITION BY rank, is_queue ORDER BY time_ns ROWS UNBOUNDED PRECEDING)
   )
-  WINDOW so_far AS (PARTITION BY rank, is_queue ORDER BY time_ns ROWS UNBOUNDED PRECEDING)
 ),
 
 endings AS (

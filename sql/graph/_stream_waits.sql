@@ -6,13 +6,13 @@
 -- who needs a hidden collective; and possible for the earliest that could. The last two give a prediction its bounds.
 WITH tasks AS MATERIALIZED (
   SELECT
-    *, coalesce(issued_ns, start_ns) AS order_ns,
-    row_number() OVER (ORDER BY rank, order_ns, task) AS turn,
+    rank, task, step, kind, if(kind = 'meeting', name, NULL) AS name, stream, connection_id, lane, is_main, start_ns, end_ns, first_ns,
+    issued_ns, released_ns, row_number() OVER (ORDER BY rank, coalesce(issued_ns, start_ns), task) AS turn,
     lag(end_ns) OVER in_lane AS lane_free_ns,
     lead(start_ns) OVER in_lane AS next_start_ns,
     start_ns - coalesce(greatest(lane_free_ns, released_ns), first_ns) > getvariable('_stream_latency_ns') AS is_late
   FROM _tasks
-  WHERE NOT is_whole_step
+  WHERE NOT is_whole_step AND rank IN (SELECT DISTINCT rank FROM _tasks WHERE NOT is_main)
   WINDOW in_lane AS (PARTITION BY rank, lane ORDER BY task)
 ),
 

@@ -16,7 +16,7 @@ WITH stacks AS (
 ),
 
 own_functions AS (
-  FROM (SELECT DISTINCT name FROM framework_calls WHERE kind = 'python') WHERE is_own_frame(name)
+  SELECT name FROM framework_calls WHERE kind = 'python' GROUP BY name HAVING is_own_frame(any_value(name))
 ),
 
 edges AS (

@@ -27,13 +27,13 @@ computed AS (
 
 parts AS (
   SELECT
-    side, rank, weight, coalesce(kind, 'computing') AS kind, coalesce(cause, 'computing') AS cause,
+    side, rank, step, weight, coalesce(kind, 'computing') AS kind, coalesce(cause, 'computing') AS cause,
     computing_ns * coalesce(ns / nullif(sum(ns) OVER (PARTITION BY side, rank, step), 0), 1) AS ns
   FROM _side_steps
   LEFT JOIN computed USING (side, rank, step)
   UNION ALL
   SELECT
-    side, rank, weight,
+    side, rank, step, weight,
     unnest(['communication', 'communication', 'idle', 'idle']),
     unnest([if(is_split, 'transfer', 'communication'), 'waiting', 'idle between kernels', 'idle before the first kernel']),
     unnest([exposed_communication_ns - waiting_ns, waiting_ns, free_ns, preparing_ns])
@@ -66,6 +66,20 @@ causes AS (
     coalesce(sum(weight * ns) FILTER (side = 'new'), 0) AS new_ns
   FROM parts
   GROUP BY ALL
+),
+
+-- A step without a cause counts as 0.
+samples AS (
+  SELECT (kind, cause) AS name, side, coalesce(ns, 0) / ranks AS ns
+  FROM (SELECT side, step, count(*) AS ranks FROM _side_steps GROUP BY ALL)
+  CROSS JOIN causes
+  LEFT JOIN (SELECT side, step, kind, cause, sum(ns) AS ns FROM parts GROUP BY ALL) USING (side, step, kind, cause)
+),
+
+noises AS (
+  SELECT kind, cause, greatest(chance_ns, getvariable('_least_real_change') * base_ns) AS noise_ns
+  FROM causes
+  JOIN chance_changes('samples') ON name = (kind, cause)
 ),
 
 leader AS (
@@ -117,6 +131,9 @@ SELECT
   (rounded_ns + if(position = 1, all_ns - sum(rounded_ns) OVER (), 0))::BIGINT AS change_ns,  -- Its part of the change in a step.
   induced_ns::BIGINT AS induced_ns,  -- The part of that which is other ranks' waiting for it.
   base_ns::BIGINT AS base_ns,  -- Its own time in a step of the base.
-  new_ns::BIGINT AS new_ns  -- In a step of the new run.
+  new_ns::BIGINT AS new_ns,  -- In a step of the new run.
+  noise_ns::BIGINT AS noise_ns,  -- A smaller change in its own time may be chance; NULL with one step on each side.
+  (abs(new_ns - base_ns) > noise_ns)::BOOLEAN AS is_real  -- Its own time changed by more than that.
 FROM rounded
+LEFT JOIN noises USING (kind, cause)
 ORDER BY position

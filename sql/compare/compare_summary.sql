@@ -1,19 +1,26 @@
 -- The change in step time between two runs, and whether it is more than the scatter of their steps.
 -- Scope: pair
 --
--- Welch's test at 95% on the steps' times, with a floor of 1% for what differs between any two runs. A side with
--- one step is taken to scatter as the other does. A change of over 3% that fails the test is left open.
+-- Computing is tested apart, since a host's jitter in the step time would hide a slower device. It decides where the
+-- step time neither shows its change nor rules it out. A change of over 3% that fails both tests is left open.
 -- With `comparison_gaps` the only verdict is `slower`, and only if the steps compared are whole and of like work.
-WITH steps AS (
-  SELECT side, step, avg(step_ns) AS step_ns FROM _side_steps GROUP BY ALL
+WITH samples AS (
+  SELECT side, unnest(['step', 'computing']) AS name, unnest([avg(step_ns), avg(computing_ns)]) AS ns
+  FROM _side_steps
+  GROUP BY side, step
 ),
 
 sides AS (
-  SELECT side, count(*) AS n, var_samp(step_ns) AS variance FROM steps GROUP BY side
+  SELECT
+    side, sum(weight * step_ns) AS step_ns, sum(weight * computing_ns) AS computing_ns,
+    count(DISTINCT rank) AS ranks, count(DISTINCT step) AS steps
+  FROM _side_steps
+  GROUP BY side
 ),
 
-means AS (
-  SELECT side, sum(weight * step_ns) AS mean_ns, count(DISTINCT rank) AS ranks FROM _side_steps GROUP BY side
+noises AS (
+  SELECT name, greatest(chance_ns, getvariable('_least_real_change') * step_ns) AS noise_ns
+  FROM chance_changes('samples'), (FROM sides WHERE side = 'base')
 ),
 
 evidence AS (
@@ -25,19 +32,16 @@ evidence AS (
 
 tested AS (
   SELECT
-    old.mean_ns AS base_ns, now.mean_ns AS new_ns, old.n AS base_steps, now.n AS new_steps,
+    old.step_ns AS base_ns, now.step_ns AS new_ns, old.steps AS base_steps, now.steps AS new_steps,
     old.ranks AS base_ranks, now.ranks AS new_ranks,
-    coalesce(old.variance, now.variance) / old.n AS base_part,
-    coalesce(now.variance, old.variance) / now.n AS new_part,
-    if(
-      least(old.n, now.n) = 1,
-      greatest(old.n, now.n) - 1,
-      coalesce((base_part + new_part) ^ 2 / nullif(base_part ^ 2 / (old.n - 1) + new_part ^ 2 / (now.n - 1), 0), 1)
-    ) AS freedom,
-    -- Student's quantile, to within 2%.
-    1.96 + 2.37 / freedom + 2.8 / freedom ^ 2 + 5.6 / freedom ^ 4 AS t,
-    if(base_part IS NULL, NULL, greatest(t * sqrt(base_part + new_part), 0.01 * base_ns)) AS noise_ns
-  FROM (FROM sides JOIN means USING (side) WHERE side = 'base') AS old, (FROM sides JOIN means USING (side) WHERE side = 'new') AS now
+    new_ns - base_ns AS moved_ns,
+    now.computing_ns - old.computing_ns AS computing_change_ns,
+    (SELECT noise_ns FROM noises WHERE name = 'step') AS step_noise_ns,
+    (SELECT noise_ns FROM noises WHERE name = 'computing') AS computing_noise_ns,
+    abs(computing_change_ns) > computing_noise_ns AND abs(moved_ns - computing_change_ns) <= step_noise_ns AS is_computing_real,
+    CASE WHEN abs(moved_ns) > step_noise_ns THEN 'step' WHEN is_computing_real THEN 'computing' END AS decided_by,
+    CASE decided_by WHEN 'step' THEN moved_ns WHEN 'computing' THEN computing_change_ns END AS real_ns
+  FROM (FROM sides WHERE side = 'base') AS old, (FROM sides WHERE side = 'new') AS now
 )
 
 SELECT
@@ -45,17 +49,21 @@ SELECT
   new_ns::BIGINT AS new_ns,  -- A step of the new run.
   (new_ns::BIGINT - base_ns::BIGINT)::BIGINT AS change_ns,  -- New less base.
   (new_ns / nullif(base_ns, 0) - 1)::DOUBLE AS change,  -- The same as a share of the base.
-  noise_ns::BIGINT AS noise_ns,  -- A smaller change may be chance; NULL with one step on each side.
+  step_noise_ns::BIGINT AS noise_ns,  -- A smaller change may be chance; NULL with one step on each side.
   CASE
-    WHEN noise_ns IS NULL OR NOT is_like_for_like THEN 'cannot_tell'
-    WHEN has_gaps AND new_ns - base_ns <= noise_ns THEN 'cannot_tell'
-    WHEN abs(new_ns - base_ns) <= noise_ns THEN if(abs(new_ns - base_ns) > 0.03 * base_ns, 'cannot_tell', 'noise')
-    WHEN new_ns > base_ns THEN 'slower'
-    ELSE 'faster'
+    WHEN step_noise_ns IS NULL OR NOT is_like_for_like THEN 'cannot_tell'
+    WHEN real_ns > 0 THEN 'slower'
+    WHEN has_gaps THEN 'cannot_tell'
+    WHEN real_ns < 0 THEN 'faster'
+    ELSE if(abs(moved_ns) > getvariable('_open_change') * base_ns, 'cannot_tell', 'noise')
   END::VARCHAR AS verdict,  -- slower, faster, noise or cannot_tell.
   base_ranks::BIGINT AS base_ranks,  -- Ranks compared of the base.
   new_ranks::BIGINT AS new_ranks,  -- Of the new run.
   base_steps::BIGINT AS base_steps,  -- Steps compared of the base.
   new_steps::BIGINT AS new_steps,  -- Of the new run.
-  is_like_for_like::BOOLEAN AS is_like_for_like  -- The steps compared are of like work, and none may have been cut short by a gap.
+  is_like_for_like::BOOLEAN AS is_like_for_like,  -- The steps compared are of like work, and none may have been cut short by a gap.
+  computing_change_ns::BIGINT AS computing_change_ns,  -- The part of `change_ns` in which kernels run.
+  computing_noise_ns::BIGINT AS computing_noise_ns,  -- A smaller change in that may be chance.
+  decided_by::VARCHAR AS decided_by,  -- What changed by more than its noise: step, or else computing; NULL if neither did.
+  (greatest(moved_ns, real_ns) / nullif(base_ns, 0))::DOUBLE AS gated_change  -- What a gate judges: `change`, or that of computing as a share of a step, if that decided and is more.
 FROM tested, evidence

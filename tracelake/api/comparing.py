@@ -58,7 +58,7 @@ class Changes:
             raise UsageError(f"a gate takes a percentage, not {percent}")
         if self.summary["change"] is None or not self.summary["is_like_for_like"]:
             return None
-        if 100 * self.summary["change"] > percent:
+        if 100 * self.summary["gated_change"] > percent:
             return True
         is_suspect = any(side.version.has_failed_audits for side in (self.compared.base, self.compared.new))
         return None if is_suspect or not self.is_whole else False

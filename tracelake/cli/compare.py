@@ -116,7 +116,7 @@ def command(
         click.echo(f"wrote {printable(str(changes.report(output, language=language)))}", err=True)
     print_errors(errors)
     if is_slower and changes.summary:
-        click.echo(f"error: a step is {changes.summary['change']:.1%} slower, above {limit:g}%", err=True)
+        click.echo(f"error: a step is {changes.summary['gated_change']:.1%} slower, above {limit:g}%", err=True)
         raise SystemExit(GATE_FAILED)
     if is_slower is None:
         print_errors(["the gate does not pass, as not all could be compared", *changes.compared.gap_sentences("en")])

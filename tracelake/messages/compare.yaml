@@ -4,6 +4,28 @@ compare_slower:
 compare_faster:
   en: "A step is {change:percent} faster: {base_ns:duration} became {new_ns:duration}. Its steps' scatter explains at most {noise_ns:duration}."
   zh: 每个迭代变快 {change:percent}：从 {base_ns:duration} 变为 {new_ns:duration}。迭代间的波动最多只能解释 {noise_ns:duration}。
+compare_slower_device:
+  en: >-
+    The device is slower: computing takes {moved_ns:duration} more a step, where its own scatter explains at most
+    {computing_noise_ns:duration}. A step took {base_ns:duration} and takes {new_ns:duration}, which scatters too much to show that.
+  zh: 设备变慢：每个迭代的计算多用 {moved_ns:duration}，而其自身波动最多只能解释 {computing_noise_ns:duration}。迭代耗时从 {base_ns:duration} 变为 {new_ns:duration}，因波动太大而无法体现。
+compare_faster_device:
+  en: >-
+    The device is faster: computing takes {moved_ns:duration} less a step, where its own scatter explains at most
+    {computing_noise_ns:duration}. A step took {base_ns:duration} and takes {new_ns:duration}, which scatters too much to show that.
+  zh: 设备变快：每个迭代的计算少用 {moved_ns:duration}，而其自身波动最多只能解释 {computing_noise_ns:duration}。迭代耗时从 {base_ns:duration} 变为 {new_ns:duration}，因波动太大而无法体现。
+compare_hidden_computing:
+  en: "Computing did change, by {computing_change_ns:duration} a step, but other parts make up for it."
+  zh: 计算耗时确有变化（每个迭代 {computing_change_ns:duration}），但被其他部分抵消。
+compare_real: {en: "beyond its noise of {noise_ns:duration}", zh: "超出其噪声 {noise_ns:duration}"}
+compare_chance: {en: "within its noise of {noise_ns:duration}", zh: "在其噪声 {noise_ns:duration} 以内"}
+compare_call_base:
+  en: "A call of the base's costliest kernel, {name}, takes {call_ns:duration} ({calls:,.0f} call(s))."
+  zh: 基线中耗时最多的算子 {name} 每次调用 {call_ns:duration}（共 {calls:,.0f} 次）。
+compare_call_new:
+  en: "A call of the new run's, {name}, takes {call_ns:duration} ({calls:,.0f} call(s))."
+  zh: 新运行中耗时最多的算子 {name} 每次调用 {call_ns:duration}（共 {calls:,.0f} 次）。
+compare_a_call: {en: "{times} a call", zh: "每次 {times}"}
 compare_noise:
   en: "No real change: a step took {base_ns:duration} and takes {new_ns:duration}, within the noise of {noise_ns:duration}."
   zh: 没有实质变化：每个迭代从 {base_ns:duration} 变为 {new_ns:duration}，在 {noise_ns:duration} 的噪声范围内。
@@ -52,8 +74,8 @@ compare_ends_early:
 compare_unlike_work:
   en: >-
     It has no step marks, so its whole capture is one step, and the two sides ran different numbers of kernels
-    ({base:,.0f} and {new:,.0f}). Call profiler.step(), or capture the same work in both.
-  zh: 没有迭代标记，整个采集视为一个迭代，而两侧的 kernel 数量不同（{base:,.0f} 与 {new:,.0f}）。请调用 profiler.step()，或采集相同的工作。
+    ({base:,.0f} and {new:,.0f}). Mark the steps, or capture the same work in both.
+  zh: 没有迭代标记，整个采集视为一个迭代，而两侧的 kernel 数量不同（{base:,.0f} 与 {new:,.0f}）。请标记迭代，或采集相同的工作。
 compare_not_whole:
   en: "Cannot tell: not all could be compared. What was compared takes {base_ns:duration} in the base, and {new_ns:duration} now."
   zh: 无法判断：部分内容未能比对。已比对部分在基线中耗时 {base_ns:duration}，现为 {new_ns:duration}。

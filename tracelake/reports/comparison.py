@@ -87,12 +87,31 @@ class Comparison(Compared):
 
     def verdict(self, language: str) -> str:
         facts = self.summary | {"change": abs(self.summary["change"] or 0)}
-        is_open = facts["verdict"] == "cannot_tell" and not self.gaps.is_empty()
-        return render("compare_not_whole" if is_open else f"compare_{facts['verdict']}", facts, language)
+        key = f"compare_{facts['verdict']}"
+        if facts["verdict"] == "cannot_tell":
+            return render(key if self.gaps.is_empty() else "compare_not_whole", facts, language)
+        if facts["decided_by"] == "computing":
+            return render(f"{key}_device", facts | {"moved_ns": abs(facts["computing_change_ns"])}, language)
+        is_hidden = not facts["decided_by"] and abs(facts["computing_change_ns"] or 0) > (
+            facts["computing_noise_ns"] or 0
+        )
+        return " ".join(render(one, facts, language) for one in [key, *["compare_hidden_computing"] * is_hidden])
+
+    def call_times(self, language: str) -> list[str]:
+        """Captures without steps that ran different numbers of kernels compare only call by call."""
+        if "kernels" not in self.tables or "compare_unlike_work" not in self.gaps["message_key"]:
+            return []
+        sentences = []
+        for side in ("base", "new"):
+            for row in self.tables["kernels"].drop_nulls(side).top_k(1, by=side).iter_rows(named=True):
+                calls = row[f"{side}_calls"]
+                facts = {"name": shortened(row["name"], _NAME_WIDTH), "calls": calls, "call_ns": row[side] / calls}
+                sentences.append(render(f"compare_call_{side}", facts, language))
+        return sentences
 
     def sections(self, language: str) -> Iterator[Section]:
         scope = render("compare_scope", self.summary, language)
-        yield Section(render("compare_step", {}, language), [self.verdict(language), scope])
+        yield Section(render("compare_step", {}, language), [self.verdict(language), *self.call_times(language), scope])
         yield from self.gap_sections(language)
         yield self._causes(language)
         for first, *_ in PARTS.values():
@@ -106,7 +125,11 @@ class Comparison(Compared):
         for cause in causes.filter(is_shown).iter_rows(named=True):
             is_induced = cause["induced_ns"] * cause["change_ns"] > 0 and cause["cause"] != "waiting"
             own = f"{duration(cause['base_ns'])} -> {duration(cause['new_ns'])}"
-            remark = render("compare_induced", cause, language) if is_induced else ""
+            remarks = {
+                "compare_real" if cause["is_real"] else "compare_chance": cause["noise_ns"] is not None,
+                "compare_induced": is_induced,
+            }
+            remark = "; ".join(render(key, cause, language) for key, holds in remarks.items() if holds)
             name = shortened(_translated(cause["cause"], language), _NAME_WIDTH)
             rows.append([name, _signed(cause["change_ns"], "ns"), own, remark])
         if not (rest := causes.filter(~is_shown)).is_empty():
@@ -138,6 +161,9 @@ def _items(section: str, items: pl.DataFrame, language: str) -> Section:
             remark = [f"{spell(item['base'])} -> {spell(item['new'])}", change]
         else:
             remark = [render(f"compare_{item['presence']}", {}, language), ""]
+        if section == "kernels" and item["base_calls"] != item["new_calls"]:
+            times = [duration(item[side] / item[f"{side}_calls"]) for side in ("base", "new") if item[f"{side}_calls"]]
+            remark[0] += f" ({render('compare_a_call', {'times': ' -> '.join(times)}, language)})"
         rows.append(
             [
                 shortened(name, _NAME_WIDTH),

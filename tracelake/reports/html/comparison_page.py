@@ -74,13 +74,20 @@ def _overview(comparison: Comparison, language: str) -> Overview:
         Fact(render("column_new_ns", {}, language), duration(summary["new_ns"]), comparison.new.version.run),
     ]
     causes = comparison.tables["causes"].sort("position").head(summary["verdict"] in ("slower", "faster"))
+    # Where only computing is beyond its noise, the largest cause may be chance.
+    causes = causes.filter(summary["decided_by"] == "step")
     sentences = [_main_cause(cause, language) for cause in causes.iter_rows(named=True)]
     return Overview(
         comparison.title(language),
         _TONES.get(summary["verdict"], "good"),
         render(f"value_{summary['verdict']}", {}, language),
         comparison.verdict(language),
-        [*sentences, render("compare_scope", summary, language), *comparison.gap_sentences(language)],
+        [
+            *sentences,
+            *comparison.call_times(language),
+            render("compare_scope", summary, language),
+            *comparison.gap_sentences(language),
+        ],
         facts,
     )
 

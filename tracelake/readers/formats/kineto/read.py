@@ -171,7 +171,8 @@ def _write_device(conversion: Conversion, spool: Spool, copies: Spool, notes: pl
         for communicator, role, members in named.rows():
             groups[communicator] = {"group_name": role, "global_ranks": _ranks(members)}
         keys = {communicator: group_key(communicator) for communicator in groups}
-        function = _NAME.str.extract(r"^(?:void )?(?:[\w:]*::)?(\w+)")
+        plain = _NAME.str.replace_all("(anonymous namespace)::", "", literal=True)
+        function = plain.str.extract(r"^(?:void )?(?:[\w:]*::)?(\w+)")
         return kernels.with_columns(
             step_of_launch(conversion, _placed(conversion, kernels, calls)),
             op_type=pl.when("is_communication").then(_kind()).otherwise(pl.coalesce("operator", function)),

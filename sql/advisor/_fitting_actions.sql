@@ -16,6 +16,7 @@ WITH needs(action_key, need, fitting_key) AS (
     ('fix_memory', 'torch_npu', 'fix_memory_anywhere'),
     ('fix_fragmentation', 'torch_npu', 'fix_fragmentation_by_shapes'),
     ('fix_transdata', 'torch_npu', 'fix_transdata_anywhere'),
+    ('fix_transdata_weights', 'torch_npu', 'fix_transdata_anywhere'),
     ('fix_fusible', 'torch_npu', 'fix_fusible_anywhere'),
     ('fix_eager_operators', 'eager torch_npu', 'fix_fewer_operators'),
     ('fix_unseen_host', 'framework', 'fix_unseen_host_msprof')

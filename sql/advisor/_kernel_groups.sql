@@ -4,13 +4,19 @@
 --
 -- A kernel is inside a chain if it and both its neighbours are vector kernels that take and give one known shape. One
 -- call made again and again is no chain.
-WITH keyed AS NOT MATERIALIZED (
+WITH timed_kernels AS NOT MATERIALIZED (
+  -- Without a count of blocks, as at level 0, the cores' times are 0 and only the ratios are known.
+  SELECT * REPLACE (if(greatest(aic_ns, aiv_ns) = 0 AND greatest(aic_scalar_ratio, aiv_scalar_ratio) > 0, duration_ns, aic_ns) AS aic_ns)
+  FROM kernels
+),
+
+keyed AS NOT MATERIALIZED (
   SELECT
     *,
     hash(coalesce(op_type, name), core, blocks, op_state, input_shapes, input_types, input_formats) AS kind,
     -- Chips with one kind of core time it all as `aic_ns`.
     coalesce(nullif(aiv_ns, 0), aic_ns) AS vector_ns
-  FROM kernels
+  FROM timed_kernels
 ),
 
 in_time AS (

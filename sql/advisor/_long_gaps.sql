@@ -21,7 +21,9 @@ kinds AS (
     *,
     CASE
       WHEN cause = 'device' THEN 'device_stall'
-      WHEN calls >= getvariable('_least_later_calls') AND NOT is_before_step AND count(*) OVER (PARTITION BY rank, host_call) <= 2 THEN 'first_call'
+      -- A launch that is itself slow loads or builds its kernel.
+      WHEN (calls >= getvariable('_least_later_calls') OR (calls > 0 AND host_call_kind('api', host_call) = 'launching'))
+        AND NOT is_before_step AND count(*) OVER (PARTITION BY rank, host_call) <= 2 THEN 'first_call'
       -- A function that lasts far longer only encloses whatever is slow.
       WHEN host_call_ns <= 4 * duration_ns AND host_call_kind('api', host_call) IS DISTINCT FROM 'memory' THEN 'host_operator'
       WHEN host_call IS NULL AND duration_ns >= 1e6 * getvariable('advice_silent_ms') AND NOT is_before_capture THEN 'silent'

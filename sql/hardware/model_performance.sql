@@ -21,7 +21,7 @@ WITH kernel_sums AS (
 work AS (
   SELECT
     sum(flops * calls) AS flops, sum(flops * calls) / nullif(sum(total_ns) FILTER (flops IS NOT NULL), 0) / 1000 AS cube_tflops,
-    sum(bytes::DOUBLE * calls) / nullif(sum(total_ns) FILTER (bytes IS NOT NULL), 0) AS gb_per_s
+    sum(bytes::DOUBLE * calls) FILTER (moves_its_bytes) / nullif(sum(total_ns) FILTER (moves_its_bytes), 0) AS gb_per_s
   FROM operator_work
 ),
 
@@ -55,7 +55,7 @@ SELECT
   flops::DOUBLE AS cube_flops,  -- Of products, attention and convolutions, from their shapes.
   cube_tflops::DOUBLE AS cube_tflops,  -- Reached while those ran.
   vector_tflops::DOUBLE AS vector_tflops,  -- Reached by vector kernels; needs the ArithmeticUtilization counters.
-  gb_per_s::DOUBLE AS gb_per_s,  -- Size of inputs and outputs over kernel time.
+  gb_per_s::DOUBLE AS gb_per_s,  -- Size of inputs and outputs over kernel time, of the kernels that touch all of theirs.
   mean_blocks::DOUBLE AS mean_blocks,  -- Blocks of a kernel, weighted by time.
   block_use::DOUBLE AS block_use,  -- Share of the cores that those blocks fill; NULL for an unknown chip.
   (pipes[1] / nullif(counted_ns, 0))::DOUBLE AS cube_share,  -- Of AI Core time, that spent multiplying matrices.

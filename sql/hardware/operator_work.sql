@@ -7,10 +7,15 @@
 -- Attention is two such products, and five in its backward pass; the 2048 x 2048 mask means causal, which skips half.
 -- With other numbers of queries than keys, what it skips depends on a mode that the shapes do not show: NULL.
 -- A convolution counts its channels as stored, padding included. Packed sequences (TND) hide their lengths: NULL.
+-- A GPU kernel has the inputs of its operator, and all the kernels of one operator are one call.
+--
+-- Shapes overstate the traffic of a kernel that picks from a table or a cache. It is known by its name, or by a
+-- bandwidth that not even L2 has.
 WITH grouped AS (
   SELECT
     rank, step, op_type, core, hf32, input_shapes, input_types, input_formats, output_shapes, output_types,
-    any_value(output_formats) AS output_formats, count(*) AS calls, sum(duration_ns) AS total_ns
+    any_value(output_formats) AS output_formats, sum(duration_ns) AS total_ns,
+    coalesce(nullif(count(DISTINCT launch_ns) FILTER (starts_with(op_type, 'aten::')), 0), count(*)) AS calls
   FROM kernels
   WHERE NOT is_communication AND op_type IS NOT NULL
   GROUP BY ALL
@@ -41,6 +46,8 @@ operands AS (
     coalesce(formats[1] LIKE '%NZ%', false) AS is_a_tiled,
     coalesce(formats[2] LIKE '%NZ%', false) AS is_b_tiled,
     coalesce(output_formats LIKE '%NZ%', false) AS is_c_tiled,
+    -- A tiled tensor is padded, so the others count as padded too.
+    if(is_a_tiled OR is_b_tiled OR is_c_tiled, 16, 1) AS tile,
     -- Attention's softmax statistics are batch x heads x queries x 8.
     list_filter(outs || ins[4:], lambda shape: len(shape) = 4 AND shape[4] = 8)[1] AS softmax,
     if(op_type LIKE '%Backprop%', ins[3], outs[1]) AS image,
@@ -51,10 +58,7 @@ operands AS (
 depths AS (
   SELECT
     *,
-    sqrt(
-      list_product(a[if(is_a_tiled, -4, -2):]) * list_product(b[if(is_b_tiled, -4, -2):])
-      / nullif(list_product(c[if(is_c_tiled, -4, -2):]), 0)
-    ) AS rough_depth,
+    sqrt(matrix_size(a, is_a_tiled, tile) * matrix_size(b, is_b_tiled, tile) / nullif(matrix_size(c, is_c_tiled, tile), 0)) AS rough_depth,
     CASE WHEN NOT is_a_tiled THEN a[-2:] WHEN NOT is_b_tiled THEN b[-2:] END AS plain_sides,
     CASE
       WHEN len(a) = 4 AND softmax[2:3] = a[2:3] THEN b[3]
@@ -73,6 +77,8 @@ work AS (
   SELECT
     op_type, input_shapes, input_types, input_formats, output_shapes, output_types,
     CASE
+      WHEN op_type IN ('aten::mm', 'aten::bmm') THEN 2 * list_product(a) * b[-1]
+      WHEN op_type IN ('aten::addmm', 'aten::baddbmm') THEN 2 * list_product(b) * ins[3][-1]
       WHEN list_count(sizes) < len(sizes) THEN NULL
       WHEN regexp_full_match(op_type, '(?i)(Weight)?(Quant)?(Batch)?(MatMul|Gemm)(V\d|Common)?') THEN 2 * c_size * CASE
         WHEN plain_sides IS NULL THEN round(rough_depth)
@@ -93,7 +99,7 @@ work AS (
     END AS flops,
     list_transform(sizes, lambda size, i: if(size = 0, 0, size * element_bytes(types[i]))) AS tensor_bytes,
     if(list_count(tensor_bytes) = len(tensor_bytes), list_sum(tensor_bytes), NULL) AS bytes,
-    upper(types[1]) AS first_type
+    upper(coalesce(split_part(input_types, ';', 1), types[1])) AS first_type
   FROM depths
 ),
 
@@ -102,11 +108,13 @@ rated AS (
     grouped.*, flops, bytes,
     CASE
       WHEN flops IS NULL THEN NULL
-      WHEN regexp_matches(first_type, 'F(LOAT|P)?16') THEN peak_tflops
+      WHEN regexp_matches(first_type, 'F(LOAT|P)?16|HALF') THEN peak_tflops
       WHEN first_type LIKE '%INT8' THEN 2 * peak_tflops
       WHEN regexp_matches(first_type, 'FLOAT(32)?$') AND hf32 IS NOT true THEN fp32_tflops
     END AS peak,
-    flops * calls / nullif(total_ns, 0) / 1000 AS tflops
+    flops * calls / nullif(total_ns, 0) / 1000 AS tflops,
+    NOT regexp_matches(grouped.op_type, '(?i)gather|embedding|index|slice|scatter|strided|cache|paged|(infer|incre).*attention')
+      AND bytes * calls <= total_ns * coalesce(l2_gb_per_s, (SELECT max(l2_gb_per_s) FROM known_chips())) AS moves_its_bytes
   FROM grouped
   JOIN work ON work.op_type = grouped.op_type
     AND work.input_shapes IS NOT DISTINCT FROM grouped.input_shapes
@@ -120,7 +128,8 @@ rated AS (
 SELECT
   rank, step, op_type, core, hf32, input_shapes, input_types, input_formats, output_shapes, output_types, calls, total_ns,
   flops::DOUBLE AS flops,  -- Of one call, for products, attention and convolutions; NULL for all else.
-  TRY_CAST(bytes AS BIGINT) AS bytes,  -- Size of one call's inputs and outputs. A gather reads less than that.
+  TRY_CAST(bytes AS BIGINT) AS bytes,  -- Size of one call's inputs and outputs.
+  moves_its_bytes::BOOLEAN AS moves_its_bytes,  -- False if it touches only part of them, as a gather or a kernel on a cache does.
   tflops::DOUBLE AS tflops,  -- Reached while it ran.
   peak::DOUBLE AS peak_tflops,  -- The chip's peak for its data type; NULL where that is not known, as for HF32.
   (tflops / peak)::DOUBLE AS mfu  -- Share of that peak.

@@ -2,7 +2,8 @@
 -- Needs: operator_work or operator_profiles
 --
 -- A job's operators are placed by their shapes, a profiled launch by its counters, once for memory and once for L2.
--- Far from every roof, or without peaks, the busiest pipe decides. Tensors that stay in L2 can beat the memory roof.
+-- Far from every roof, or without peaks, the busiest pipe decides. A point far above a roof is not under that roof, as
+-- when tensors stay in L2, so its share is not known.
 WITH pipes AS (
   SELECT op_type, input_shapes, input_types, arg_max(pipe, (total_ns, pipe)) AS pipe, sum(pipe_share * total_ns) / sum(total_ns) AS busy
   FROM _kernel_groups
@@ -12,12 +13,12 @@ WITH pipes AS (
 
 shaped AS (
   SELECT
-    op_type, input_shapes, input_types, flops, bytes, operator_work.peak_tflops AS peak, memory_gb_per_s AS bandwidth,
+    op_type, input_shapes, input_types, flops, if(bool_and(moves_its_bytes), bytes, NULL) AS bytes, operator_work.peak_tflops AS peak, memory_gb_per_s AS bandwidth,
     sum(calls) AS calls, sum(total_ns) AS total_ns
   FROM operator_work
   LEFT JOIN chips USING (rank)
-  WHERE input_shapes IS NOT NULL AND coalesce(flops, bytes) IS NOT NULL AND core IS DISTINCT FROM 'AI_CPU'
-  GROUP BY ALL
+  WHERE input_shapes IS NOT NULL AND coalesce(flops, operator_work.bytes) IS NOT NULL AND core IS DISTINCT FROM 'AI_CPU'
+  GROUP BY op_type, input_shapes, input_types, flops, operator_work.bytes, peak, bandwidth
 ),
 
 points AS (
@@ -40,8 +41,8 @@ placed AS (
     bytes::DOUBLE * calls / nullif(total_ns, 0) AS moved,
     reached / peak AS compute_share,
     moved / bandwidth AS memory_share,
-    -- A gather reads only part of its table, so its shapes say nothing of its traffic.
-    if(regexp_matches(op_type, '(?i)gather|embedding|index|slice|scatter|strided') AND launch IS NULL, NULL, greatest(compute_share, memory_share)) AS nearest
+    greatest(compute_share, memory_share) AS nearest,
+    if(nearest <= getvariable('_highest_roof_share'), nearest, NULL) AS roof_share
   FROM points
 ),
 
@@ -62,14 +63,14 @@ SELECT
   calls,
   total_ns,
   flops::DOUBLE AS flops,  -- Of one call; NULL where shapes do not tell, as for vector kernels.
-  bytes::BIGINT AS bytes,  -- Of one call.
+  bytes::BIGINT AS bytes,  -- Of one call; NULL where it touches only part of its tensors.
   (flops / nullif(bytes, 0))::DOUBLE AS intensity,  -- Operations a byte: the chart's x.
   reached::DOUBLE AS tflops,  -- Reached: the chart's y.
   moved::DOUBLE AS gb_per_s,  -- Bandwidth reached.
   peak::DOUBLE AS peak_tflops,  -- The cubes' peak for its data type; NULL for an unknown chip and for vector work.
   bandwidth::DOUBLE AS peak_gb_per_s,  -- Peak bandwidth of the level; NULL for an unknown chip.
-  (reached / nullif(nearest, 0))::DOUBLE AS roof_tflops,  -- The lower of the known roofs at its intensity.
-  nearest::DOUBLE AS roof_share,  -- Share of that roof reached.
+  (reached / nullif(roof_share, 0))::DOUBLE AS roof_tflops,  -- The lower of the known roofs at its intensity.
+  roof_share::DOUBLE AS roof_share,  -- Share of that roof reached; NULL if it would be far above 1.
   pipe::VARCHAR AS busiest_pipe,  -- NULL without pipe counters.
   busy::DOUBLE AS pipe_share,  -- Share of the cores' time for which it was busy.
   CASE

@@ -7,7 +7,8 @@ WITH work AS (
     rank, step,
     sum(flops * calls) AS flops,
     sum(total_ns) FILTER (flops IS NOT NULL) AS counted_ns,
-    sum(total_ns) FILTER (flops IS NOT NULL OR core IN ('AI_CORE', 'MIX_AIC')) AS cube_ns
+    -- A GPU trace does not say which kernels multiply.
+    sum(total_ns) FILTER (flops IS NOT NULL OR core IN ('AI_CORE', 'MIX_AIC', 'GPU')) AS cube_ns
   FROM operator_work
   GROUP BY ALL
   HAVING count(flops) > 0
@@ -26,7 +27,7 @@ SELECT
   (flops / devices / nullif(step_ns, 0) / 1000)::DOUBLE AS tflops,  -- Of one device over the whole step, idle time included.
   peak_tflops,
   (flops / devices / nullif(step_ns, 0) / 1000 / peak_tflops)::DOUBLE AS mfu,  -- Share of the FP16 peak; NULL for an unknown chip.
-  (counted_ns / nullif(cube_ns, 0))::DOUBLE AS counted_share  -- Of cube kernels' time, the part with known FLOPs. Below 1, `mfu` is a lower bound.
+  (counted_ns / nullif(cube_ns, 0))::DOUBLE AS counted_share  -- Of cube kernels' time (on a GPU, of all kernels'), the part with known FLOPs. Below 1, `mfu` is a lower bound.
 FROM work
 JOIN step_times ON step_times.rank = work.rank AND step_times.step IS NOT DISTINCT FROM work.step
 JOIN driven ON driven.rank = work.rank

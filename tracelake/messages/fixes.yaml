@@ -14,8 +14,8 @@ fix_bubble:
   en: Double the micro-batches of a step or interleave two virtual stages, which halves the bubble. tracelake plan compares layouts.
   zh: 将每个迭代的 micro-batch 数加倍，或交错两个虚拟 stage，可使气泡减半。可用 tracelake plan 比较各种并行方案。
 fix_split:
-  en: "Split the layers {split:list} in place of {present:list}, from stage 0 on."
-  zh: "从 stage 0 起，将各 stage 的层数由 {present:list} 改为 {split:list}。"
+  en: "Split the layers {split:list} in place of {present:list}, from stage 0 on. That evens out their kernels; tracelake plan also counts each layer's idle time."
+  zh: "从 stage 0 起，将各 stage 的层数由 {present:list} 改为 {split:list}。这是按算子耗时均衡的；tracelake plan 还会计入每层的空闲时间。"
 fix_stage_finer:
   en: "No split of whole layers beats {present:list}. Move {move:percent} of this stage's work another way, such as by recomputing less on it."
   zh: "按整层划分无法优于 {present:list}。请用其他方式（如减少该 stage 的重计算）转移其 {move:percent} 的工作量。"
@@ -91,8 +91,14 @@ fix_env_host_cache: {en: "If shapes vary, set it to 20, which trades host memory
 fix_env_allocator: {en: "Add expandable_segments:True, which lessens fragmentation.", zh: "请加入 expandable_segments:True，以减少内存碎片。"}
 fix_fused_api: {en: "Call {subject} instead, and check that the loss is unchanged.", zh: "改用 {subject}，并确认 loss 不变。"}
 fix_transdata:
-  en: Set torch_npu.npu.config.allow_internal_format = False, or cast the weights once with torch_npu.npu_format_cast.
-  zh: 设置 torch_npu.npu.config.allow_internal_format = False，或用 torch_npu.npu_format_cast 一次性转换权重格式。
+  en: Set torch_npu.npu.config.allow_internal_format = False, so that tensors keep one format where the operators allow it.
+  zh: 设置 torch_npu.npu.config.allow_internal_format = False，使张量在算子允许时保持同一格式。
+fix_transdata_weights:
+  en: Weights are converted to NZ on each call. If they do not change, convert them once with torch_npu.npu_format_cast.
+  zh: 权重在每次调用时都被转换为 NZ。若权重不变，请用 torch_npu.npu_format_cast 一次性转换。
+fix_transdata_activations:
+  en: The weights are NZ already, and these convert activations. Merge products that share an input, so that it is converted once.
+  zh: 权重已是 NZ 格式，这些算子转换的是激活值。请合并共享输入的矩阵乘，使其只转换一次。
 fix_cast: {en: Keep tensors in one data type from one operator to the next., zh: 让相邻算子之间的张量保持同一数据类型。}
 fix_transpose: {en: "Keep tensors in the order that the next operator reads, and drop needless contiguous() calls.", zh: 按后续算子读取的顺序存放张量，并去掉多余的 contiguous()。}
 fix_aicpu: {en: "Give it a data type that the AI Core supports, such as float32 or int32, or use an equivalent operator.", zh: 改用 AI Core 支持的数据类型（如 float32、int32），或换用等价算子。}
@@ -104,7 +110,10 @@ fix_unbound: {en: "Give it larger inputs or tune its tiling. Profile it with msp
 fix_matmul_shape: {en: Pad the last dimension of both operands to a multiple of 512 bytes., zh: 将两个输入的最后一维补齐到 512 字节的整数倍。}
 fix_matmul_bound: {en: "Raise the micro-batch, or merge products that share an input, so that loaded data is used more.", zh: 增大 micro-batch，或合并共享输入的矩阵乘，以提高数据复用。}
 fix_attention_shape: {en: Pad the head size and the sequence length to multiples of 128., zh: 将 head 维度和序列长度补齐到 128 的整数倍。}
-fix_attention: {en: "Pass a causal mask through sparse_mode, and give each call more heads or a larger batch.", zh: 通过 sparse_mode 传入因果掩码，并增大单次调用的 head 数或 batch。}
+fix_attention: {en: Give each call more heads or a larger batch., zh: 增大单次调用的 head 数或 batch。}
+fix_attention_mask:
+  en: If the attention is causal, say so through sparse_mode, which skips the masked half. Give each call more heads or a larger batch.
+  zh: 若为因果 attention，请通过 sparse_mode 指明，以跳过被掩蔽的一半；并增大单次调用的 head 数或 batch。
 fix_memory_bound: {en: "Only moving less helps: use a narrower data type, or fuse it with its neighbours.", zh: 只有减少搬运才有效：使用更窄的数据类型，或与相邻算子融合。}
 fix_fusible: {en: "Replace the chain with a fused torch_npu operator, or compile that code with torch.compile.", zh: 用 torch_npu 的融合算子替换该序列，或用 torch.compile 编译这段代码。}
 fix_packet: {en: "Merge them: raise the gradient bucket size or the micro-batch, or shard less.", zh: 合并通信：增大梯度 bucket 或 micro-batch，或减少切分。}

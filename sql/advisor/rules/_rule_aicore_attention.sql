@@ -9,5 +9,11 @@ WITH queries AS (
 
 SELECT
   rank, subject, budget, pool, calls, total_ns, saved_ns, message_key, message_args,
-  if(query[-1] % 128 <> 0 OR (len(query) = 4 AND list_max(query[:3]) % 128 <> 0), 'fix_attention_shape', 'fix_attention')::VARCHAR AS action_key
+  CASE
+    WHEN query[-1] % 128 <> 0 OR (len(query) = 4 AND list_max(query[:3]) % 128 <> 0) THEN 'fix_attention_shape'
+    -- The 2048 x 2048 mask is the causal one.
+    WHEN starts_with(subject, 'FlashAttentionScore') AND NOT list_contains(tensor_shapes(input_shapes)[4:], [2048, 2048]::DOUBLE[])
+      THEN 'fix_attention_mask'
+    ELSE 'fix_attention'
+  END::VARCHAR AS action_key
 FROM queries

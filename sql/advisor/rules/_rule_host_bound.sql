@@ -30,7 +30,7 @@ SELECT
   CASE
     WHEN launch_stage = 'unknown' AND rank NOT IN (SELECT rank FROM _kernel_groups) THEN 'advice_idle_in_summary'
     WHEN launch_stage = 'unknown' AND 2 * coalesce(gaps_ns, 0) < idle_ns THEN 'advice_tiny_gaps'
-    WHEN launch_stage = 'unknown' THEN if(4 * longest_ns < idle_ns, 'advice_many_gaps', 'advice_few_gaps')
+    WHEN launch_stage = 'unknown' THEN if(4 * longest_ns < idle_ns / steps, 'advice_many_gaps', 'advice_few_gaps')
     WHEN launch_stage = 'operator' THEN 'advice_host_operators'
     WHEN launch_stage = 'python' THEN 'advice_host_python'
     WHEN launch_stage = 'queued' THEN 'advice_host_queue'
@@ -42,6 +42,7 @@ SELECT
   ) AS message_args,
   if(options IS NULL, NULL, 'evidence_profiler')::VARCHAR AS evidence_key,
   CASE
+    WHEN message_key = 'advice_few_gaps' THEN 'fix_silent'
     WHEN launch_stage = 'unknown' THEN 'fix_unseen_host'
     WHEN launch_stage = 'queued' THEN 'fix_late_queue'
     WHEN (SELECT uses_graph FROM run_facts) THEN 'fix_outside_graph'

@@ -22,6 +22,14 @@ CASES = [
     (kernel("MatMulV2", "32,9216;4096,9216;4096", "32,4096"), 2 * 32 * 9216 * 4096),
     (kernel("BatchMatMulV2", "8,16,32;32,64", "8,16,64"), 2 * 8 * 16 * 32 * 64),
     (kernel("MatMulV2", "9496,256,16,16;64,256,16,16", "64,9496,16,16", **NZ), 2 * 151936 * 4096 * 1024),
+    # Two rows, padded to a tile on the way in only.
+    (
+        kernel("MatMulV2", "128,1,16,16;128,768,16,16", "2,12288", input_formats=NZ["input_formats"]),
+        2 * 2 * 2048 * 12288,
+    ),
+    (kernel("MatMulV2", "128,1,16,16;2048,4096", "2,4096", input_formats="FRACTAL_NZ;ND"), 2 * 2 * 2048 * 4096),
+    (kernel("aten::addmm", "256;16,13;13,256;;", "", output_shapes=None), 2 * 16 * 13 * 256),
+    (kernel("aten::bmm", "8,16,32;8,32,64", "", output_shapes=None), 2 * 8 * 16 * 32 * 64),
     (kernel("GroupedMatmul", "100,64;4,64,32;;;4", "100,32"), 2 * 100 * 64 * 32),
     (kernel("GroupedMatmul", "64,100;100,32;;;4", "4,64,32"), 2 * 100 * 64 * 32),
     (kernel("GroupedMatmul", "10,64;30,64;64,32;64,32", "10,32;30,32"), 2 * 40 * 64 * 32),
@@ -43,6 +51,24 @@ def test_flops_come_from_shapes():
     work = build("operator_work", kernels=[{**case, "step": step} for step, (case, _) in enumerate(CASES)])
     assert [row["flops"] for row in work] == [flops for _, flops in CASES]
     assert work[-1]["bytes"] == 3 * 32 * 2
+
+
+def test_the_kernels_of_one_gpu_operator_are_one_call():
+    kernels = [kernel("aten::mm", "4,8;8,2", "", launch_ns=start) for start in (1, 1, 2, 2)]
+    assert [(row["calls"], row["total_ns"]) for row in build("operator_work", kernels=kernels)] == [(2, 4000)]
+
+
+def test_no_kernel_is_far_above_a_roof():
+    """Each moves 2 MB by its shapes, on a chip whose memory gives 1,750 GB/s and whose L2 gives 7,780."""
+    times = {"Plain": 2000, "InL2": 500, "OnAState": 100, "ScatterPaKvCache": 2000}
+    kernels = [kernel(name, "1000,500", "1000,500", duration_ns=ns) for name, ns in times.items()]
+    points = build("roofline", {"soc": "910B2"}, kernels=kernels, ranks=[CHIP])
+    assert {row["op_type"]: (row["gb_per_s"], row["roof_share"]) for row in points} == {
+        "Plain": (1000, pytest.approx(1000 / 1750)),
+        "InL2": (4000, None),
+        "OnAState": (None, None),
+        "ScatterPaKvCache": (None, None),
+    }
 
 
 @settings(max_examples=5)

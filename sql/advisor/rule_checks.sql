@@ -64,13 +64,14 @@ judged AS (
     CASE WHEN found > 0 THEN 'fired' WHEN checked > 0 AND NOT has_failed AND NOT has_gaps THEN 'passed' ELSE 'lacked_data' END AS outcome,
     CASE
       WHEN has_failed THEN 'rule_failed'
-      WHEN outcome = 'lacked_data' THEN if(checked > 0, 'rule_input_not_whole', need)
+      WHEN outcome = 'lacked_data' THEN if(checked > 0, 'rule_input_not_whole', coalesce(fitting_key, need))
       WHEN checked < captured THEN 'rule_partly_checked'
       ELSE 'rule_checked'
     END AS message_key,
     json_object('checked', checked, 'captured', captured)::VARCHAR AS message_args
   FROM (SELECT need, unnest(names) AS rule, area FROM rules)
   LEFT JOIN (SELECT need, count(*) AS checked FROM inputs GROUP BY need) USING (need)
+  LEFT JOIN _fitting_hints ON hint_key = need
   FULL JOIN (SELECT rule, count(*) AS found, max(gain_ns) AS gain_ns FROM findings GROUP BY rule) USING (rule)
   -- A rank that only lacks a file is not among those checked.
   CROSS JOIN (SELECT count(*) AS captured, EXISTS (FROM input_gaps WHERE severity = 'error' OR path IS NULL) AS has_gaps FROM ranks)

@@ -1,19 +1,20 @@
 -- What each rank's format is and can record. No other model looks at a format's name.
 -- Scope: rank
 -- Grain: rank
-WITH formats(prefix, kind, platform, framework, records_all_kernels, records_all_waits) AS (
+WITH formats(prefix, kind, platform, framework, profiler, records_all_kernels, records_all_waits) AS (
   VALUES
-    ('torch', 'profile', 'npu', 'pytorch', true, true),
-    ('mindspore', 'profile', 'npu', 'mindspore', true, true),
-    ('kineto', 'profile', 'gpu', 'pytorch', true, true),
-    ('operation-trace', 'profile', 'gpu', 'pytorch', true, false),
-    ('cluster-output', 'profile', 'npu', 'pytorch', true, true),
-    ('monitor', 'profile', 'npu', NULL, false, true),
-    ('msprof-op', 'operator_profile', 'npu', NULL, false, false),
-    ('msprobe-monitor', 'training_statistics', NULL, NULL, false, false),
-    ('msprobe', 'accuracy', NULL, NULL, false, false),
-    ('memscope', 'memory', 'npu', NULL, false, false),
-    ('', 'profile', 'npu', NULL, true, true)
+    ('torch', 'profile', 'npu', 'pytorch', 'torch_npu', true, true),
+    ('mindspore', 'profile', 'npu', 'mindspore', 'mindspore', true, true),
+    ('kineto', 'profile', 'gpu', 'pytorch', 'kineto', true, true),
+    ('operation-trace', 'profile', 'gpu', 'pytorch', NULL, true, false),
+    ('cluster-output', 'profile', 'npu', 'pytorch', 'torch_npu', true, true),
+    ('monitor', 'profile', 'npu', NULL, NULL, false, true),
+    ('msprof-op', 'operator_profile', 'npu', NULL, NULL, false, false),
+    ('msprobe-monitor', 'training_statistics', NULL, NULL, NULL, false, false),
+    ('msprobe', 'accuracy', NULL, NULL, NULL, false, false),
+    ('memscope', 'memory', 'npu', NULL, NULL, false, false),
+    ('msprof', 'profile', 'npu', NULL, 'msprof', true, true),
+    ('', 'profile', 'npu', NULL, NULL, true, true)
 )
 
 SELECT
@@ -21,6 +22,7 @@ SELECT
   kind::VARCHAR AS kind,  -- profile, operator_profile, accuracy, training_statistics or memory.
   platform::VARCHAR AS platform,  -- npu or gpu; NULL for a format that both write.
   framework::VARCHAR AS framework,  -- pytorch or mindspore; NULL where the format does not say.
+  profiler::VARCHAR AS profiler,  -- What wrote a profile: torch_npu, mindspore, kineto or msprof; NULL for all else.
   (
     rank IN (SELECT DISTINCT rank FROM kernels WHERE model_id IS NOT NULL) OR rank IN (SELECT DISTINCT rank FROM api_calls WHERE is_graph_launch(name))
   )::BOOLEAN AS uses_graph,  -- Some of its kernels ran in a graph.

@@ -73,6 +73,8 @@ SELECT
     WHEN is_told_by_blocks THEN 'fix_memory_leak'
     WHEN faults.kind = 'leak' THEN if(pool IN ('APP', 'HAL'), 'fix_memory_outside_pools', 'fix_memory_growth')
     WHEN pool = 'PTA' AND rank NOT IN (
+      SELECT rank FROM rank_facts WHERE platform = 'gpu'
+      UNION ALL
       SELECT rank FROM metadata WHERE key = 'ENV_VARIABLES.PYTORCH_NPU_ALLOC_CONF' AND regexp_matches(value, 'expandable_segments: *True')
     ) THEN 'fix_fragmentation'
     ELSE 'fix_fragmentation_by_shapes'

@@ -1,7 +1,13 @@
 -- What the capture as a whole lacks, and what had to be assumed for it.
 -- Feeds: noticed_problems
 WITH stepless AS (
-  SELECT rank FROM step_times GROUP BY rank HAVING count(step) = 0
+  SELECT
+    rank,
+    rank IN (SELECT rank FROM metadata WHERE ends_with(key, '.activities') AND NOT contains(value, 'CPU'))
+      OR rank IN (SELECT rank FROM rank_facts WHERE profiler = 'kineto' EXCEPT SELECT rank FROM framework_calls) AS lacks_cpu
+  FROM step_times
+  GROUP BY rank
+  HAVING count(step) = 0
 ),
 
 noticed(message_key, message_args) AS (
@@ -10,7 +16,7 @@ noticed(message_key, message_args) AS (
   UNION ALL
   SELECT 'level_0', json_object('ranks', list(rank)) FROM ranks WHERE level = 0 HAVING count(*) > 0
   UNION ALL
-  SELECT 'no_step_marks', json_object('ranks', list(rank)) FROM stepless HAVING count(*) > 0
+  SELECT if(lacks_cpu, 'no_step_marks_without_cpu', 'no_step_marks'), json_object('ranks', list(rank)) FROM stepless GROUP BY lacks_cpu
   UNION ALL
   SELECT 'no_communication', json_object()
   WHERE (SELECT count(DISTINCT rank) FROM step_times) > 1 AND NOT EXISTS (FROM step_times WHERE communication_ns > 0)
@@ -24,4 +30,6 @@ noticed(message_key, message_args) AS (
   FROM groups WHERE basis = 'partial'
 )
 
-SELECT NULL AS rank, message_key, message_args FROM noticed
+SELECT NULL AS rank, coalesce(fitting_key, message_key) AS message_key, message_args
+FROM noticed
+LEFT JOIN _fitting_hints ON hint_key = message_key

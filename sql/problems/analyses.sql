@@ -24,9 +24,11 @@ WITH checked(analysis, result, has_input, need) AS (
 worded AS (
   SELECT
     *,
-    if(has_input, 'analysis_done', need) AS message_key,
+    if(has_input, 'analysis_done', coalesce(fitting_key, need)) AS message_key,
     if(message_key = 'capture_chip', json_object('chips', chips), json_object('table', result))::VARCHAR AS message_args
-  FROM checked, (SELECT list(soc ORDER BY soc) AS chips FROM known_chips() WHERE cube_cores > 0)
+  FROM checked
+  LEFT JOIN _fitting_hints ON hint_key = need
+  CROSS JOIN (SELECT list(soc ORDER BY soc) AS chips FROM known_chips() WHERE cube_cores > 0)
 )
 
 SELECT

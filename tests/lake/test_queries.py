@@ -19,7 +19,7 @@ def sql(lake, query, *arguments, status=0):
 def test_the_summary_names_the_planted_rank_on_one_screen(samples, sample_lake):
     screen = tracelake("run", samples, "--lake", sample_lake).stdout
     assert "rank 5" in screen.lower().partition("Where a step")[0]
-    assert all(heading in screen for heading in ("Verdict", "Slowest links", "Top operators", "Not captured", "Next"))
+    assert all(heading in screen for heading in ("Verdict", "Links", "Top operators", "Not captured", "Next"))
     assert len(screen.splitlines()) <= 50
 
 

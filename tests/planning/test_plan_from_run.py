@@ -58,7 +58,9 @@ def test_other_pipeline_and_data_parallel_sizes_are_predicted(plan, name, job, s
 
 def test_extrapolations_are_labelled(plan):
     result = plan("job", "--profiled", "global_batch=16")
-    bases = {(row["tp"], row["mbs"]): row["basis"] for row in json.loads(result.stdout)}
+    rows = [row for row in json.loads(result.stdout) if f"dist_opt={row['dist_opt']:d}" in result.stderr]
+    assert all("recompute" in row["basis"] for row in rows if row["recompute"])
+    bases = {(row["tp"], row["mbs"]): row["basis"] for row in rows if not row["recompute"]}
     assert bases[2, 1] == "measured blocks"
     assert bases[2, 2] == "extrapolated: mbs"
     assert bases[4, 2] == "extrapolated: tp, mbs"

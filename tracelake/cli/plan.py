@@ -14,6 +14,7 @@ from tracelake.build.runs import errors_of
 from tracelake.cli.options import WholeNumber, format_option, lake_option, memory_option
 from tracelake.cli.output import print_records, printable
 from tracelake.errors import UsageError, suggest
+from tracelake.messages import duration
 from tracelake.planning.calibration import calibrate
 from tracelake.planning.cost_model import CostModel, Estimate
 from tracelake.planning.costs import MIB, Profile
@@ -119,7 +120,7 @@ def command(
             row |= {"flags": " ".join(spelled(own)), "diff": diff if row is rows[0] else None}
 
     if form == "table":
-        print_records(rows, form, columns=[column for column in rows[0] if column not in _TABLE_OMITS])
+        print_records(list(map(_for_reading, rows)), form)
         print(f"\nBest of {len(estimates)} that fit:\n{rows[0]['flags']}", flush=True)
         if diff is not None:
             sys.stdout.buffer.write(f"\n{diff or 'The script already says so.'}\n".encode(errors="surrogateescape"))
@@ -127,6 +128,14 @@ def command(
         print_records(rows, form)
     if profile.problems:
         raise click.exceptions.Exit(3)
+
+
+def _for_reading(row: dict[str, Any]) -> dict[str, Any]:
+    spelled_out = {
+        "step_ns": ("step", duration(row["step_ns"])),
+        "peak_bytes": ("peak", f"{row['peak_bytes'] / MIB:,.0f} MiB"),
+    }
+    return dict(spelled_out.get(name, (name, value)) for name, value in row.items() if name not in _TABLE_OMITS)
 
 
 def _shape(given: dict[str, int | None], script: LaunchScript | None) -> dict[str, int]:
@@ -188,6 +197,7 @@ def _row(estimate: Estimate, profile: Profile, nodes: int, devices: int) -> dict
     settings = settings_of(strategy)
     sizes = {**settings, "nodes": nodes}
     unmeasured = [*strategy.blocks.extrapolated, *(name for name in profile.unmeasured if sizes[name] > 1)]
+    unmeasured += [name for name, value in profile.measured_with if settings[name] != value]
     return {
         **settings,
         "split": list(estimate.split),

@@ -1,11 +1,13 @@
 """The message catalogue: every sentence that is stored in a table or shown in more than one language.
 
 Each YAML file here maps keys to templates by language. A template names its arguments as `{name}` or `{name:unit}`,
-where the unit is one of `UNITS` or an ordinary Python format.
+where the unit is one of `UNITS` or an ordinary Python format. `{name:rank/ranks}` is the first form for a count of 1 or
+a list of one, and else the second.
 """
 
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sized
+from decimal import Decimal
 from functools import cache
 from pathlib import Path
 from string import Formatter
@@ -39,6 +41,15 @@ def size(byte_count: float) -> str:
     return _scaled(byte_count, {"TB": 1e12, "GB": 1e9, "MB": 1e6, "kB": 1e3}, "B")
 
 
+def figure(value: float) -> str:
+    """Three significant digits, and never an exponent."""
+    return f"{Decimal(f'{value:.3g}'):,f}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def percent(share: float) -> str:
     return f"{share:.0%}" if abs(share) >= 0.0995 or not share else f"{share:.1%}"
 
@@ -52,6 +63,7 @@ def ranges(numbers: Iterable[int]) -> str:
 UNITS: dict[str, Callable[[Any], str]] = {
     "duration": duration,
     "size": size,
+    "figure": figure,
     "percent": percent,
     "ranges": ranges,
     "list": lambda items: ", ".join(map(str, items)),
@@ -60,6 +72,9 @@ UNITS: dict[str, Callable[[Any], str]] = {
 
 class _Units(Formatter):
     def format_field(self, value: Any, format_spec: str) -> str:
+        if "/" in format_spec:
+            one, _, many = format_spec.partition("/")
+            return one if (len(value) if isinstance(value, Sized) else value) == 1 else many
         if value is None:
             return "?"
         return UNITS[format_spec](value) if format_spec in UNITS else format(value, format_spec)

@@ -32,8 +32,8 @@ capture_experts:
   en: "No GroupedMatmul has shapes. If the model has experts, profile at Level1 with record_shapes=True."
   zh: "没有带 shape 的 GroupedMatmul。若模型含有专家层，请以 Level1 并开启 record_shapes=True 采集。"
 capture_frequency:
-  en: "No AI Core frequency was recorded. Keep trace_view.json or the database; older chips record none."
-  zh: "未记录 AI Core 频率。请保留 trace_view.json 或数据库；较早的芯片不记录频率。"
+  en: "No AI Core frequency was recorded. Keep the timeline or the database; older chips record none."
+  zh: "未记录 AI Core 频率。请保留 timeline 或数据库；较早的芯片不记录频率。"
 capture_marks:
   en: "No region was marked. Call torch_npu.npu.mstx.range_start and range_end, and profile with mstx=True."
   zh: "没有打点区间。请调用 torch_npu.npu.mstx.range_start 和 range_end，并以 mstx=True 采集。"

@@ -99,8 +99,8 @@ verdict_slow_at_no_cost:
 verdict_links_unexamined:
   en: >-
     No rank computes slowly or stalls, but {communication:percent} of the capture is communication whose links were not
-    recorded. This capture cannot tell whether a link is slow; Level1 can.
-  zh: 没有 rank 计算慢或停顿，但采集时长的 {communication:percent} 是未记录链路的通信。本次采集无法判断是否有慢链路；Level1 可以。
+    recorded. This capture cannot tell whether a link is slow.
+  zh: 没有 rank 计算慢或停顿，但采集时长的 {communication:percent} 是未记录链路的通信。本次采集无法判断是否有慢链路。
 verdict_slow_stage:
   en: No rank is at fault, but pipeline stage {stages:ranges} is heavier than the others.
   zh: 没有故障 rank，但流水线 stage {stages:ranges} 的负载比其他 stage 重。
@@ -141,8 +141,8 @@ verdict_poor_replay:
 verdict_size_unknown:
   en: >-
     The {captured} ranks captured are alike, but {communication:percent} of the capture is communication, and nothing
-    says how many ranks the job has. This capture cannot tell transfers from waiting for others; Level1 can.
-  zh: 已采集的 {captured} 个 rank 表现一致，但采集时长的 {communication:percent} 是通信，且无法得知任务共有多少 rank。本次采集无法区分传输与等待其他 rank，需要 Level1。
+    says how many ranks the job has. This capture cannot tell transfers from waiting for others; one that records links can.
+  zh: 已采集的 {captured} 个 rank 表现一致，但采集时长的 {communication:percent} 是通信，且无法得知任务共有多少 rank。本次采集无法区分传输与等待其他 rank，需要记录链路的采集。
 verdict_late_start:
   en: >-
     This capture cannot tell whether a host stalls. Rank {late_rank} began {late:duration} after its peers, and nothing

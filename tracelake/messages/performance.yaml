@@ -27,9 +27,9 @@ performance_good: {en: "Model performance: good", zh: 模型性能：良好}
 performance_poor: {en: "Model performance: poor", zh: 模型性能：较差}
 performance_unknown: {en: "Model performance: no verdict without pipe counters", zh: 模型性能：缺少流水计数器，无法判断}
 performance_time:
-  en: "A step takes {step_ns:duration} ({steps_per_s:.3g} a second), and kernels run for {computing_share:percent} of it."
-  zh: "每个迭代耗时 {step_ns:duration}（每秒 {steps_per_s:.3g} 个），其中算子运行占 {computing_share:percent}。"
-performance_cube: {en: "The cubes reach {cube_tflops:.1f} TFLOPS while they work.", zh: "cube 工作时达到 {cube_tflops:.1f} TFLOPS。"}
+  en: "A step takes {step_ns:duration} ({steps_per_s:figure} a second), and kernels run for {computing_share:percent} of it."
+  zh: "每个迭代耗时 {step_ns:duration}（每秒 {steps_per_s:figure} 个），其中算子运行占 {computing_share:percent}。"
+performance_cube: {en: "Kernels with known FLOPs reach {cube_tflops:figure} TFLOPS while they run.", zh: "FLOPs 已知的算子运行时达到 {cube_tflops:figure} TFLOPS。"}
 performance_blocks: {en: "A kernel has {mean_blocks:.1f} blocks on average.", zh: "算子平均使用 {mean_blocks:.1f} 个 block。"}
 performance_block_use: {en: "They fill {block_use:percent} of the cores.", zh: "它们占用 {block_use:percent} 的核。"}
 performance_pipes:
@@ -38,7 +38,7 @@ performance_pipes:
 tiling_sound: {en: "Tiling is sound: kernels read {read_redundancy:.2f} times their inputs.", zh: "tiling 合理：算子读取量为输入的 {read_redundancy:.2f} 倍。"}
 tiling_redundant: {en: "Tiling is redundant: kernels read {read_redundancy:.2f} times their inputs.", zh: "tiling 存在冗余：算子读取量为输入的 {read_redundancy:.2f} 倍。"}
 tiling_unknown: {en: "Tiling is not judged: that needs shapes, a known chip and aic_metrics=AiCMetrics.Memory.", zh: 未评估 tiling：需要 shape、已知芯片以及 aic_metrics=AiCMetrics.Memory。}
-roofline_heading: {en: "Roofline of the costliest operators (share of the roof, bound)", zh: 耗时最多算子的 roofline（达到上限的比例、瓶颈）}
+roofline_heading: {en: "Roofline of the costliest operators (time over all ranks and steps, share of the roof, bound)", zh: 耗时最多算子的 roofline（全部 rank 和迭代的总耗时、达到上限的比例、瓶颈）}
 roofline_no_chip:
   en: >-
     The exact chip is not known, so there are no peaks. Give --soc the full name that npu-smi shows, such as 910B1 to 910B4,

@@ -150,7 +150,7 @@ figure_drill_pipes: {en: Pipe ratios, zh: 算子的流水占比}
 figure_drill_pipes_note:
   en: The share of an operator's time in which each pipe of the cube (AIC) and vector (AIV) cores was busy.
   zh: 算子执行期间，Cube 核（AIC）与 Vector 核（AIV）各条流水处于忙碌的时间占比。
-figure_drill_calls: {en: AscendCL and runtime calls, zh: AscendCL 与 Runtime 调用}
+figure_drill_calls: {en: Calls into the runtime, zh: Runtime 调用}
 figure_drill_calls_note: {en: "The 50 costliest. Calls nest, so do not add them up.", zh: 耗时最多的 50 项。调用相互嵌套，请勿相加。}
 figure_findings: {en: What to change, zh: 可以改进什么}
 figure_findings_note: {en: "By the time to be won. Gains are upper bounds, and no time is counted twice.", zh: 按可节省的时间排序。收益为上限，且不会重复计算。}

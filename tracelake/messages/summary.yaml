@@ -19,16 +19,23 @@ summary_preparing: {en: idle before the first kernel, zh: 首个算子之前空�
 summary_waiting:
   en: "{share:percent} of all communication is waiting"
   zh: 全部通信中有 {share:percent} 是等待
+summary_waiting_in_part:
+  en: "waiting is known for only {known_share:percent} of it"
+  zh: 其中只有 {known_share:percent} 能区分出等待
+summary_normal_links: {en: Links, zh: 链路}
+summary_alike_links:
+  en: "No {transport} link is much slower than their median of {median:.1f} GB/s."
+  zh: "没有 {transport} 链路明显慢于其中位数 {median:.1f} GB/s。"
 summary_links: {en: Slowest links, zh: 最慢的链路}
 summary_link_median:
   en: "median {gb_per_s:.1f} GB/s"
   zh: "中位数 {gb_per_s:.1f} GB/s"
-summary_operators: {en: Top operators, zh: 耗时最多的算子}
+summary_operators: {en: Top operators (summed over all ranks and steps), zh: 耗时最多的算子（全部 rank 和迭代之和）}
 summary_operators_by_name:
-  en: Top kernels (by name, as no operator types were recorded)
-  zh: 耗时最多的算子（未记录类型，按名称统计）
+  en: Top kernels (summed over all ranks and steps; by name, as no operator types were recorded)
+  zh: 耗时最多的算子（全部 rank 和迭代之和；未记录类型，按名称统计）
 summary_calls:
-  en: "{calls:,} calls"
+  en: "{calls:,} call(s)"
   zh: "{calls:,} 次"
 summary_problems: {en: "Not captured, skipped or assumed", zh: 未采集、已跳过或假定的内容}
 summary_no_problems: {en: Nothing., zh: 无。}

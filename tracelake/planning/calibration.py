@@ -64,6 +64,7 @@ def calibrate(run: ProfiledRun, shape: Shape, *, devices_per_node: int) -> Profi
             *(name for name in ("pp", "dp") if settings[name] == 1),
             *["nodes"] * (settings["tp"] * settings["pp"] * settings["dp"] <= devices_per_node),
         ),
+        measured_with=tuple((name, bool(settings[name])) for name in ("recompute", "dist_opt")),
     )
     end = _step_end(run, CostModel(profile, devices_per_node), strategy)
     model = _with_stalls(CostModel(replace(profile, step_end=end), devices_per_node), run, strategy)
@@ -143,7 +144,10 @@ def _blocks(
             activation_bytes=shape.layer_activation_bytes(tp, sp, mbs),
         ),
         head=Block(head_ns / 3, head_ns * 2 / 3, stream, 0, vocabulary, stream + logits, reserved_bytes=logits),
-        extrapolated=tuple(name for name, size in {"tp": tp, "ep": ep, "mbs": mbs}.items() if size != base[name]),
+        extrapolated=(
+            *(name for name, size in {"tp": tp, "ep": ep, "mbs": mbs}.items() if size != base[name]),
+            *["head"] * (base["pp"] - 1 not in run.stages["stage"]),
+        ),
     )
 
 

@@ -53,6 +53,7 @@ class Profile:
     inter_node: tuple[float, ...]
     step_end: StepEnd = StepEnd()
     unmeasured: tuple[str, ...] = ()  # Of pp, dp and nodes, those that were 1 where it was measured.
+    measured_with: tuple[tuple[str, bool], ...] = ()  # Switches that were measured in one position only.
     notes: tuple[str, ...] = ()
     problems: tuple[str, ...] = ()  # Input that could not be read.
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tracelake.messages import duration, percent
+from tracelake.messages import duration, figure, percent
 from tracelake.reports.section import Section, shortened
 from tracelake.reports.summary import Row, Summary
 
@@ -16,7 +16,7 @@ def performance_sections(summary: Summary) -> Iterator[Section]:
             _known(summary, row, performance_time="steps_per_s", performance_cube="cube_tflops"),
             _known(summary, row, performance_blocks="mean_blocks", performance_block_use="block_use"),
             _known(summary, row, performance_pipes="chip_score"),
-            summary.say(f"tiling_{row['tiling']}", **row),
+            summary.hint(f"tiling_{row['tiling']}", **row),
         ]
         yield Section(summary.say(f"performance_{row['verdict']}"), [line for line in lines if line])
     rows = [
@@ -24,7 +24,7 @@ def performance_sections(summary: Summary) -> Iterator[Section]:
             str(row["op_type"])[:30],
             shortened(row["input_shapes"], 30),
             duration(row["total_ns"]),
-            "" if row["tflops"] is None else f"{row['tflops']:.1f} TFLOPS",
+            "" if row["tflops"] is None else f"{figure(row['tflops'])} TFLOPS",
             "" if row["gb_per_s"] is None else f"{row['gb_per_s']:,.0f} GB/s",
             "?" if row["roof_share"] is None else percent(row["roof_share"]),
             _bound(summary, row),
@@ -76,4 +76,4 @@ def _bound(summary: Summary, row: Row) -> str:
 
 
 def _unknown_chip(summary: Summary) -> list[str]:
-    return [] if summary.rows("known_chip") else [summary.say("roofline_no_chip")]
+    return [] if summary.rows("known_chip") else [summary.hint("roofline_no_chip")]

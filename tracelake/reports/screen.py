@@ -30,7 +30,7 @@ def _step_time(summary: Summary) -> Iterator[Section]:
         rows = []
         for part in (part for part in parts if mean[part] is not None and mean["step_ns"]):
             share = mean[part] / mean["step_ns"]
-            remark = summary.say("summary_waiting", **waiting[0]) if waiting and part == "communication" else ""
+            remark = "".join(summary.say(row["message_key"], **row) for row in waiting if part == "communication")
             bar = "█" * round(_BAR_WIDTH * share)
             rows.append(
                 [summary.say(f"summary_{part}"), duration(mean[part]), percent(share), f"{bar} {remark}".strip()]
@@ -47,6 +47,7 @@ def _iterations(summary: Summary) -> Iterator[Section]:
 
 
 def _links(summary: Summary) -> Iterator[Section]:
+    links = summary.rows("links")
     rows = [
         [
             f"{link['src_rank']} -> {'?' if link['dst_rank'] is None else link['dst_rank']}",
@@ -55,10 +56,15 @@ def _links(summary: Summary) -> Iterator[Section]:
             size(link["bytes"]),
             summary.say("summary_link_median", gb_per_s=link["median"]),
         ]
-        for link in summary.rows("slowest_links")
+        for link in links
+        if link["is_slow"]
     ]
     if rows:
         yield Section(summary.say("summary_links"), rows=rows, figures=[False, False, True, True, False])
+    elif links:
+        yield Section(
+            summary.say("summary_normal_links"), [summary.say("summary_alike_links", **link) for link in links]
+        )
 
 
 def _operators(summary: Summary) -> Iterator[Section]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,14 @@ class Summary:
 
     def say(self, key: str, **arguments: Any) -> str:
         return render(key, arguments, self.language)
+
+    @cached_property
+    def hints(self) -> dict[str, str]:
+        """The keys of hints that do not fit this run's profiler, and of those that do."""
+        return {row["hint_key"]: row["fitting_key"] for row in self.rows("_fitting_hints")}
+
+    def hint(self, key: str, **arguments: Any) -> str:
+        return self.say(self.hints.get(key, key), **arguments)
 
     def message(self, row: dict[str, Any], english: str = "message") -> str:
         """A stored message in the reader's language. One from another release may no longer be in the catalogue."""

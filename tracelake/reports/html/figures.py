@@ -54,7 +54,8 @@ def fill(sections: Iterable[PageSection], source: RowSource, language: str) -> l
 
 
 def result_of(figure: Figure, source: RowSource, language: str) -> Result:
-    empty = Result(figure, absence=render(figure.capture, {}, language) if figure.capture else "")
+    hint = figure.capture and render(source.hints.get(figure.capture, figure.capture), {}, language)
+    empty = Result(figure, absence=hint or "")
     for name in figure.needs if source.version else ():
         table = source.version.tables.get(name) if source.version else None
         if table is None:

@@ -27,7 +27,8 @@ def run_page(
 ) -> str:
     """The drill-down holds `ranks` and `steps`, beside those that it picks."""
     with Session(lake, {version.run: version.number}) as session:
-        summary, source = Summary(session, version, language), RowSource(session.frame, version, ranks, steps)
+        summary = Summary(session, version, language)
+        source = RowSource(session.frame, version, ranks, steps, hints=summary.hints)
         _check_held(summary, "rank", ranks)
         _check_held(summary, "step", steps)
         filled = fill(sections("run"), source, language)

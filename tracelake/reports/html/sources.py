@@ -3,8 +3,8 @@
 import re
 import shlex
 import textwrap
-from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, field
 from string import Template
 
 import polars as pl
@@ -24,6 +24,8 @@ class RowSource:
     steps: Collection[int] = ()
     # The command that prints the rows, where `tracelake sql` cannot.
     printed_by: str | None = None
+    # What to say in place of a figure's `capture`, where that does not fit the run.
+    hints: Mapping[str, str] = field(default_factory=dict)
 
     def whole_query(self, query: str) -> str:
         """With its subqueries and kept to the run, so that it gives the same rows in a lake of many runs."""

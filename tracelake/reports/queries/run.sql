@@ -25,8 +25,11 @@ FROM findings WHERE budget IS DISTINCT FROM 'capture' AND coalesce(share >= 0.00
 -- name: unadvised_parts needs _unadvised_parts
 FROM _unadvised_parts ORDER BY part_ns DESC
 -- name: waiting_share needs collective_members
-SELECT sum(wait_ns) / nullif(sum(wait_ns + transfer_ns), 0) AS share FROM collective_members HAVING share IS NOT NULL
--- name: slowest_links needs communication_matrix
+SELECT
+  sum(wait_ns) / nullif(sum(wait_ns + transfer_ns), 0) AS share, sum(wait_ns + transfer_ns) / sum(duration_ns) AS known_share,
+  if(known_share >= 0.9, 'summary_waiting', 'summary_waiting_in_part') AS message_key
+FROM collective_members HAVING share IS NOT NULL
+-- name: links needs communication_matrix
 WITH links AS (
   SELECT src_rank, dst_rank, transport, sum(bytes) AS bytes, sum(bytes) / sum(transit_ns) AS gb_per_s
   FROM communication_matrix WHERE transit_ns > 0
@@ -34,8 +37,10 @@ WITH links AS (
   -- A link that carries a few bytes shows its latency, not its bandwidth.
   QUALIFY sum(bytes) >= 0.01 * max(sum(bytes)) OVER ()
 )
-SELECT *, median(gb_per_s) OVER (PARTITION BY transport) AS median FROM links
-ORDER BY gb_per_s / median, src_rank, dst_rank LIMIT 3
+-- Sound links differ by a tenth or so.
+SELECT *, gb_per_s < 0.8 * median AS is_slow FROM (SELECT *, median(gb_per_s) OVER (PARTITION BY transport) AS median FROM links)
+QUALIFY row_number() OVER (PARTITION BY transport ORDER BY gb_per_s, src_rank, dst_rank) <= if(is_slow, 3, 1)
+ORDER BY gb_per_s / median, src_rank, dst_rank
 -- name: top_operators needs operator_ranking
 FROM operator_ranking ORDER BY position LIMIT $count
 -- name: grouped_problems needs problems

@@ -95,6 +95,17 @@ explain_api:
 explain_against_step: {en: in a normal step, zh: 正常迭代}
 explain_against_peers: {en: on its peers, zh: "同类 rank "}
 explain_no_call: {en: no recorded call, zh: 未记录的调用}
+explain_stages: {en: "Its device idled {stages:list}.", zh: "其设备的空闲：{stages:list}。"}
+explain_stage_device: {en: "{idle_ns:duration} with work launched", zh: "任务已下发时 {idle_ns:duration}"}
+explain_stage_launching: {en: "{idle_ns:duration} during launches", zh: "下发过程中 {idle_ns:duration}"}
+explain_stage_queued: {en: "{idle_ns:duration} with a task on the host's queue", zh: "任务在 host 队列中时 {idle_ns:duration}"}
+explain_stage_operator: {en: "{idle_ns:duration} during the framework's operators", zh: "框架算子运行时 {idle_ns:duration}"}
+explain_stage_python: {en: "{idle_ns:duration} in Python between operators", zh: "算子之间运行 Python 时 {idle_ns:duration}"}
+explain_stage_unknown: {en: "{idle_ns:duration} with no host call recorded", zh: "没有 host 调用记录时 {idle_ns:duration}"}
+explain_idle_call: {en: "{idle_ns:duration} of its idle time is under {host_call}.", zh: "其中 {idle_ns:duration} 的空闲发生在 {host_call} 期间。"}
+explain_idle_line:
+  en: "{idle_ns:duration} of its idle time is under {host_call}, at {source}."
+  zh: "其中 {idle_ns:duration} 的空闲发生在 {host_call} 期间，位于 {source}。"
 explain_longest_gap:
   en: Its longest idle time with one cause lasted {duration_ns:duration}, behind {name}.
   zh: 同一原因造成的最长空闲为 {duration_ns:duration}，起因是 {name}。

@@ -150,6 +150,10 @@ figure_drill_pipes: {en: Pipe ratios, zh: 算子的流水占比}
 figure_drill_pipes_note:
   en: The share of an operator's time in which each pipe of the cube (AIC) and vector (AIV) cores was busy.
   zh: 算子执行期间，Cube 核（AIC）与 Vector 核（AIV）各条流水处于忙碌的时间占比。
+figure_drill_idle: {en: Why the device idles, zh: 设备空闲的原因}
+figure_drill_idle_note: {en: "All its idle time, by how far the next launch had come.", zh: 全部空闲时间，按下一次下发所处的阶段划分。}
+figure_drill_idle_calls: {en: Idle time by host call and line, zh: 按 host 调用和代码行统计的空闲}
+figure_drill_idle_calls_note: {en: The 10 with most. Lines need with_stack., zh: 空闲最多的 10 项。代码行需要开启 with_stack。}
 figure_drill_calls: {en: Calls into the runtime, zh: Runtime 调用}
 figure_drill_calls_note: {en: "The 50 costliest. Calls nest, so do not add them up.", zh: 耗时最多的 50 项。调用相互嵌套，请勿相加。}
 figure_findings: {en: What to change, zh: 可以改进什么}
@@ -258,6 +262,8 @@ column_group: {en: Group, zh: 通信域}
 column_highest: {en: Highest, zh: 最高}
 column_highest_rank: {en: Highest mean on rank, zh: 均值最高的 rank}
 column_host: {en: Host, zh: 主机}
+column_host_call: {en: Host call, zh: Host 调用}
+column_launch_stage: {en: Stage of the launch, zh: 下发阶段}
 column_idle_ns: {en: Idle, zh: 空闲}
 column_induced_ns: {en: Of which others' waiting, zh: 其中其他 rank 的等待}
 column_input_shapes: {en: Input shapes, zh: 输入 shape}
@@ -385,6 +391,12 @@ value_all_others: {en: All others, zh: 其他}
 value_all_groups: {en: All groups, zh: 全部通信域}
 value_computing: {en: Computing, zh: 计算}
 value_communication: {en: Communication, zh: 通信}
+value_stage_device: {en: Launched, zh: 已下发}
+value_stage_launching: {en: Launching, zh: 正在下发}
+value_stage_queued: {en: On the host's queue, zh: 在 host 队列中}
+value_stage_operator: {en: In an operator, zh: 框架算子运行中}
+value_stage_python: {en: In Python, zh: Python 运行中}
+value_stage_unknown: {en: Host not recorded, zh: 未记录 host}
 value_idle: {en: Idle, zh: 空闲}
 value_host: {en: Host calls, zh: Host 调用}
 value_aic_mac: {en: AIC matrix, zh: AIC 矩阵}

@@ -45,6 +45,7 @@ class Story:
             if rank is not None:
                 parts |= {"rank": self._rank(rank), "counters": self._counters(rank)}
                 parts |= {"waiting": self._waits(rank), "comparison": self._comparison(rank)}
+                parts |= {"idle": self._idling(rank)}
         return [(topic, sentence) for topic, sentences in parts.items() for sentence in sentences]
 
     def _rows(self, name: str, rank: int | None = None) -> list[Row]:
@@ -151,6 +152,13 @@ class Story:
             else:
                 is_direct = row["root_rank"] in (row["waited_for"], None)
                 yield self.summary.say("explain_waited" if is_direct else "explain_waited_through", **row)
+
+    def _idling(self, rank: int) -> Iterator[str]:
+        say = self.summary.say
+        if stages := [say(f"explain_stage_{row['launch_stage']}", **row) for row in self._rows("idle_stages", rank)]:
+            yield say("explain_stages", stages=stages)
+        for row in self._rows("idle_calls", rank):
+            yield say("explain_idle_line" if row["source"] else "explain_idle_call", **row)
 
     def _comparison(self, rank: int) -> Iterator[str]:
         say, unnamed = self.summary.say, self.summary.say("explain_no_call")

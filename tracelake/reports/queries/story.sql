@@ -103,5 +103,12 @@ ORDER BY part = 'api', sum(total_ns) - usual_ns DESC
 -- name: longest_gap needs idle_gaps
 FROM idle_gaps WHERE rank = $rank AND ($step IS NULL OR step = $step) AND duration_ns > $notable_ns
 ORDER BY duration_ns DESC LIMIT 1
+-- name: idle_stages needs idle_causes
+SELECT launch_stage, sum(idle_ns) AS idle_ns FROM idle_causes WHERE rank = $rank AND ($step IS NULL OR step = $step)
+GROUP BY ALL HAVING sum(idle_ns) > $notable_ns ORDER BY 2 DESC, 1
+-- name: idle_calls needs idle_causes
+SELECT host_call, source, sum(idle_ns) AS idle_ns FROM idle_causes
+WHERE rank = $rank AND ($step IS NULL OR step = $step) AND host_call IS NOT NULL
+GROUP BY ALL HAVING sum(idle_ns) > $notable_ns ORDER BY 3 DESC, 1, 2 LIMIT 3
 -- name: gaps_of_rank needs input_gaps
 FROM input_gaps WHERE rank = $rank ORDER BY severity, message LIMIT 3

@@ -48,6 +48,28 @@ figures:
       GROUP BY is_fine, place, rank, step, depth, if(length_ns < grain_ns, -1 - time_ns // grain_ns, time_ns)
       ORDER BY is_fine DESC, place, step, depth, start_ns, duration_ns
 
+  - id: drill_idle
+    chart: ranking
+    y: launch_stage
+    values: [idle_ns]
+    translate: [launch_stage]
+    needs: [idle_causes]
+    sql: |
+      SELECT c.rank, c.step, 'stage_' || launch_stage AS launch_stage, sum(idle_ns)::BIGINT AS idle_ns
+      FROM idle_causes AS c JOIN drilled ON drilled.rank = c.rank AND drilled.step IS NOT DISTINCT FROM c.step
+      GROUP BY ALL ORDER BY 1, 2, 4 DESC, 3
+
+  - id: drill_idle_calls
+    values: [idle_ns]
+    needs: [idle_causes]
+    sql: |
+      SELECT c.rank, c.step, host_call, c.source, sum(c.idle_ns)::BIGINT AS idle_ns
+      FROM idle_causes AS c JOIN drilled ON drilled.rank = c.rank AND drilled.step IS NOT DISTINCT FROM c.step
+      WHERE coalesce(host_call, c.source) IS NOT NULL
+      GROUP BY 1, 2, 3, 4
+      QUALIFY row_number() OVER (PARTITION BY c.rank, c.step ORDER BY sum(c.idle_ns) DESC, host_call, c.source) <= 10
+      ORDER BY 1, 2, 5 DESC, 3, 4
+
   - id: drill_operators
     chart: ranking
     y: name

@@ -2,7 +2,7 @@ import dagster as dg
 from tracelake.assets.partitions import runs
 from tracelake.assets.resources import LakeResource
 
-from tracelake.messages import size
+from tracelake.messages import counted, size
 from tracelake.upkeep.collect import collect
 from tracelake.upkeep.reconcile import mark_stale
 
@@ -32,7 +32,7 @@ def apply_retention(context: dg.OpExecutionContext, lake: LakeResource) -> None:
 def find_stale_runs(context: dg.OpExecutionContext, lake: LakeResource) -> None:
     """Walks every job and every run, which a tick has no time for. The sensor starts what it finds."""
     count = mark_stale(lake.open(), lake.root(), lake.choices(), lake.settle_seconds)
-    context.log.info(f"{count} run(s) were missed or are stale")
+    context.log.info(f"missed or stale: {counted(count, 'run')}")
 
 
 @dg.job(executor_def=dg.in_process_executor, description="Applies retention, and finds what was missed or is stale.")

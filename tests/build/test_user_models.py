@@ -92,7 +92,7 @@ def test_models_over_runs_and_pairs_keep_their_directives_and_outlast_other_runs
     run(job, lake, "--name", "other")
     asked = tracelake("sql", "SELECT DISTINCT * FROM my_lake ORDER BY 1", "--lake", lake, "--format", "csv")
     assert asked.stdout.split() == ["run,share", "job,0.25", "other,0.25"]
-    assert "6 row(s) of my_lake fail the audit grain" in asked.stderr
+    assert "6 rows of my_lake fail the audit grain" in asked.stderr
     assert rows(lake, "FROM my_unmet") == []
 
     pair = ["--base", "job", "--new", "other@1", "--lake", lake, "--format", "json"]

@@ -36,7 +36,7 @@ def test_a_rank_with_only_a_summary_is_not_said_to_run_the_same_kernels():
     ]
     ranks = [{"rank": rank, "format": "torch-text"} for rank in range(3)]
     [row] = build("slow_ranks", reported_steps=steps, ranks=ranks)
-    assert row["evidence"].startswith("Rank 1 computes 30% longer than its peers, in 3 of 3 step(s). Only its summary")
+    assert row["evidence"].startswith("Rank 1 computes 30% longer than its peers, in 3 of 3 steps. Only its summary")
 
 
 def test_a_job_of_unknown_size_is_not_said_to_wait_for_nobody():

@@ -70,7 +70,7 @@ def test_two_ranks_of_eight_cannot_tell(torch_lake, name):
     health, accused = verdict(torch_lake, name)
     assert (health["verdict"], accused) == ("cannot_tell", [])
     if name == "torch-text-level1":
-        assert health["message"].count("Most of the step") == health["message"].count("the 6 rank(s) not captured") == 1
+        assert health["message"].count("Most of the step") == health["message"].count("the 6 ranks not captured") == 1
         assert "started profiling later" in health["message"]
 
 

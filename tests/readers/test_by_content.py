@@ -245,4 +245,4 @@ def test_a_training_trace_alone_is_summarised_by_its_iterations(tmp_path):
         lines("Iteration ID,FP Start(us),BP End(us),Iteration End(us),Iteration Time(us)", *marks),
     )
     said = " ".join(tracelake("run", tmp_path / "job", "--lake", tmp_path / "lake", "--workers", 1).stdout.split())
-    assert all(words in said for words in ("3 step", "3 iteration(s) of 100 µs", "forward and backward 60"))
+    assert all(words in said for words in ("3 step", "3 iterations of 100 µs", "forward and backward 60"))

@@ -172,7 +172,7 @@ def test_14_stray_stamps_are_set_aside(job):
     edit_kernels(rank, with_strays)
     tables = read(job)
     assert tables["kernels"].equals(clean)
-    assert tables.said("events_set_aside").startswith("2 event(s)")
+    assert tables.said("events_set_aside").startswith("2 events")
 
 
 def test_15_both_forms_agree_on_units(job, tmp_path):

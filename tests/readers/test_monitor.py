@@ -46,7 +46,7 @@ def test_a_restarted_job_keeps_its_history_and_its_new_kernels_find_their_own_la
     kernels = tables["kernels"].filter(name="mm")
     assert kernels["step"].to_list() == [0, None, 1]
     assert (kernels["start_ns"] - kernels["issued_ns"]).to_list() == [99] * 3
-    assert "1 time(s)" in reread(tmp_path, tables).said("monitor_restarted")
+    assert "1 time" in reread(tmp_path, tables).said("monitor_restarted")
 
 
 @pytest.mark.parametrize("trouble", ['{"kind": "Kernel", "startNs": 1}\n', "x" * 600], ids=["no end", "unreadable"])
@@ -81,7 +81,7 @@ def test_a_broken_line_spoils_no_other(tmp_path):
     put(tmp_path / "msmonitor_7_20260101000000000_0.jsonl", monitor_step(0) + '{"kind": oops}\n' + monitor_step(1))
     tables = read(tmp_path)
     assert tables["kernels"].height == 4
-    assert "1 line(s)" in tables.said("lines_broken")
+    assert "1 line" in tables.said("lines_broken")
 
 
 def test_the_documented_callback_writes_what_is_read(tmp_path, monkeypatch):

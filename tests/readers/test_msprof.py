@@ -25,7 +25,7 @@ def test_the_newest_export_is_read_with_its_slices_and_no_leftover(tmp_path):
 def test_a_missing_slice_is_an_error(tmp_path):
     for number in (0, 2):
         put(prof(tmp_path) / OUTPUT / f"op_summary_slice_{number}_20260101000000.csv", summary((0, "mm", number, 1)))
-    assert "slice(s) 1 of op_summary" in read(tmp_path).said("slices_missing")
+    assert "slice 1 of op_summary" in read(tmp_path).said("slices_missing")
 
 
 @pytest.mark.parametrize("form", ["text", "db"])

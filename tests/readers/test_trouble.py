@@ -112,7 +112,7 @@ def test_a_deeply_nested_argument_costs_no_other_event(tmp_path, key, depth):
     torch_dump(tmp_path / "npu", trace_view_json=trace(*events).replace('"DEEP"', deep))
     gpu, npu = read(tmp_path / "gpu"), read(tmp_path / "npu")
     assert (gpu["kernels"].height, npu["framework_calls"].height) == (2, 2)
-    assert "1 event(s)" in gpu.said("arguments_too_deep")
+    assert "1 event" in gpu.said("arguments_too_deep")
 
 
 def test_a_long_summary_of_communication_is_not_held_whole(tmp_path, monkeypatch):

@@ -205,7 +205,7 @@ def test_wild_cycle_counters_give_way_to_the_duration(tmp_path):
         (20_000, None, 0.65),
         (19_000, 10**5, 0.5),
     ]
-    assert "1 kernel(s)" in tables.said("counters_wild")
+    assert "1 kernel" in tables.said("counters_wild")
 
 
 def test_a_trace_alone_gives_kernels_and_steps(tmp_path):

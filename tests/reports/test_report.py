@@ -200,7 +200,7 @@ def test_comparison_and_index(browse, lake, chinese_report):
 
     tracelake("report", "--lake", lake, "-o", lake.parent)
     page = browse(lake.parent / "index.html")
-    assert page.inner_text("h1") == "1 of 2 run(s) have a bottleneck, and 1 became slower."
+    assert page.inner_text("h1") == "1 of 2 runs has a bottleneck, and 1 became slower."
     assert page.eval_on_selector_all("#figure-runs a", "links => links.map(a => a.href)") == [chinese_report.as_uri()]
     assert [row["run"] for row in traces(page, "trend")[0]["customdata"]] == ["job-1", "job-2"]
 

@@ -12,6 +12,7 @@ import duckdb
 from tracelake.duck import identifier, literal, no_rows, teach
 from tracelake.errors import AuditWarning
 from tracelake.guard import check_reads_only
+from tracelake.messages import render
 
 if TYPE_CHECKING:
     from tracelake.catalog.graph import Catalog
@@ -117,7 +118,8 @@ class Executor:
         # One over all runs stays a view, so that a query's filters reach its files.
         _create(cursor, model.name, rows.query or no_rows(rows.columns), is_copied=model.scope != "lake")
         for audit, count in failed_audits(model, cursor, f"FROM {identifier(model.name)}").items():
-            warnings.warn(f"{count:,} row(s) of {model.name} fail the audit {audit}", AuditWarning, stacklevel=2)
+            failure = render("audit_failed", {"count": count, "table": model.name, "audit": audit})
+            warnings.warn(failure, AuditWarning, stacklevel=2)
 
 
 def failed_audits(model: "Model", cursor: duckdb.DuckDBPyConnection, rows: str) -> dict[str, int]:

@@ -6,6 +6,7 @@ from tracelake.cli.options import PARTLY_READ, format_option, lake_option
 from tracelake.cli.output import print_records, printable
 from tracelake.errors import LakeError
 from tracelake.lake.lake import Lake
+from tracelake.messages import counted
 from tracelake.storage import open_store
 from tracelake.upkeep.verify import Damage, Verifier, marker_damage, repair_marker
 
@@ -37,7 +38,7 @@ def command(runs: tuple[str, ...], mend: bool, location: str, form: str) -> None
     if found or form != "table":
         _report(found, form)
     else:
-        click.echo(f"All files of {len(runs)} run(s) are whole.")
+        click.echo(f"All files of {counted(len(runs), 'run')} are whole.")
 
 
 def _report(found: list[Damage], form: str) -> None:

@@ -1,14 +1,14 @@
 probe_processes_skipped:
-  en: "Not read: {count:,} process(es) without a rank beside the ranks, such as {names:list}. They are usually data loaders."
+  en: "Not read: {count:,} {count:process/processes} without a rank beside the ranks, such as {names:list}. They are usually data loaders."
   zh: "未读取：与各 rank 并列的 {count:,} 个无 rank 进程（如 {names:list}），通常是数据加载进程。"
 probe_step_empty:
   en: Records no call, so this step of this rank is missing from the results.
   zh: 未记录任何调用，结果中缺少该 rank 的这个迭代。
 probe_tensors_unread:
-  en: "{count:,} tensor(s) were not read, as {what}. They are compared by their statistics."
+  en: "{count:,} {count:tensor/tensors} {count:was/were} not read, as {what}. They are compared by their statistics."
   zh: "{count:,} 个张量未读取（{what}），按统计量比对。"
 monitor_blank_rows:
-  en: "{count:,} row(s) have only empty figures, which is how pandas saves {what}, and were read so."
+  en: "{count:,} {count:row/rows} {count:has/have} only empty figures, which is how pandas saves {what}, and {count:was/were} read so."
   zh: "{count:,} 行的统计量全为空（pandas 即如此保存 {what}），已按此读取。"
 training_anomaly_seen:
   en: >-
@@ -18,18 +18,18 @@ training_anomaly_seen:
 training_spike:
   en: >-
     A spike began at step {step} on rank {rank}, in {name} ({kind}): {size:.4g}, which is {ratio:,.1f} times its usual
-    {usual:.4g}. It reached {reached:,} rank(s), and shows until step {last_step}.
+    {usual:.4g}. It reached {reached:,} {reached:rank/ranks}, and shows until step {last_step}.
   zh: >-
     尖刺始于迭代 {step}、rank {rank} 的 {name}（{kind}）：{size:.4g}，是通常值 {usual:.4g} 的 {ratio:,.1f} 倍。
     波及 {reached:,} 个 rank，持续到迭代 {last_step}。
 training_nan:
   en: >-
-    NaN or infinity began at step {step} on rank {rank}, in {name} ({kind}). It reached {reached:,} rank(s), and shows
+    NaN or infinity began at step {step} on rank {rank}, in {name} ({kind}). It reached {reached:,} {reached:rank/ranks}, and shows
     until step {last_step}.
   zh: NaN 或无穷大始于迭代 {step}、rank {rank} 的 {name}（{kind}）。波及 {reached:,} 个 rank，持续到迭代 {last_step}。
 accuracy_heading: {en: Accuracy, zh: 精度}
 accuracy_no_anomaly:
-  en: No NaN, infinity or spike in the {steps:,} step(s) monitored. A spike shows only after the first few.
+  en: No NaN, infinity or spike in the {steps:,} {steps:step/steps} monitored. A spike shows only after the first few.
   zh: 监控的 {steps:,} 个迭代中没有 NaN、无穷大或尖刺。最初几个迭代无法判断尖刺。
 accuracy_no_nan:
   en: No NaN or infinity in {calls:,} calls, masks aside. To find a divergence, compare this run with a sound one.
@@ -95,7 +95,7 @@ accuracy_by_statistics:
   zh: 其中 {by_statistics:,} 个仅按统计量比对，无法发现元素位置的变化。
 accuracy_unmatched:
   en: >-
-    Not compared: {calls_only_in_base:,} call(s) that only the base has, and {calls_only_in_new:,} that only the new run
+    Not compared: {calls_only_in_base:,} {calls_only_in_base:call/calls} that only the base has, and {calls_only_in_new:,} that only the new run
     has. `unmatched_calls` in --format json lists them.
   zh: >-
     未比对：{calls_only_in_base:,} 次调用仅见于基线，{calls_only_in_new:,} 次仅见于新运行。

@@ -1,6 +1,6 @@
 # What the advisor found (advice_), what it measured (evidence_), and what its rules lack (need_). Actions: fixes.yaml.
 advice_network:
-  en: "The network is slow as a whole: {count} link(s) move {gb_per_s:.1f} GB/s, where {normal:.1f} is usual."
+  en: "The network is slow as a whole: {count} {count:link/links} {count:moves/move} {gb_per_s:.1f} GB/s, where {normal:.1f} is usual."
   zh: "网络整体偏慢：{count} 条链路的带宽为 {gb_per_s:.1f} GB/s，通常应为 {normal:.1f}。"
 advice_uneven: {en: "The work of peers varies, so they wait for each other.", zh: 同类 rank 的工作量不一，彼此等待。}
 advice_uncaptured:
@@ -92,7 +92,7 @@ advice_conversion:
 advice_aicpu: {en: "{subject} runs on the AI CPU, for {total:duration} a step.", zh: "{subject} 运行在 AI CPU 上，每个迭代耗时 {total:duration}。"}
 advice_dynamic: {en: Every kernel is compiled for dynamic shapes., zh: 所有算子均按动态 shape 编译。}
 advice_blocks:
-  en: "{subject} runs {blocks} block(s) on {cores} cores, which uses {used:percent} of them."
+  en: "{subject} runs {blocks} {blocks:block/blocks} on {cores} cores, which uses {used:percent} of them."
   zh: "{subject} 在 {cores} 个核上运行 {blocks} 个 block，仅用到 {used:percent}。"
 advice_bound:
   en: "{subject} is bound by its {pipe} pipe, which is {busy:percent} busy (shapes {shapes})."
@@ -125,7 +125,7 @@ evidence_unreplayed: {en: "The replay does not fit the capture, so there is no e
 evidence_seen: {en: "Seen on rank {ranks:ranges}.", zh: "见于 rank {ranks:ranges}。"}
 evidence_time: {en: "{total:duration} a step on rank {ranks:ranges}.", zh: "rank {ranks:ranges} 上每个迭代 {total:duration}。"}
 evidence_calls:
-  en: "{calls:,.10g} call(s) and {total:duration} a step on rank {ranks:ranges}."
+  en: "{calls:,.10g} {calls:call/calls} and {total:duration} a step on rank {ranks:ranges}."
   zh: "rank {ranks:ranges} 上每个迭代 {calls:,.10g} 次，共 {total:duration}。"
 evidence_with_launches:
   en: "The gain is more than their {total:duration} a step, since it counts their launches and every rank that the job waits for."

@@ -20,10 +20,10 @@ compare_hidden_computing:
 compare_real: {en: "beyond its noise of {noise_ns:duration}", zh: "超出其噪声 {noise_ns:duration}"}
 compare_chance: {en: "within its noise of {noise_ns:duration}", zh: "在其噪声 {noise_ns:duration} 以内"}
 compare_call_base:
-  en: "A call of the base's costliest kernel, {name}, takes {call_ns:duration} ({calls:,.0f} call(s))."
+  en: "A call of the base's costliest kernel, {name}, takes {call_ns:duration} ({calls:,.0f} {calls:call/calls})."
   zh: 基线中耗时最多的算子 {name} 每次调用 {call_ns:duration}（共 {calls:,.0f} 次）。
 compare_call_new:
-  en: "A call of the new run's, {name}, takes {call_ns:duration} ({calls:,.0f} call(s))."
+  en: "A call of the new run's, {name}, takes {call_ns:duration} ({calls:,.0f} {calls:call/calls})."
   zh: 新运行中耗时最多的算子 {name} 每次调用 {call_ns:duration}（共 {calls:,.0f} 次）。
 compare_a_call: {en: "{times} a call", zh: "每次 {times}"}
 compare_noise:
@@ -39,7 +39,7 @@ compare_title:
   zh: "{new} 对比 {base}"
 compare_step: {en: Step time, zh: 迭代耗时}
 compare_scope:
-  en: Means over {base_ranks} rank(s) and {base_steps} step(s), against {new_ranks} rank(s) and {new_steps} step(s).
+  en: Means over {base_ranks} {base_ranks:rank/ranks} and {base_steps} {base_steps:step/steps}, against {new_ranks} {new_ranks:rank/ranks} and {new_steps} {new_steps:step/steps}.
   zh: 基准为 {base_ranks} 个 rank、{base_steps} 个迭代的平均，对比方为 {new_ranks} 个 rank、{new_steps} 个迭代的平均。
 compare_causes: {en: "Causes, which add up to the change", zh: 变化的原因（合计等于总变化）}
 compare_others: {en: all others, zh: 其他}
@@ -69,7 +69,7 @@ compare_steps_unpaired:
   en: Step {steps:ranges} could not be compared, as the other side lacks it.
   zh: 另一侧缺少迭代 {steps:ranges}，因此无法比对。
 compare_ends_early:
-  en: Step {steps:ranges} ends before the other side's last {calls:,} call(s), which could not be compared.
+  en: Step {steps:ranges} ends before the other side's last {calls:,} {calls:call/calls}, which could not be compared.
   zh: 迭代 {steps:ranges} 在另一侧最后 {calls:,} 次调用之前就已结束，这些调用无法比对。
 compare_unlike_work:
   en: >-

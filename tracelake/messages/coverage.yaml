@@ -17,10 +17,10 @@ members_assumed:
   en: No metadata lists the members of group {group}. From its links they are assumed to be ranks {ranks:ranges}.
   zh: 元数据中没有通信组 {group} 的成员，根据链路假定为 rank {ranks:ranges}。
 members_unknown:
-  en: At least {count} member(s) of group {group} were not captured and cannot be named; links to them have no dst_rank.
+  en: At least {count} {count:member/members} of group {group} {count:was/were} not captured and cannot be named; links to them have no dst_rank.
   zh: 通信组 {group} 至少有 {count} 个成员未被采集且无法确定编号，通往它们的链路没有 dst_rank。
 durations_disagree:
-  en: The summary and the kernel table disagree on the duration of {count} operator(s), such as {name}. The latter is used.
+  en: The summary and the kernel table disagree on the duration of {count} {count:operator/operators}, such as {name}. The latter is used.
   zh: 汇总文件与算子表中有 {count} 个通信算子的耗时不一致，例如 {name}。以算子表为准。
 kernels_fall_short:
   en: >-
@@ -46,7 +46,7 @@ model_failed:
   en: "The table {table} could not be built, so its rows are unknown: {cause}"
   zh: "表 {table} 构建失败，其内容未知：{cause}"
 audit_failed:
-  en: "{count} row(s) of {table} fail the audit {audit}. Treat that table with care."
+  en: "{count} {count:row/rows} of {table} {count:fails/fail} the audit {audit}. Treat that table with care."
   zh: "表 {table} 有 {count} 行未通过审计 {audit}，请谨慎使用该表。"
 models_skipped:
   en: "These tables are made from one that could not be built, so their rows are unknown too: {tables:list}."

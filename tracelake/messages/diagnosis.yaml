@@ -1,9 +1,9 @@
 slower_kernels:
-  en: Rank {rank} takes {excess:percent} longer than its peers over the same kernels, in {held} of {steps} step(s).
+  en: Rank {rank} takes {excess:percent} longer than its peers over the same kernels, in {held} of {steps} {steps:step/steps}.
   zh: rank {rank} 执行相同算子比同类 rank 慢 {excess:percent}（{steps} 个迭代中有 {held} 个）。
 slower_in_summary:
   en: >-
-    Rank {rank} computes {excess:percent} longer than its peers, in {held} of {steps} step(s). Only its summary was
+    Rank {rank} computes {excess:percent} longer than its peers, in {held} of {steps} {steps:step/steps}. Only its summary was
     kept, which cannot tell slower kernels from more work.
   zh: rank {rank} 的计算时间比同类 rank 长 {excess:percent}（{steps} 个迭代中有 {held} 个）。它只保留了汇总数据，无法区分算子变慢还是工作量更大。
 slow_by_own_test:
@@ -11,52 +11,52 @@ slow_by_own_test:
   zh: rank {rank} 未通过 {test} 检查，自身多用 {excess_ns:duration}。
 slow_some_kernels:
   en: >-
-    Rank {rank} takes {excess:percent} longer than its peers over the same kernels, in {held} of {steps} step(s).
+    Rank {rank} takes {excess:percent} longer than its peers over the same kernels, in {held} of {steps} {steps:step/steps}.
     Only some are slow, chiefly {operators:list}.
   zh: rank {rank} 执行相同算子比同类 rank 慢 {excess:percent}（{steps} 个迭代中有 {held} 个）。只有部分算子变慢，主要是 {operators:list}。
 slow_clock:
   en: >-
-    Rank {rank} takes {excess:percent} longer than its peers over the same kernels, in {held} of {steps} step(s).
+    Rank {rank} takes {excess:percent} longer than its peers over the same kernels, in {held} of {steps} {steps:step/steps}.
     Its clock dropped to {mhz:.0f} MHz, against {normal_mhz:.0f} MHz elsewhere.
   zh: >-
     rank {rank} 执行相同算子比同类 rank 慢 {excess:percent}（{steps} 个迭代中有 {held} 个）。其频率降至 {mhz:.0f} MHz，其他 rank 为
     {normal_mhz:.0f} MHz。
 slower_without_shapes:
   en: >-
-    Rank {rank} takes {excess:percent} longer than its peers over kernels of the same names, in {held} of {steps} step(s).
+    Rank {rank} takes {excess:percent} longer than its peers over kernels of the same names, in {held} of {steps} {steps:step/steps}.
     Their shapes were not recorded, so more work cannot be ruled out.
   zh: rank {rank} 执行同名算子比同类 rank 慢 {excess:percent}（{steps} 个迭代中有 {held} 个）。未记录 shape，因此不能排除其工作量更大。
 slow_class:
   en: Rank {rank} has {cores} AI Cores where faster peers have {normal_cores}, and takes {excess:percent} longer over the same kernels.
   zh: rank {rank} 有 {cores} 个 AI Core，而较快的同类 rank 有 {normal_cores} 个；执行相同算子慢 {excess:percent}。
 stall_data_loading:
-  en: The host of rank {rank} takes {excess_ns:duration} longer than its peers', in {held} of {steps} step(s), while it loads data in {call}.
+  en: The host of rank {rank} takes {excess_ns:duration} longer than its peers', in {held} of {steps} {steps:step/steps}, while it loads data in {call}.
   zh: rank {rank} 的 host 比同类 rank 多耗时 {excess_ns:duration}（{steps} 个迭代中有 {held} 个），其间在 {call} 中加载数据。
 stall_garbage_collection:
-  en: The host of rank {rank} takes {excess_ns:duration} longer than its peers', in {held} of {steps} step(s), during garbage collection ({call}).
+  en: The host of rank {rank} takes {excess_ns:duration} longer than its peers', in {held} of {steps} {steps:step/steps}, during garbage collection ({call}).
   zh: rank {rank} 的 host 比同类 rank 多耗时 {excess_ns:duration}（{steps} 个迭代中有 {held} 个），其间在进行垃圾回收（{call}）。
 stall_compiling:
-  en: The host of rank {rank} takes {excess_ns:duration} longer than its peers', in {held} of {steps} step(s), while it compiles in {call}.
+  en: The host of rank {rank} takes {excess_ns:duration} longer than its peers', in {held} of {steps} {steps:step/steps}, while it compiles in {call}.
   zh: rank {rank} 的 host 比同类 rank 多耗时 {excess_ns:duration}（{steps} 个迭代中有 {held} 个），其间在 {call} 中编译。
 stall_launching:
-  en: The host of rank {rank} takes {excess_ns:duration} longer than its peers', in {held} of {steps} step(s), spread over its launches.
+  en: The host of rank {rank} takes {excess_ns:duration} longer than its peers', in {held} of {steps} {steps:step/steps}, spread over its launches.
   zh: rank {rank} 的 host 比同类 rank 多耗时 {excess_ns:duration}（{steps} 个迭代中有 {held} 个），分散在各次算子下发中。
 stall_synchronising:
-  en: The host of rank {rank} takes {excess_ns:duration} longer than its peers', in {held} of {steps} step(s), as it synchronises in {call}.
+  en: The host of rank {rank} takes {excess_ns:duration} longer than its peers', in {held} of {steps} {steps:step/steps}, as it synchronises in {call}.
   zh: rank {rank} 的 host 比同类 rank 多耗时 {excess_ns:duration}（{steps} 个迭代中有 {held} 个），其间在 {call} 中同步。
 stall_other:
-  en: The host of rank {rank} takes {excess_ns:duration} longer than its peers', in {held} of {steps} step(s), most of it in {call}.
+  en: The host of rank {rank} takes {excess_ns:duration} longer than its peers', in {held} of {steps} {steps:step/steps}, most of it in {call}.
   zh: rank {rank} 的 host 比同类 rank 多耗时 {excess_ns:duration}（{steps} 个迭代中有 {held} 个），主要在 {call} 中。
 stall_unknown:
-  en: The device of rank {rank} idles {excess_ns:duration} more than its peers', in {held} of {steps} step(s). No recorded host call explains it.
+  en: The device of rank {rank} idles {excess_ns:duration} more than its peers', in {held} of {steps} {steps:step/steps}. No recorded host call explains it.
   zh: rank {rank} 的设备比同类 rank 多空闲 {excess_ns:duration}（{steps} 个迭代中有 {held} 个），已记录的 host 调用无法解释。
 slow_one_link:
-  en: The {transport} link from rank {src} to rank {dst} moves {gb_per_s:.1f} GB/s, against {normal:.1f} on like links, in {held} of {steps} step(s).
+  en: The {transport} link from rank {src} to rank {dst} moves {gb_per_s:.1f} GB/s, against {normal:.1f} on like links, in {held} of {steps} {steps:step/steps}.
   zh: rank {src} 到 rank {dst} 的 {transport} 链路带宽为 {gb_per_s:.1f} GB/s，同类链路为 {normal:.1f}（{steps} 个迭代中有 {held} 个）。
 slow_many_links:
   en: >-
     {count} slow links meet at rank {rank}. The worst, {src} to {dst} over {transport}, moves {gb_per_s:.1f} GB/s
-    against {normal:.1f} on like links, in {held} of {steps} step(s).
+    against {normal:.1f} on like links, in {held} of {steps} {steps:step/steps}.
   zh: >-
     {count} 条慢链路交汇于 rank {rank}。最慢的是 {src} 到 {dst} 的 {transport} 链路，带宽 {gb_per_s:.1f} GB/s，同类链路为
     {normal:.1f}（{steps} 个迭代中有 {held} 个）。
@@ -80,7 +80,7 @@ operation_trace:
   en: Each step has its own clock, so the steps are laid end to end. Gaps may hide waits, so they are not replayed.
   zh: 每个迭代各有时钟，因此各迭代首尾相接排列。间隙中可能含有等待，因此不参与回放。
 group_unmatched:
-  en: "{count} collective(s) of rank {ranks:ranges} in group {group} fit no other member's times, so their waiting is not known."
+  en: "{count} {count:collective/collectives} of rank {ranks:ranges} in group {group} {count:fits/fit} no other member's times, so their waiting is not known."
   zh: 通信组 {group} 中 rank {ranks:ranges} 的 {count} 个集合通信与其他成员的时间对不上，无法得知其等待时间。
 
 verdict_slow_rank:
@@ -115,12 +115,12 @@ verdict_slow_network:
   zh: 没有单个故障 rank，但网络的多数链路都慢。
 verdict_mostly_waits_for_absent:
   en: >-
-    This capture cannot tell which rank is slow. Most of the step ({share:percent}) is a wait for the {missing} rank(s)
+    This capture cannot tell which rank is slow. Most of the step ({share:percent}) is a wait for the {missing} {missing:rank/ranks}
     not captured, which may only have started profiling later. Capture all ranks, over several steps.
   zh: 本次采集无法判断哪个 rank 慢。迭代的大部分时间（{share:percent}）在等待未采集的 {missing} 个 rank，它们也可能只是较晚开始采集。请采集全部 rank 的多个迭代。
 verdict_waits_for_absent:
   en: >-
-    This capture cannot tell which rank is slow. Up to {share:percent} of it is a wait for the {missing} rank(s) not
+    This capture cannot tell which rank is slow. Up to {share:percent} of it is a wait for the {missing} {missing:rank/ranks} not
     captured, which may be slow or may only have started profiling later. Capture all ranks.
   zh: 本次采集无法判断哪个 rank 慢。至多 {share:percent} 的时间在等待未采集的 {missing} 个 rank，它们可能较慢，也可能只是较晚开始采集。请采集全部 rank。
 verdict_too_few_ranks:

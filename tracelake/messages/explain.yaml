@@ -5,7 +5,7 @@ explain_balanced:
   en: Spreading the work evenly over the stages would save {balanced_gain_ns:duration} of this capture.
   zh: 将工作量均分到各 stage 可将本次采集缩短 {balanced_gain_ns:duration}。
 explain_network:
-  en: "{count} {transport} link(s) move {gb_per_s:.1f} GB/s, where {normal:.1f} would be usual."
+  en: "{count} {transport} {count:link moves/links move} {gb_per_s:.1f} GB/s, where {normal:.1f} would be usual."
   zh: "{count} 条 {transport} 链路的带宽为 {gb_per_s:.1f} GB/s，正常应为 {normal:.1f}。"
 explain_uneven:
   en: "The most uneven operator is {name}: in a step, a rank spends up to {more_ns:duration} more in it than its peers."

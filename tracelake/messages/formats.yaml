@@ -12,10 +12,10 @@ no_framework:
     operators, modules and data loading do not.
   zh: 未经框架的 profiler 采集。可做算子、通信和系统分析；无法做框架算子、模块和数据加载分析。
 older_exports:
-  en: "Exported more than once. The newest export was read, and {count:,} older file(s) were not."
+  en: "Exported more than once. The newest export was read, and {count:,} older {count:file/files} {count:was/were} not."
   zh: "存在多次导出。已读取最新的一次，{count:,} 个较旧的文件未读取。"
 slices_missing:
-  en: "Partial: slice(s) {slices:ranges} of {what} are missing."
+  en: "Partial: {slices:slice/slices} {slices:ranges} of {what} {slices:is/are} missing."
   zh: "数据不完整：{what} 缺少分片 {slices:ranges}。"
 files_not_read:
   en: "No table takes these files, so they were not read: {files:list}."
@@ -45,16 +45,16 @@ raw_files_not_read:
   en: "These raw files were not decoded: {files:list}."
   zh: "以下原始文件未解码：{files:list}。"
 raw_records_damaged:
-  en: "Partial: {count:,} record(s) of {what} are damaged or cut off, and were left out."
+  en: "Partial: {count:,} {count:record/records} of {what} {count:is/are} damaged or cut off, and {count:was/were} left out."
   zh: "数据不完整：{what} 中有 {count:,} 条记录损坏或被截断，已略去。"
 raw_unpaired:
-  en: "{count:,} {what} record(s) have a start without an end, or an end without a start, and were left out."
+  en: "{count:,} {what} {count:record/records} {count:has/have} a start without an end, or an end without a start, and {count:was/were} left out."
   zh: "{count:,} 条 {what} 记录只有开始或只有结束，已略去。"
 raw_log_short:
-  en: "The task log is missing or cut short, so {count:,} {what}(s) of the training trace are not counted as kernels. Step times cover only the log; `iterations` covers the whole trace."
+  en: "The task log is missing or cut short, so {count:,} {what}{count:/s} of the training trace {count:is/are} not counted among the kernels. Step times cover only the log; `iterations` covers the whole trace."
   zh: "任务日志缺失或不完整，训练轨迹中的 {count:,} 条 {what} 记录未计为 kernel。步骤耗时只覆盖日志范围；`iterations` 覆盖整个轨迹。"
 raw_unnamed:
-  en: "{count:,} {what} match no host record, so they have no name."
+  en: "{count:,} {what}{count:/s} {count:matches/match} no host record, so {count:it has/they have} no name."
   zh: "{count:,} 个 {what} 没有对应的 Host 记录，因此没有名称。"
 raw_communication:
   en: >-
@@ -70,7 +70,7 @@ no_gpu_kernels:
   en: Holds no GPU kernels, so it was probably recorded without ProfilerActivity.CUDA. This is not an idle rank.
   zh: 不含 GPU 算子，采集时可能未启用 ProfilerActivity.CUDA。这不代表该 rank 空闲。
 lines_broken:
-  en: "Partial: {count:,} line(s) are not {what} and were left out."
+  en: "Partial: {count:,} {count:line/lines} {count:is/are} not {what} and {count:was/were} left out."
   zh: "数据不完整：{count:,} 行不是 {what}，已略去。"
 line_unfinished:
   en: Ends in half a line, as a file that is still being written does. The next run reads on from there.
@@ -81,7 +81,7 @@ monitor_gaps:
   zh: 监控只记录指定的类型和名称，没有算子的时间不一定是空闲时间。
 monitor_restarted:
   en: >-
-    The job began again and wrote its file anew, {count} time(s). The earlier records are kept. A step that was done
+    The job began again and wrote its file anew, {count} {count:time/times}. The earlier records are kept. A step that was done
     again counts as it was done last.
   zh: 任务重启并重写了文件，共 {count} 次。之前的记录已保留；重复执行的 step 以最后一次为准。
 archive_entries_refused:
@@ -96,7 +96,7 @@ cluster_output_only:
     host calls. For a cause, get the ranks' own folders.
   zh: 只读取了 msprof-analyze 的输出，仅有迭代耗时和通信汇总，没有算子和 Host 侧调用。如需定位原因，请提供各 rank 的原始目录。
 links_without_group:
-  en: "{count:,} link(s) are of no listed group, as those of sends and receives are, and were left out."
+  en: "{count:,} {count:link/links} {count:is/are} of no listed group, as those of sends and receives are, and {count:was/were} left out."
   zh: "{count:,} 条链路不属于任何已列出的通信域（如 send/receive），已略去。"
 files_seen:
   en: "Seen: {files:list}. None has the content of a profile that can be read alone."

@@ -8,11 +8,11 @@ memory_several_processes:
   en: Holds {count:,} processes. They are one rank here; the column `process` tells them apart.
   zh: 包含 {count:,} 个进程。此处视为一个 rank，可用 `process` 列区分。
 memory_frees_unmatched:
-  en: "{count:,} free(s) have no allocation: tracing began late, or events are missing. Those blocks have no lifetime."
+  en: "{count:,} {count:free/frees} {count:has/have} no allocation: tracing began late, or events are missing. Those blocks have no lifetime."
   zh: "{count:,} 次释放没有对应的申请：采集开始较晚或事件缺失。这些内存块没有生命周期。"
 memory_used_disagrees:
   en: >-
-    At {count:,} event(s), the use that {pool} reports does not follow from the events. Its peak is the one reported,
+    At {count:,} {count:event/events}, the use that {pool} reports does not follow from the events. Its peak is the one reported,
     and may not match its blocks.
   zh: 有 {count:,} 个事件处 {pool} 报告的使用量与事件不符。峰值取其报告值，可能与内存块之和不一致。
 memory_heading: {en: Memory, zh: 内存}
@@ -34,7 +34,7 @@ memory_holder:
   zh: 峰值中最大的部分来自 {holder}：{bytes:size}。
 memory_leak:
   en: >-
-    {pool} leaks on rank {rank}: {blocks:,} block(s) of {bytes:size} in all, from step(s) {steps:ranges}, are never
+    {pool} leaks on rank {rank}: {blocks:,} {blocks:block/blocks} of {bytes:size} in all, from {steps:step/steps} {steps:ranges}, {blocks:is/are} never
     released. Most come from {origin}.
   zh: rank {rank} 的 {pool} 存在泄漏：迭代 {steps:ranges} 申请的 {blocks:,} 个内存块（共 {bytes:size}）一直未释放，主要来自 {origin}。
 memory_use_grows:
@@ -71,13 +71,13 @@ memory_too_few_steps:
   en: Leaks cannot be told from what training keeps without three whole steps, or a sound run to compare with.
   zh: 需要三个完整的迭代或一次可供比对的正常运行，才能区分泄漏与训练常驻内存。
 memory_idle:
-  en: "{blocks:,} block(s) of {bytes:size} in all were held without use; see idle_memory."
+  en: "{blocks:,} {blocks:block/blocks} of {bytes:size} in all {blocks:was/were} held without use; see idle_memory."
   zh: "{blocks:,} 个内存块（共 {bytes:size}）被占用而未使用；见 idle_memory。"
 memory_peak_row: {en: peak, zh: 峰值}
 memory_reserved_row: {en: reserved, zh: 预留}
 memory_end_row: {en: at the end, zh: 结束时}
 memory_leaked_heading:
-  en: "Kept at the end beyond the base: {blocks:,} block(s), {bytes:,} bytes"
+  en: "Kept at the end beyond the base: {blocks:,} {blocks:block/blocks}, {bytes:,} bytes"
   zh: 结束时比基线多保留：{blocks:,} 个内存块，{bytes:,} 字节
 memory_operators_heading: {en: Allocated by operator, zh: 各算子申请的内存}
 fix_memory_leak:

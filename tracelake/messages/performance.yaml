@@ -5,7 +5,7 @@ launch_without_basics:
   en: "The folder has counters but neither OpBasicInfo.csv nor visualize_data.bin, so its launch is left out."
   zh: "该目录有计数器文件，但缺少 OpBasicInfo.csv 和 visualize_data.bin，因此跳过该次下发。"
 
-advisor_title: {en: "{run}, version {version}: {count:,} finding(s)", zh: "{run}，版本 {version}：{count:,} 条建议"}
+advisor_title: {en: "{run}, version {version}: {count:,} {count:finding/findings}", zh: "{run}，版本 {version}：{count:,} 条建议"}
 advisor_top: {en: What to change (time won a step), zh: 优化建议（每个迭代的收益）}
 advisor_nothing: {en: No rule fired., zh: 没有规则被触发。}
 advisor_gain: {en: "up to {gain_ns:duration} ({share:percent})", zh: "最多 {gain_ns:duration}（{share:percent}）"}
@@ -48,8 +48,8 @@ bound_compute: {en: compute, zh: 计算}
 bound_memory: {en: memory, zh: 访存}
 bound_latency: {en: latency, zh: 延迟}
 
-launch_title: {en: "{run}, version {version}: {count:,} operator launch(es)", zh: "{run}，版本 {version}：{count:,} 次算子下发"}
-launch_heading: {en: "{op_name}: {duration_ns:duration}, {op_type}, {blocks} block(s)", zh: "{op_name}：{duration_ns:duration}，{op_type}，{blocks} 个 block"}
+launch_title: {en: "{run}, version {version}: {count:,} operator {count:launch/launches}", zh: "{run}，版本 {version}：{count:,} 次算子下发"}
+launch_heading: {en: "{op_name}: {duration_ns:duration}, {op_type}, {blocks} {blocks:block/blocks}", zh: "{op_name}：{duration_ns:duration}，{op_type}，{blocks} 个 block"}
 launch_bound:
   en: "Bound by {bound}. The busiest pipe, {busiest_pipe}, works {pipe_share:percent} of the time."
   zh: "瓶颈为{bound}。最忙的流水 {busiest_pipe} 利用率为 {pipe_share:percent}。"
@@ -59,7 +59,7 @@ launch_clock:
 launch_speed: {en: "It reaches {tflops:.5g} TFLOPS.", zh: "算力达到 {tflops:.5g} TFLOPS。"}
 launch_roof: {en: "That is {roof_share:percent} of its roof on the {soc}.", zh: "为 {soc} 上限的 {roof_share:percent}。"}
 launch_cores:
-  en: "It uses {cube_cores_used} cube and {vector_cores_used} vector core(s). The slowest, in block {slowest_block}, runs {imbalance:percent} longer than the mean of its kind."
+  en: "It uses {cube_cores_used} cube and {vector_cores_used} vector {vector_cores_used:core/cores}. The slowest, in block {slowest_block}, runs {imbalance:percent} longer than the mean of its kind."
   zh: "使用 {cube_cores_used} 个 cube 核和 {vector_cores_used} 个 vector 核。最慢的核在 block {slowest_block}，比同类均值长 {imbalance:percent}。"
 launch_traffic: {en: "It reads {read_bytes:size} and writes {written_bytes:size}.", zh: "读取 {read_bytes:size}，写入 {written_bytes:size}。"}
 launch_hits: {en: "{l2_hit_rate:percent} of requests hit L2.", zh: "L2 命中率为 {l2_hit_rate:percent}。"}

@@ -64,41 +64,41 @@ cut_off_rows:
   en: Cut off in the middle of a row. The whole rows were read, so the data is partial.
   zh: 文件在一行中间被截断。已读取完整的行，数据不完整。
 rows_without_value:
-  en: "Partial: {count:,} row(s) without a usable {what} were left out."
+  en: "Partial: {count:,} {count:row/rows} without a usable {what} {count:was/were} left out."
   zh: "数据不完整：{count:,} 行缺少可用的 {what}，已略去。"
 cells_not_numbers:
-  en: "{count:,} cell(s) of the column {what} are not numbers, and were read as unknown."
+  en: "{count:,} {count:cell/cells} of the column {what} {count:is not a number/are not numbers}, and {count:was/were} read as unknown."
   zh: "列 {what} 中有 {count:,} 个单元格不是数字，按未知处理。"
 events_set_aside:
-  en: "{count:,} event(s) for {what} were set aside: stamped 0, far outside the capture, or of impossible length."
+  en: "{count:,} {count:event/events} for {what} {count:was/were} set aside: stamped 0, far outside the capture, or of impossible length."
   zh: "{what} 中有 {count:,} 个事件被剔除：时间戳为 0、远在采集区间之外或时长不合理。"
 trace_cut_off:
   en: Cut off at byte {position:,}. The whole events were read, so host calls and launchers are partial.
   zh: 文件在第 {position:,} 字节处被截断。已读取完整的事件，Host 侧调用和下发来源不完整。
 trace_broken:
-  en: "Partial: {count:,} event(s) are not valid JSON and were left out; the first is event {position:,} of the file."
+  en: "Partial: {count:,} {count:event/events} {count:is/are} not valid JSON and {count:was/were} left out; the first is event {position:,} of the file."
   zh: "数据不完整：{count:,} 个事件不是合法的 JSON，已略去；第一个是文件中的第 {position:,} 个事件。"
 total_rows:
-  en: "{count:,} row(s) of totals or means, as a spreadsheet adds them, were left out."
+  en: "{count:,} {count:row/rows} of totals or means, as a spreadsheet adds them, {count:was/were} left out."
   zh: "已略去 {count:,} 行合计或平均值（通常由电子表格添加）。"
 arguments_too_deep:
-  en: "The arguments of {count:,} event(s) are nested more than {what} deep, and were left out."
+  en: "The arguments of {count:,} {count:event/events} are nested more than {what} deep, and were left out."
   zh: "{count:,} 个事件的参数嵌套超过 {what} 层，已略去这些参数。"
 trace_moved:
   en: "The trace's clock was moved by {seconds:,.3f} s, as scripts do for a viewer. It was moved back to that of the kernels."
   zh: "trace 的时钟被平移了 {seconds:,.3f} 秒（常见于为可视化而处理过的文件），已还原到算子表的时钟。"
 none_launched:
   en: >-
-    The trace marks {steps} step(s), and no kernel was launched in it. Either the work ran on the CPU, or
+    The trace marks {steps} {steps:step/steps}, and no kernel was launched in it. Either the work ran on the CPU, or
     ProfilerActivity.NPU was not among the activities.
   zh: trace 中标记了 {steps} 个 step，但没有下发任何算子。计算可能在 CPU 上进行，或 activities 中未包含 ProfilerActivity.NPU。
 counters_wild:
   en: >-
-    The cycle counters of {count:,} kernel(s) far exceed their durations, so they are wrong. Their pipes' ratios are taken
+    The cycle counters of {count:,} {count:kernel/kernels} far exceed their durations, so they are wrong. Their pipes' ratios are taken
     against the duration instead.
   zh: "{count:,} 个算子的 cycle 计数远超其耗时，计数有误。各流水的占比已改按算子耗时计算。"
 launched_earlier:
-  en: "{count:,} kernel(s) were launched before the capture began, so they belong to none of its steps."
+  en: "{count:,} {count:kernel/kernels} {count:was/were} launched before the capture began, so {count:it belongs/they belong} to none of its steps."
   zh: "{count:,} 个算子在采集开始前就已下发，因此不属于任何一个 step。"
 times_as_numbers:
   en: The workbook holds its timestamps as numbers, so they are good to a microsecond at best. Durations are exact.

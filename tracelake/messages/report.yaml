@@ -41,7 +41,7 @@ page_launch_latency:
   zh: "{op_name} 耗时 {duration_ns:duration}，瓶颈在延迟。"
 page_index_title: {en: All runs, zh: 全部运行}
 page_index_headline:
-  en: "{held_back:,} of {runs:,} run(s) have a bottleneck, and {regressions:,} became slower."
+  en: "{held_back:,} of {runs:,} {runs:run/runs} {held_back:has/have} a bottleneck, and {regressions:,} became slower."
   zh: 共 {runs:,} 次运行，其中 {held_back:,} 次存在瓶颈，{regressions:,} 次比以往更慢。
 page_index_as_of: {en: "The newest version here is of {time} UTC.", zh: "本页最新的版本发布于 {time} UTC。"}
 page_index_runs: {en: Runs, zh: 运行}

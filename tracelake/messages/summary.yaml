@@ -1,5 +1,5 @@
 summary_title:
-  en: "{run}, version {version}: {ranks:,} rank(s), {steps:,} step(s)"
+  en: "{run}, version {version}: {ranks:,} {ranks:rank/ranks}, {steps:,} {steps:step/steps}"
   zh: "{run}，版本 {version}：{ranks:,} 个 rank，{steps:,} 个迭代"
 summary_verdict: {en: Verdict, zh: 结论}
 summary_verdict_unknown:
@@ -8,7 +8,7 @@ summary_verdict_unknown:
 summary_time:
   en: Where a step's {step_ns:duration} go (mean over ranks)
   zh: 每个迭代 {step_ns:duration} 的去向（各 rank 平均）
-summary_iterations: {en: "{count:,} iteration(s) of {mean_ns:duration} (mean over ranks)", zh: "{count:,} 次迭代，每次 {mean_ns:duration}（各 rank 平均）"}
+summary_iterations: {en: "{count:,} {count:iteration/iterations} of {mean_ns:duration} (mean over ranks)", zh: "{count:,} 次迭代，每次 {mean_ns:duration}（各 rank 平均）"}
 summary_augmentation: {en: data augmentation, zh: 数据增强}
 summary_passes: {en: forward and backward, zh: 前向与反向}
 summary_aggregation: {en: gradient aggregation and update, zh: 梯度聚合与更新}
@@ -35,7 +35,7 @@ summary_operators_by_name:
   en: Top kernels (summed over all ranks and steps; by name, as no operator types were recorded)
   zh: 耗时最多的算子（全部 rank 和迭代之和；未记录类型，按名称统计）
 summary_calls:
-  en: "{calls:,} call(s)"
+  en: "{calls:,} {calls:call/calls}"
   zh: "{calls:,} 次"
 summary_problems: {en: "Not captured, skipped or assumed", zh: 未采集、已跳过或假定的内容}
 summary_no_problems: {en: Nothing., zh: 无。}

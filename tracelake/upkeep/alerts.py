@@ -14,6 +14,7 @@ from tracelake.build.runs import Outcome
 from tracelake.errors import MissingRowsWarning
 from tracelake.lake.lake import Lake
 from tracelake.lake.query import Session
+from tracelake.messages import counted
 from tracelake.privacy import without_homes
 
 _NO_FAULT = (None, "healthy", "cannot_tell")
@@ -51,7 +52,7 @@ class Alert:
         ]
         text = f"{version.run}: {health.get('message') or health.get('verdict') or 'there is no verdict.'}"
         text += "" if is_whole or health.get("verdict") == "cannot_tell" else " Part of its input is missing."
-        text += f" {len(audits)} audit(s) failed." if audits else ""
+        text += f" {counted(len(audits), 'audit')} failed." if audits else ""
         return cls(
             version.run,
             version.number,

@@ -62,7 +62,7 @@ def test_leaks_growth_owners_and_headroom(tmp_path, marks):
     Trace().write(tmp_path / "job/msmemscope_5_1_ascend/device_4/dump/memscope_dump_1.csv")
     lake = tmp_path / "lake"
     said = " ".join(tracelake("run", tmp_path / "job", "--lake", lake, "--workers", 1).stdout.split())
-    assert "PTA leaks on rank 1: 2 block(s) of 50 B" in said and "train.py(7)" in said and "Verdict" not in said
+    assert "PTA leaks on rank 1: 2 blocks of 50 B" in said and "train.py(7)" in said and "Verdict" not in said
     # The first step makes what is kept, and the last has no step after it.
     assert rows(lake, "SELECT rank, step, bytes FROM memory_leaks") == [(1, 2, 20), (1, 3, 30)]
     assert rows(lake, "SELECT rule, rank, severity FROM findings") == [("memory_leak", 1, "high")]

@@ -68,7 +68,7 @@ def test_several_launches_make_one_run_with_its_own_summary(tmp_path):
         launch(folder, f"add{number}", "_20260101", MemoryUB=UB)
     lake = tmp_path / "lake"
     text = tracelake("run", tmp_path / "job", "--lake", lake, "--workers", 1).stdout
-    assert "2 operator launch(es)" in text
+    assert "2 operator launches" in text
     assert "Bound by memory" in text
     assert "Verdict" not in text
     query = "SELECT op_name, imbalance, slowest_block, pipe_share FROM operator_profiles ORDER BY launch"

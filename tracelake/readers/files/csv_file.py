@@ -125,7 +125,7 @@ class CsvFile:
         return self.without(rows, _are_totals(rows)) if any(part in records for part in _IN_TOTALS) else rows
 
     def without(self, rows: pl.DataFrame, are_totals: pl.Series) -> pl.DataFrame:
-        self._problems.count("warning", "total_rows", int(are_totals.sum()), "row(s)")
+        self._problems.count("warning", "total_rows", int(are_totals.sum()), "rows")
         return rows.filter(~are_totals) if are_totals.any() else rows
 
 

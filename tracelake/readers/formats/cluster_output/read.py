@@ -69,7 +69,7 @@ def _links(conversion: Conversion, name: str) -> dict[str, list[int]]:
         members, ends = groups.get(key.partition("@")[2], []), [int(end) for end in re.findall(r"\d{1,9}", link)]
         if set(ends) <= set(members):
             links.append((step, key, {"-".join(str(members.index(end)) for end in ends): _decoded(said, Traffic)}))
-    conversion.problems.count("warning", "links_without_group", len(entries) - len(links), "link(s)")
+    conversion.problems.count("warning", "links_without_group", len(entries) - len(links), "links")
     write_link_entries(conversion, links)
     return groups
 

@@ -83,7 +83,7 @@ def _kernels_and_others(conversion: Conversion, tasks: pl.DataFrame) -> tuple[pl
     is_chore = (pl.col("ran_on") == "AI_CPU") & pl.col("name").is_null()
     is_kernel = pl.col("ran_on").is_not_null() & ~is_chore & ~pl.col("is_collective")
     kernels = tasks.filter(is_kernel).with_columns(core=pl.coalesce("core", "ran_on"))
-    conversion.problems.count("warning", "raw_unnamed", kernels["name"].null_count(), "kernel(s)")
+    conversion.problems.count("warning", "raw_unnamed", kernels["name"].null_count(), "kernel")
     collectives = _collectives(tasks.filter("is_collective"))
     if collectives.height:
         conversion.problems.add("warning", "raw_communication")

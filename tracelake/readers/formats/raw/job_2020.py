@@ -31,7 +31,7 @@ def read(conversion: Conversion) -> None:
     write_kernels(conversion, spool, lambda kernels: with_steps(conversion, kernels))
     unnamed = tasks.filter(pl.col("name").is_null())
     conversion.tables.write("device_tasks", unnamed)
-    conversion.problems.count("warning", "raw_unnamed", unnamed.height, "device task(s)")
+    conversion.problems.count("warning", "raw_unnamed", unnamed.height, "device task")
     _read_preprocessing(conversion, streams)
     streams.report_unread()
 

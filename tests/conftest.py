@@ -57,6 +57,15 @@ def torch_lake(corpus, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def study_lake(corpus, tmp_path_factory):
+    """The two traces of the published study of stragglers. Shared: do not change it."""
+    lake = tmp_path_factory.mktemp("study") / "lake"
+    for name in ("stragglers-slow-worker", "stragglers-last-stage"):
+        run(corpus / name, lake)
+    return lake
+
+
+@pytest.fixture(scope="session")
 def template(tmp_path_factory):
     folder = tmp_path_factory.mktemp("template")
     run(small_job(folder / "job"), folder / "lake")

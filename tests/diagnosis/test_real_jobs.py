@@ -15,14 +15,6 @@ sys.path.insert(0, str(Path(__file__).parents[2] / "benchmarks"))
 import real_steps
 
 
-@pytest.fixture(scope="module")
-def study_lake(corpus, tmp_path_factory):
-    lake = tmp_path_factory.mktemp("study") / "lake"
-    for name in ("stragglers-slow-worker", "stragglers-last-stage"):
-        run(corpus / name, lake)
-    return lake
-
-
 def published(corpus, name, kind):
     return json.loads(next((corpus / name).glob(f"{kind}-*.json")).read_text())
 

@@ -331,3 +331,28 @@ def test_transfers_get_their_exposed_time_and_unaligned_share():
     tasks = [task | {"bytes": size, "duration_ns": ns} for size, ns in sizes.items()]
     [row] = build("_transfers", communication_tasks=tasks, **rows)
     assert (row["exposed_ns"], row["is_mostly_hidden"], row["unaligned_share"]) == (3 * MS, True, 0.25)
+
+
+@pytest.mark.parametrize(
+    ("converted", "formats", "key"),
+    [
+        ("4,8,16,16", "FRACTAL_NZ;FRACTAL_NZ", "fix_transdata_weights"),
+        ("8,1,16,16", "FRACTAL_NZ;FRACTAL_NZ", "fix_transdata_activations"),
+        ("8,1,16,16", "ND;ND", "fix_transdata"),
+    ],
+)
+def test_only_weights_that_are_converted_are_to_be_cast(converted, formats, key):
+    product = {
+        "op_type": "MatMulV2",
+        "input_shapes": "8,1,16,16;4,8,16,16",
+        "input_formats": formats,
+        "output_shapes": "2,64",
+    }
+    [found] = findings("format_conversion", **kernels({"op_type": "TransData", "output_shapes": converted}, product))
+    assert found["action_key"] == key
+
+
+@pytest.mark.parametrize(("mask", "key"), [("", "fix_attention_mask"), ("2048,2048", "fix_attention")])
+def test_attention_with_the_causal_mask_is_not_told_to_pass_one(mask, key):
+    given = piped("FlashAttentionScore", 0.4, input_shapes="4096,1,2048;" * 3 + f";;;{mask};")
+    assert [row["action_key"] for row in findings("aicore_attention", **given)] == [key]

@@ -19,8 +19,11 @@ sides AS (
 ),
 
 noises AS (
-  SELECT name, greatest(chance_ns, getvariable('_least_real_change') * step_ns) AS noise_ns
-  FROM chance_changes('samples'), (FROM sides WHERE side = 'base')
+  SELECT min(noise_ns) FILTER (name = 'step') AS step_noise_ns, min(noise_ns) FILTER (name = 'computing') AS computing_noise_ns
+  FROM (
+    SELECT name, greatest(chance_ns, getvariable('_least_real_change') * step_ns) AS noise_ns
+    FROM chance_changes('samples'), (FROM sides WHERE side = 'base')
+  )
 ),
 
 evidence AS (
@@ -36,12 +39,11 @@ tested AS (
     old.ranks AS base_ranks, now.ranks AS new_ranks,
     new_ns - base_ns AS moved_ns,
     now.computing_ns - old.computing_ns AS computing_change_ns,
-    (SELECT noise_ns FROM noises WHERE name = 'step') AS step_noise_ns,
-    (SELECT noise_ns FROM noises WHERE name = 'computing') AS computing_noise_ns,
+    step_noise_ns, computing_noise_ns,
     abs(computing_change_ns) > computing_noise_ns AND abs(moved_ns - computing_change_ns) <= step_noise_ns AS is_computing_real,
     CASE WHEN abs(moved_ns) > step_noise_ns THEN 'step' WHEN is_computing_real THEN 'computing' END AS decided_by,
     CASE decided_by WHEN 'step' THEN moved_ns WHEN 'computing' THEN computing_change_ns END AS real_ns
-  FROM (FROM sides WHERE side = 'base') AS old, (FROM sides WHERE side = 'new') AS now
+  FROM (FROM sides WHERE side = 'base') AS old, (FROM sides WHERE side = 'new') AS now, noises
 )
 
 SELECT

@@ -12,6 +12,7 @@ WITH hints(source, message_keys, fitting_key) AS (
     ),
     ('gpu', ['capture_device', 'capture_host_calls', 'need_steps', 'need_framework'], 'hint_activities_gpu'),
     ('gpu', ['capture_communication', 'need_collectives', 'need_waits'], 'hint_all_ranks'),
+    ('gpu', ['need_memory_steps'], 'hint_memory_gpu'),
     ('gpu', ['capture_modules'], 'hint_modules_gpu'),
     ('gpu', ['capture_shapes'], 'hint_shapes_gpu'),
     ('gpu', ['capture_chip', 'roofline_no_chip'], 'hint_peak_gpu'),
@@ -22,7 +23,10 @@ WITH hints(source, message_keys, fitting_key) AS (
     ('mindspore', ['tiling_unknown'], 'hint_tiling'),
     (
       'msprof',
-      ['capture_groups', 'capture_modules', 'capture_memory', 'capture_communication_marks', 'need_framework', 'need_gc', 'need_environment'],
+      [
+        'capture_groups', 'capture_modules', 'capture_memory', 'capture_communication_marks', 'need_framework', 'need_gc',
+        'need_environment', 'need_memory_steps'
+      ],
       'hint_needs_a_framework'
     ),
     ('msprof', ['capture_device', 'need_steps', 'capture_shapes', 'capture_experts', 'need_level1', 'need_states', 'need_shapes'], 'hint_tasks_msprof'),

@@ -5,6 +5,7 @@ hint_activities_gpu:
   en: Profile with torch.profiler, with both ProfilerActivity.CPU and ProfilerActivity.CUDA.
   zh: 请使用 torch.profiler 采集，并同时开启 ProfilerActivity.CPU 和 ProfilerActivity.CUDA。
 hint_modules_gpu: {en: No layer was recorded. Profile with with_stack=True., zh: 未记录模型层。请开启 with_stack=True 采集。}
+hint_memory_gpu: {en: Capture three or more steps with profile_memory=True., zh: 请以 profile_memory=True 采集至少三个迭代。}
 hint_shapes_gpu:
   en: "No aten::mm, addmm, bmm or baddbmm has shapes. Profile with record_shapes=True, outside a graph."
   zh: "aten::mm、addmm、bmm 和 baddbmm 均无 shape。请在非图模式下开启 record_shapes=True 采集。"

@@ -14,6 +14,7 @@ WITH gaps AS (
 waits AS (
   SELECT
     _host_topics.*, all_idle_ns, gaps, usual_ns, longest_ns, gaps_ns, busy_ns, steps, coalesce(long_ns, 0) AS long_ns, saved_ns - coalesce(long_ns, 0) AS idle_ns,
+    rank IN (SELECT rank FROM _kernel_groups) AS has_kernels,
     (SELECT list(option ORDER BY option) FROM _slowing_options) AS options
   FROM _host_topics
   JOIN _rank_budgets USING (rank)
@@ -28,7 +29,7 @@ SELECT
   idle_ns::BIGINT AS saved_ns,
   ['other', 'launching']::VARCHAR[] AS activities, getvariable('advice_idle_share')::DOUBLE AS least_share, source,
   CASE
-    WHEN launch_stage = 'unknown' AND rank NOT IN (SELECT rank FROM _kernel_groups) THEN 'advice_idle_in_summary'
+    WHEN launch_stage = 'unknown' AND NOT has_kernels THEN 'advice_idle_in_summary'
     WHEN launch_stage = 'unknown' AND 2 * coalesce(gaps_ns, 0) < idle_ns THEN 'advice_tiny_gaps'
     WHEN launch_stage = 'unknown' THEN if(4 * longest_ns < idle_ns / steps, 'advice_many_gaps', 'advice_few_gaps')
     WHEN launch_stage = 'operator' THEN 'advice_host_operators'

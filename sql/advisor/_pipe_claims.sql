@@ -4,6 +4,8 @@ WITH judged AS (
   SELECT
     *,
     pipe_share >= getvariable('advice_pipe_share') AS is_bound,
+    -- Scalar work only steers the other pipes, so a kernel that it fills is judged by them.
+    if(is_bound AND pipe = 'scalar', coalesce(list_max(pipe_ns[:2] || pipe_ns[4:]), 0) / core_ns, pipe_share) AS useful_share,
     CASE
       WHEN nature = 'attention' THEN 'attention'
       WHEN category = 'matmul' THEN 'cube'
@@ -20,7 +22,7 @@ SELECT
   rank, op_type::VARCHAR AS subject, budget, pool, calls, total_ns, input_shapes, input_types, input_formats, pipe,
   family::VARCHAR AS family,
   is_bound::BOOLEAN AS is_bound,
-  if(is_bound, NULL, total_ns * (1 - pipe_share / getvariable('advice_pipe_share')))::BIGINT AS saved_ns,
+  nullif(greatest(total_ns * (1 - useful_share / getvariable('advice_pipe_share')), 0), 0)::BIGINT AS saved_ns,
   if(is_bound, 'advice_bound', 'advice_unbound') AS message_key,
   json_object('pipe', pipe, 'busy', round(pipe_share, 3), 'shapes', coalesce(left(input_shapes, 60), '?')) AS message_args
 FROM judged

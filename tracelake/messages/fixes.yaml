@@ -114,6 +114,9 @@ fix_attention: {en: Give each call more heads or a larger batch., zh: 增大单�
 fix_attention_mask:
   en: If the attention is causal, say so through sparse_mode, which skips the masked half. Give each call more heads or a larger batch.
   zh: 若为因果 attention，请通过 sparse_mode 指明，以跳过被掩蔽的一半；并增大单次调用的 head 数或 batch。
+fix_scalar:
+  en: If the kernel is your own, replace its loops over single elements with vector or cube instructions. Else give it larger inputs, or use another operator.
+  zh: 若为自定义算子，请用 vector 或 cube 指令代替逐元素循环；否则请增大输入或换用其他算子。
 fix_memory_bound: {en: "Only moving less helps: use a narrower data type, or fuse it with its neighbours.", zh: 只有减少搬运才有效：使用更窄的数据类型，或与相邻算子融合。}
 fix_fusible: {en: "Replace the chain with a fused torch_npu operator, or compile that code with torch.compile.", zh: 用 torch_npu 的融合算子替换该序列，或用 torch.compile 编译这段代码。}
 fix_packet: {en: "Merge them: raise the gradient bucket size or the micro-batch, or shard less.", zh: 合并通信：增大梯度 bucket 或 micro-batch，或减少切分。}

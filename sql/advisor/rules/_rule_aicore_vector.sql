@@ -3,6 +3,6 @@
 -- Feeds: claims
 SELECT
   rank, subject, budget, pool, calls, total_ns, saved_ns, message_key, message_args,
-  if(is_bound AND pipe <> 'scalar', 'fix_memory_bound', 'fix_unbound')::VARCHAR AS action_key
+  CASE WHEN NOT is_bound THEN 'fix_unbound' WHEN pipe = 'scalar' THEN 'fix_scalar' ELSE 'fix_memory_bound' END::VARCHAR AS action_key
 FROM _pipe_claims
 WHERE family = 'vector'

@@ -43,8 +43,10 @@ def test_stacks_hold_each_instant_once():
 def test_waits_on_a_real_captures_queues(torch_lake):
     query = """
         SELECT count(*), median(wait_ns) / 1000, max(wait_ns) / 1000 FROM launch_queues
-        WHERE run = 'torch-db-level1' AND rank = 0 AND queue = 'host'"""
-    assert rows(torch_lake, query) == [pytest.approx((159, 816, 6655), rel=0.02)]
+        WHERE run = $run AND rank = 0 AND queue = $queue"""
+    # From the trace's enqueues and dequeues, and from its flows from host to device.
+    assert rows(torch_lake, query, run=TEXT, queue="host") == [pytest.approx((159, 828, 6912), rel=0.01)]
+    assert rows(torch_lake, query, run=TEXT, queue="device") == [pytest.approx((215, 688, 94033), rel=0.01)]
 
 
 def test_operators_account_for_a_real_captures_kernels(torch_lake):

@@ -8,7 +8,7 @@ WITH judged AS (
     if(is_bound AND pipe = 'scalar', coalesce(list_max(pipe_ns[:2] || pipe_ns[4:]), 0) / core_ns, pipe_share) AS useful_share,
     CASE
       WHEN nature = 'attention' THEN 'attention'
-      WHEN category = 'matmul' THEN 'cube'
+      WHEN category = 'matmul' AND core IS DISTINCT FROM 'AI_VECTOR_CORE' THEN 'cube'
       WHEN core IN ('AI_VECTOR_CORE', 'MIX_AIV') THEN 'vector'
       ELSE 'other'
     END AS family

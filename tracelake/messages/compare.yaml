@@ -6,14 +6,14 @@ compare_faster:
   zh: 每个迭代变快 {change:percent}：从 {base_ns:duration} 变为 {new_ns:duration}。迭代间的波动最多只能解释 {noise_ns:duration}。
 compare_slower_device:
   en: >-
-    The device is slower: computing takes {moved_ns:duration} more a step, where its own scatter explains at most
-    {computing_noise_ns:duration}. A step took {base_ns:duration} and takes {new_ns:duration}, which scatters too much to show that.
-  zh: 设备变慢：每个迭代的计算多用 {moved_ns:duration}，而其自身波动最多只能解释 {computing_noise_ns:duration}。迭代耗时从 {base_ns:duration} 变为 {new_ns:duration}，因波动太大而无法体现。
+    The device is slower: computing takes {moved_ns:duration} more a step, which is beyond its own scatter.
+    A step took {base_ns:duration} and takes {new_ns:duration}, which scatters too much to show that.
+  zh: 设备变慢：每个迭代的计算多用 {moved_ns:duration}，超出其自身的波动。迭代耗时从 {base_ns:duration} 变为 {new_ns:duration}，因波动太大而无法体现。
 compare_faster_device:
   en: >-
-    The device is faster: computing takes {moved_ns:duration} less a step, where its own scatter explains at most
-    {computing_noise_ns:duration}. A step took {base_ns:duration} and takes {new_ns:duration}, which scatters too much to show that.
-  zh: 设备变快：每个迭代的计算少用 {moved_ns:duration}，而其自身波动最多只能解释 {computing_noise_ns:duration}。迭代耗时从 {base_ns:duration} 变为 {new_ns:duration}，因波动太大而无法体现。
+    The device is faster: computing takes {moved_ns:duration} less a step, which is beyond its own scatter.
+    A step took {base_ns:duration} and takes {new_ns:duration}, which scatters too much to show that.
+  zh: 设备变快：每个迭代的计算少用 {moved_ns:duration}，超出其自身的波动。迭代耗时从 {base_ns:duration} 变为 {new_ns:duration}，因波动太大而无法体现。
 compare_hidden_computing:
   en: "Computing did change, by {computing_change_ns:duration} a step, but other parts make up for it."
   zh: 计算耗时确有变化（每个迭代 {computing_change_ns:duration}），但被其他部分抵消。

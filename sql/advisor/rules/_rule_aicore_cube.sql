@@ -7,7 +7,7 @@ SELECT
     WHEN NOT contains(coalesce(input_formats, ''), 'NZ') AND list_bool_or(list_transform(
       tensor_shapes(input_shapes)[:2], lambda shape: shape[-1] * element_bytes(split_part(input_types, ';', 1)) % 512 <> 0
     )) THEN 'fix_matmul_shape'
-    WHEN is_bound THEN 'fix_matmul_bound'
+    WHEN is_bound AND pipe <> 'scalar' THEN 'fix_matmul_bound'
     ELSE 'fix_unbound'
   END::VARCHAR AS action_key
 FROM _pipe_claims

@@ -102,5 +102,5 @@ def test_models_over_runs_and_pairs_keep_their_directives_and_outlast_other_runs
     page = lake.with_name("compared.html")
     compared = tracelake("compare", "job", "other", "--lake", lake, "-o", page)
     assert "my_pair" in compared.stdout and "<h3>my_pair" in page.read_text()
-    assert "my_pair fail the audit few" in compared.stderr and "my_failing is left out" in compared.stderr
+    assert "my_pair fails the audit few" in compared.stderr and "my_failing is left out" in compared.stderr
     assert json.loads(tracelake("compare", "job", "other", *pair[4:]).stdout)["my_pair"] == [{"n": 16}]

@@ -124,8 +124,8 @@ def test_faulty_models_are_named_and_cost_nothing_stored(job, built, tmp_path):
     tracelake("rebuild", "--models", models, "--lake", built, status=3)
     found = rows(built, "SELECT message FROM problems WHERE message_key IN ('model_failed', 'audit_failed') ORDER BY 1")
     assert [message[:30] for (message,) in found] == [
-        "3 rows of twice fail the aud",
-        "4 rows of twice fail the aud",
+        "3 rows of twice fail the audit",
+        "4 rows of twice fail the audit",
         "The table mine could not be bu",
     ]
     assert "mine has no rows for job" in tracelake("sql", "FROM mine", "--lake", built).stderr

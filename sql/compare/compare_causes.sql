@@ -22,6 +22,8 @@ keyed AS (
 computed AS (
   SELECT side, rank, step, if(by_type, 'operator', 'category') AS kind, if(by_type, op_type, category) AS cause, sum(duration_ns) AS ns
   FROM keyed
+  -- Else the kernels that one side lacks would seem to have become faster.
+  WHERE NOT EXISTS (FROM _side_times WHERE NOT has_kernels)
   GROUP BY ALL
 ),
 
@@ -29,7 +31,7 @@ parts AS (
   SELECT
     side, rank, step, weight, coalesce(kind, 'computing') AS kind, coalesce(cause, 'computing') AS cause,
     computing_ns * coalesce(ns / nullif(sum(ns) OVER (PARTITION BY side, rank, step), 0), 1) AS ns
-  FROM _side_steps
+  FROM _side_times
   LEFT JOIN computed USING (side, rank, step)
   UNION ALL
   SELECT
@@ -42,12 +44,12 @@ parts AS (
       *,
       bool_and(wait_share IS NOT NULL OR exposed_communication_ns = 0) OVER () AS is_split,
       if(is_split, exposed_communication_ns * coalesce(wait_share, 0), 0) AS waiting_ns
-    FROM _side_steps
+    FROM _side_times
   )
 ),
 
 rank_counts AS (
-  SELECT side, rank, sum(weight) AS rank_weight FROM _side_steps GROUP BY ALL
+  SELECT side, rank, sum(weight) AS rank_weight FROM _side_times GROUP BY ALL
 ),
 
 -- Only ranks that both sides have.
@@ -71,7 +73,7 @@ causes AS (
 -- A step without a cause counts as 0.
 samples AS (
   SELECT (kind, cause) AS name, side, coalesce(ns, 0) / ranks AS ns
-  FROM (SELECT side, step, count(*) AS ranks FROM _side_steps GROUP BY ALL)
+  FROM (SELECT side, step, count(*) AS ranks FROM _side_times GROUP BY ALL)
   CROSS JOIN causes
   LEFT JOIN (SELECT side, step, kind, cause, sum(ns) AS ns FROM parts GROUP BY ALL) USING (side, step, kind, cause)
 ),

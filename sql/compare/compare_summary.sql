@@ -6,7 +6,7 @@
 -- With `comparison_gaps` the only verdict is `slower`, and only if the steps compared are whole and of like work.
 WITH samples AS (
   SELECT side, unnest(['step', 'computing']) AS name, unnest([avg(step_ns), avg(computing_ns)]) AS ns
-  FROM _side_steps
+  FROM _side_times
   GROUP BY side, step
 ),
 
@@ -14,7 +14,7 @@ sides AS (
   SELECT
     side, sum(weight * step_ns) AS step_ns, sum(weight * computing_ns) AS computing_ns,
     count(DISTINCT rank) AS ranks, count(DISTINCT step) AS steps
-  FROM _side_steps
+  FROM _side_times
   GROUP BY side
 ),
 
@@ -29,7 +29,7 @@ noises AS (
 evidence AS (
   SELECT
     count(*) > 0 AS has_gaps,
-    NOT has_gaps OR (count_if(message_key = 'compare_unlike_work') = 0 AND NOT EXISTS (FROM _side_steps WHERE may_be_short)) AS is_like_for_like
+    NOT has_gaps OR (count_if(message_key = 'compare_unlike_work') = 0 AND NOT EXISTS (FROM _side_times WHERE may_be_short)) AS is_like_for_like
   FROM comparison_gaps
 ),
 

@@ -59,12 +59,21 @@ def test_run_as_a_gate(home, name, fail_on, verdict, status):
 
 def test_a_run_given_by_name_is_as_partial_as_its_dumps(home, tmp_path):
     lake = ("--lake", home / "lake")
-    result = tracelake("compare", "sound", "slow-cut", "--fail-above", 3, "--format", "json", *lake, status=3)
+    result = tracelake("compare", "sound", "sound-cut", "--fail-above", 3, "--format", "json", *lake, status=3)
     tables = json.loads(result.stdout)
     assert tables["summary"][0]["verdict"] == "cannot_tell" and {gap["side"] for gap in tables["gaps"]} == {"new"}
     tracelake("export", "slow-cut", "--to", "xlsx", "-o", tmp_path / "run.xlsx", *lake, status=3)
-    tracelake("advisor", "slow-cut", *lake, status=3)
+    for command in ["advisor"], ["explain"], ["whatif", "--kernels", 0.5], ["report", "-o", tmp_path]:
+        result = tracelake(*command, "slow-cut", *lake, status=3)
+        assert result.stdout and "error: rank 0" in result.stderr
     assert "percentage" in tracelake("compare", "sound", "sound", "--fail-above", "nan", *lake, status=2).stderr
+
+
+def test_a_slowdown_in_steps_that_only_the_summary_has_fails_the_gate(home):
+    gate = ("--fail-above", 3, "--format", "json", "--lake", home / "lake")
+    tables = json.loads(tracelake("compare", "sound", "slow-cut", *gate, status=1).stdout)
+    assert tables["summary"][0]["change"] > 0.1 and tables["summary"][0]["new_steps"] == 4
+    assert tables["causes"][0]["cause"] == "computing"
 
 
 def test_captures_without_steps_pass_no_gate_unless_they_did_the_same_work(tmp_path):

@@ -3,6 +3,7 @@ import click
 import tracelake
 from tracelake.cli.options import format_option, lake_option, language_option, memory_option
 from tracelake.cli.output import print_rows, wrapped
+from tracelake.cli.partial import exit_if_partial
 
 
 @click.command("explain")
@@ -21,6 +22,7 @@ def command(run: str, rank: int | None, step: int | None, location: str, form: s
     sentences = told.story(rank=rank, step=step, language=language)
     if form != "table":
         print_rows(["run", "topic", "sentence"], [(told.name, *sentence) for sentence in sentences], form)
-        return
-    for _, sentence in sentences:
-        click.echo(wrapped(sentence))
+    else:
+        for _, sentence in sentences:
+            click.echo(wrapped(sentence))
+    exit_if_partial(told.current.lake, told.current.manifest)

@@ -5,9 +5,9 @@ import click
 
 from tracelake.api.reading import run_and_version
 from tracelake.build.preview import up_to_date
-from tracelake.build.runs import errors_of
-from tracelake.cli.options import PARTLY_READ, WholeNumber, lake_option, memory_option, rank_list
-from tracelake.cli.output import print_errors, print_written
+from tracelake.cli.options import WholeNumber, lake_option, memory_option, rank_list
+from tracelake.cli.output import print_written
+from tracelake.cli.partial import exit_if_partial
 from tracelake.errors import UsageError
 from tracelake.exports.files import check_output
 from tracelake.lake.lake import Lake
@@ -56,6 +56,4 @@ def command(
     exporter = import_module(f"tracelake.exports.{target.replace('-', '_')}")
     for file in exporter.export(lake, version, output, **chosen):
         print_written(file)
-    if errors := errors_of(lake, version):
-        print_errors(errors)
-        raise SystemExit(PARTLY_READ)
+    exit_if_partial(lake, version)

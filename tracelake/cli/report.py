@@ -7,6 +7,7 @@ import click
 import tracelake
 from tracelake.cli.options import WholeNumber, lake_option, language_option, memory_option, rank_list
 from tracelake.cli.output import print_written
+from tracelake.cli.partial import exit_if_partial
 from tracelake.errors import UsageError
 from tracelake.exports.files import check_output, write_text
 from tracelake.lake.lake import Lake
@@ -32,9 +33,9 @@ def command(
         raise UsageError("--ranks and --step go with a RUN")
     opened = tracelake.open(location)
     if run:
-        print_written(
-            opened.run(run).report(output, language=language, ranks=rank_list(ranks) if ranks else (), steps=steps)
-        )
+        told = opened.run(run)
+        print_written(told.report(output, language=language, ranks=rank_list(ranks) if ranks else (), steps=steps))
+        exit_if_partial(told.current.lake, told.current.manifest)
         return
     lake, output = opened.lake, (output or Path()).expanduser()
     output = output / "index.html" if output.is_dir() else output

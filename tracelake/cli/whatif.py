@@ -5,6 +5,7 @@ import click
 import tracelake
 from tracelake.cli.options import format_option, lake_option, language_option, memory_option, rank_list
 from tracelake.cli.output import print_records, wrapped
+from tracelake.cli.partial import exit_if_partial
 from tracelake.errors import UsageError
 
 
@@ -49,10 +50,11 @@ def command(
     )
     if form != "table":
         print_records([{"run": asked.name, **asdict(prediction)}], form)
-        return
-    with asked.summary(language) as summary:
-        for sentence in prediction_sentences(summary, prediction):
-            click.echo(wrapped(sentence))
+    else:
+        with asked.summary(language) as summary:
+            for sentence in prediction_sentences(summary, prediction):
+                click.echo(wrapped(sentence))
+    exit_if_partial(asked.current.lake, asked.current.manifest)
 
 
 def _factors(texts: tuple[str, ...]) -> dict[str, float]:

@@ -174,7 +174,7 @@ def test_a_large_change_within_the_scatter_is_not_called_no_change(new, verdict)
         for side, times in {"base": (100, 100), "new": new}.items()
         for step, ms in enumerate(times)
     ]
-    assert [row["verdict"] for row in build("compare_summary", _side_steps=steps, comparison_gaps=[])] == [verdict]
+    assert [row["verdict"] for row in build("compare_summary", _side_times=steps, comparison_gaps=[])] == [verdict]
 
 
 def test_two_steps_of_one_run(simulated):

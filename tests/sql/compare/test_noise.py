@@ -23,7 +23,7 @@ def summary(computing, idle, base_idle=JITTER):
         for side, times in sides.items()
         for step, (busy, free) in enumerate(zip(*times, strict=True))
     ]
-    [row] = build("compare_summary", _side_steps=steps, comparison_gaps=[])
+    [row] = build("compare_summary", _side_times=steps, comparison_gaps=[])
     return row["verdict"], row["decided_by"], round(row["gated_change"] * 202, 1)
 
 

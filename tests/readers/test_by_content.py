@@ -8,11 +8,13 @@ import shutil
 import tempfile
 from pathlib import Path
 
+import numpy as np
 import openpyxl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from invented import EPOCH_US, kernel_database, kineto, lines, monitor_step, put
+from invented_dumps import call, tensor
 from reading import read, read_all
 from small_dumps import kernel_table, step, task, torch_dump, trace
 from support import build, copy, tracelake
@@ -25,6 +27,10 @@ TOTALS = lines(
     "Dispatch,MIX_AIV,2,30",
     "xAicpuKernel,AI_CPU,1,99",
 )
+BASICS = lines("Op Name,Op Type,Task Duration(us),Pid", "mm,cube,5,77")
+COUNTERS = lines("block_id,sub_block_id,aic_time(us),aic_cube_ratio", "0,cube0,4,0.5")
+CALLS = {"Torch.abs.0.forward": call([tensor(np.ones(2))], tensor(np.ones(2)))}
+PROBE = json.dumps({"task": "statistics", "dump_data_dir": None, "data": CALLS})
 TRACE = trace(step(1, 0, 50), task(2, "mm", "KERNEL_AICORE", 1, 10, 1))
 
 
@@ -63,12 +69,52 @@ def captures(folder):
         (json.dumps(kineto()), "kernels", 2),
         (monitor_step(0), "kernels", 2),
         (lines("Iteration ID,Iteration End(us),Iteration Time(us)", f"1,{EPOCH_US + 51},50"), "steps", 1),
+        (BASICS, "operator_launches", 1),
+        (PROBE, "probe_calls", 1),
+        (lines("Mode,Task,Hit Rate(%),Throughput(MB/s)", "read,0,50,100"), "system_samples", 2),
     ],
-    ids=["kernels", "resaved", "steps", "trace", "gzip", "gpu", "monitor", "iterations"],
+    ids=["kernels", "resaved", "steps", "trace", "gzip", "gpu", "monitor", "iterations", "launch", "probe", "cache"],
 )
 def test_a_file_alone_is_known_under_any_name(tmp_path, name, content, table, count):
     tables = read(put(tmp_path / name, content))
     assert (tables[table].height, tables["ranks"]["path"].to_list(), tables.keys_of("error")) == (count, [name], set())
+
+
+def test_the_name_tells_parts_apart_that_share_a_header(tmp_path):
+    for name in "my ddr.csv", "memory.csv":
+        put(tmp_path / name, lines("Metric,Read(MB/s),Write(MB/s)", "0,10,20"))
+    assert read(tmp_path)["system_samples"]["module"].to_list() == ["ddr", "ddr"]
+
+
+@pytest.mark.parametrize("folder", ["OPPROF_1", "sent"])
+def test_renamed_files_of_an_operator_profile_are_one_launch(tmp_path, folder):
+    put(tmp_path / folder / "a.csv", BASICS)
+    put(tmp_path / folder / "b.csv", COUNTERS)
+    tables = read(tmp_path / folder)
+    assert (tables["operator_launches"]["duration_ns"].to_list(), tables["operator_counters"].height) == ([5000], 2)
+
+
+def test_launches_that_were_sent_alone_are_a_profile_each(tmp_path):
+    for name in "before.csv", "after.csv":
+        put(tmp_path / name, BASICS)
+    assert captures(tmp_path) == [[(0, "after.csv")], [(0, "before.csv")]]
+
+
+def test_renamed_accuracy_dumps_keep_their_place_and_loose_ones_are_no_job(tmp_path):
+    for name in "job/step0/rank1/dump.json", "job/step1/rank1/dump (1).json", "two/good.json", "two/dump.json":
+        put(tmp_path / name, PROBE)
+    assert read(tmp_path / "job")["probe_calls"].select("rank", "step").rows() == [(1, 0), (1, 1)]
+    assert captures(tmp_path / "two") == [[(0, "dump.json")], [(0, "good.json")]]
+
+
+def test_a_monitors_times_may_be_written_as_floats(tmp_path):
+    kernel = (
+        f'{{"kind": "Kernel", "name": "mm", "start": {EPOCH_US}000.0, "end": {EPOCH_US + 1024}000.0, "stream_id": 2.0}}'
+    )
+    [(start, stream)] = (
+        read(put(tmp_path / "mspti.jsonl", lines(kernel)))["kernels"].select("start_ns", "stream").rows()
+    )
+    assert abs(start - EPOCH_US * 1000) < 512 and stream == 2
 
 
 def test_a_renamed_database_gives_its_kernels_and_its_rank(tmp_path):
@@ -179,11 +225,9 @@ def test_real_cluster_output_gives_the_summaries_of_its_dumps(corpus, golden, tm
 
 def test_where_nothing_is_usable_it_says_what_was_seen_and_what_would_do(tmp_path):
     put(tmp_path / "job" / "notes.txt", "slow on Tuesday")
-    put(tmp_path / "job" / "basics.csv", lines("Op Name,Op Type,Task Duration(us)", "mm,cube,5"))
+    put(tmp_path / "job" / "pipes.csv", COUNTERS)
     said = tracelake("run", tmp_path / "job", "--lake", tmp_path / "lake", status=2).stderr
-    assert all(
-        words in said for words in ("Seen: basics.csv, notes.txt", "content of a OpBasicInfo.csv", "What would do")
-    )
+    assert all(words in said for words in ("Seen: notes.txt, pipes.csv", "OpBasicInfo.csv", "What would do"))
 
 
 REAL = {

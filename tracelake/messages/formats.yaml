@@ -107,6 +107,9 @@ no_file_seen:
 known_by_name:
   en: "It has the content of a {kind}, and is read under that name, away from the dumps that it was made from."
   zh: "其内容是 {kind}，使用该名称并与生成它的采集数据分开存放即可读取。"
+counters_alone:
+  en: "It holds counters of an operator profile, which are read with their launch's OpBasicInfo.csv beside them."
+  zh: "这是算子性能数据的计数器，需要与该次下发的 OpBasicInfo.csv 放在一起才能读取。"
 known_not_alone:
   en: "It is a {kind}, which only adds to the other files of its dump."
   zh: "这是 {kind}，只能与同一份采集数据的其他文件一起读取。"

@@ -8,7 +8,16 @@ from contextlib import suppress
 
 from tracelake.dumps.folder import Folder, InputFile
 from tracelake.errors import InputError
-from tracelake.readers.files.contents import GPU_TRACE, head_of, kinds_of, query, text_of
+from tracelake.readers.files.contents import (
+    GPU_TRACE,
+    LAUNCH_BASICS,
+    LAUNCH_COUNTERS,
+    PROBE_DUMP,
+    head_of,
+    kinds_of,
+    query,
+    text_of,
+)
 from tracelake.readers.files.headers import find_header, first_lines, header_key, without_unit
 
 Kinds = Mapping[InputFile, list[str]]
@@ -17,7 +26,7 @@ TWINS = {"kernel_details.csv": "op_summary.csv", "trace_view.json": "msprof.json
 TWINS |= {"ascend_pytorch_profiler.db": "msprof.db"}
 AS_TORCH = {msprof: torch for torch, msprof in TWINS.items()}
 # Other formats take these, or would under their own names.
-_OF_OTHERS = re.compile(rf"cluster_|OpBasicInfo|mspti|step0/|{GPU_TRACE}")
+_OF_OTHERS = re.compile(rf"cluster_|mspti|{LAUNCH_BASICS}|{LAUNCH_COUNTERS}|{PROBE_DUMP}|{GPU_TRACE}")
 _STARTS = ["Start Time(us)", "Task Start Time(us)"]
 
 

@@ -18,6 +18,7 @@ from tracelake.text import decode
 
 HEAD_BYTES = 1 << 17
 GPU_TRACE, MONITOR_LINES = "pt.trace.json", "mspti.jsonl"
+PROBE_DUMP, LAUNCH_BASICS, LAUNCH_COUNTERS = "dump.json", "OpBasicInfo.csv", "OpCounters.csv"
 # By the columns that its header has. In each of these tables, the first that fits is taken.
 _TABLES = {
     "op_summary.csv": "opname taskstarttime taskduration",
@@ -37,8 +38,24 @@ _TABLES = {
     "l2_cache.csv": "streamid taskid hitrate victimrate",
     "data_preprocess.csv": "node computetime totaltime",
     "fusion_op.csv": "fusionop originalops",
-    "OpBasicInfo.csv": "opname optype taskduration",
+    LAUNCH_BASICS: "opname optype taskduration pid",
+    LAUNCH_COUNTERS: "blockid subblockid",
+    "hbm.csv": "metric read write",
+    "nic.csv": "rxpacket/s txpacket/s",
+    "llc_read_write.csv": "mode task hitrate throughput",
+    "hccs.csv": "mode max min average",
+    "pcie.csv": "mode max min avg",
+    "npu_mem.csv": "event ddr hbm",
+    "cpu_usage.csv": "cputype user sys idle",
+    "sys_mem.csv": "memorytotal memoryfree",
+    "process_mem.csv": "pid resident(pages)",
+    "host_cpu_usage.csv": "totalcpunumbers occupiedcpunumbers",
+    "host_mem_usage.csv": "totalmemory peakusedmemory",
+    "host_network_usage.csv": "netcardspeed peakusedspeed",
+    "host_disk_usage.csv": "peakdiskread peakdiskwrite",
 }
+# These parts share a header, so a word of the file's name must tell which it is.
+_ALIKE = {"hbm.csv": ("hbm", "ddr"), "nic.csv": ("nic", "roce")}
 # Many tables have a name, a start and a duration. The profiler's has one of these too.
 _OF_KERNELS = {"acceleratorcore", "waittime", "blockdim", "blocknum", "streamid", "stepid", "deviceid", "inputshapes"}
 # By the tables that it has.
@@ -68,7 +85,7 @@ _DOCUMENTS = [
     ("profiler_info.json", ['"(common_config|experimental_config|profiler_parameters|ms_profiler_info)"']),
     ("profiler_metadata.json", [r'^\{\s*"(parallel_group_info|distributed_args|ENV_VARIABLES)"']),
     (MONITOR_LINES, [r'^\{[^\n]*"kind"', '"(correlationId|correlation_id|stream_id|sourceKind|source_kind)"']),
-    ("step0/rank0/dump.json", ['"task"', '"dump_data_dir"']),
+    (PROBE_DUMP, ['"task"', '"dump_data_dir"', r'(?s)^(?!.*"level"\s*:\s*"debug")']),
 ]
 _LIKELY = r".*\.(csv|tsv|jsonl?|gz|db|sqlite3?|xlsx|xlsm)"
 _NEVER = (
@@ -113,8 +130,26 @@ def _kinds(folder: Folder, file: InputFile) -> list[str]:
         text = text_of(head)
         if text.startswith(("{", "[")) and '"' in text[:1000]:
             return [kind for kind, patterns in _DOCUMENTS if all(re.search(each, text) for each in patterns)][:1]
-        return _table_kinds(cells for *_, cells in possible_headers(first_lines(text)))
+        kinds = _table_kinds(cells for *_, cells in possible_headers(first_lines(text)))
+        return [told for kind in kinds for told in _told_apart(kind, file.name)]
     return []
+
+
+def files_of_kinds(folder: Folder, *kinds: str) -> dict[InputFile, str]:
+    """The folder's files that are one of these and nothing else."""
+    found = {}
+    for file in candidates(folder):
+        with suppress(OSError):
+            if len(of := kinds_of(folder, file)) == 1 and of[0] in kinds:
+                found[file] = of[0]
+    return found
+
+
+def _told_apart(kind: str, name: str) -> list[str]:
+    if kind not in _ALIKE:
+        return [kind]
+    parts = set(re.findall("[a-z]+", name.lower())).intersection(_ALIKE[kind])
+    return [f"{part}.csv" for part in parts if len(parts) == 1]
 
 
 def text_of(head: bytes) -> str:
@@ -126,7 +161,7 @@ def text_of(head: bytes) -> str:
 def sheets_of(path: Path) -> dict[str, str]:
     """The name of a workbook's first sheet of each kind."""
     sheets = reversed(workbook.first_rows(path).items())
-    return {kind: sheet for sheet, rows in sheets for kind in _table_kinds(rows)}
+    return {told: sheet for sheet, rows in sheets for kind in _table_kinds(rows) for told in _told_apart(kind, sheet)}
 
 
 def _table_kinds(rows: Iterable[list[str]]) -> list[str]:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from tracelake.dumps.discovery import Found
 from tracelake.dumps.folder import Folder, InputFile
 from tracelake.messages import render
-from tracelake.readers.files.contents import candidates, kinds_of
+from tracelake.readers.files.contents import LAUNCH_COUNTERS, candidates, kinds_of
 
 _SHOWN = 8
 
@@ -17,6 +17,7 @@ def advice(found: Found) -> list[str]:
     known = [(file, kind) for file in found.seen for kind in _kinds(found, file)]
     for file, kind in known[:_SHOWN]:
         key = "known_not_alone" if kind.startswith(("profiler_", "l2_")) else "known_by_name"
+        key = "counters_alone" if kind == LAUNCH_COUNTERS else key
         lines.append(f"{file.path}: {render(key, {'kind': kind})}")
     names = [file.name for file in found.seen]
     seen = {"files": names[:_SHOWN] + ["..."] * (len(names) > _SHOWN)}

@@ -9,7 +9,7 @@ import xxhash
 
 from tracelake.errors import InputError
 from tracelake.readers.conversion import Conversion
-from tracelake.readers.files.values import identifier, known
+from tracelake.readers.files.values import identifier, instant_ns, known
 
 LINE_LIMIT_BYTES = 16 << 20
 _BLOCK_BYTES = 8 << 20
@@ -109,7 +109,7 @@ def _records(lines: pl.Series) -> pl.DataFrame:
     kind, detail = pl.col("kind"), pl.col("type")
     records = cells.select(
         **{column: known(pl.coalesce(keys)) for column, keys in _TEXTS.items()},
-        **{column: pl.coalesce(keys).cast(pl.Int64, strict=False) for column, keys in _NUMBERS.items()},
+        **{column: instant_ns(pl.coalesce(keys), "ns") for column, keys in _NUMBERS.items()},
     ).with_columns(
         identifier(pl.col("device", "stream")),
         kind.str.to_lowercase()

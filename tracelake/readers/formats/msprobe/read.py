@@ -20,7 +20,8 @@ _STATISTICS = ("Max", "Min", "Mean", "Norm")
 def read(conversion: Conversion) -> None:
     files, names = TensorFiles(conversion), {name.lower(): name for name in conversion.files.names}
     for folder, step in conversion.dump.options["steps"].items():
-        paths = (posixpath.normpath(f"{folder}/{stem}.json") for stem in ("dump", "stack", "construct"))
+        own = conversion.dump.options.get("dumps", {}).get(folder, "dump.json")
+        paths = (posixpath.normpath(f"{folder}/{name}") for name in (own, "stack.json", "construct.json"))
         dump, *beside = (names.get(path.lower(), path) for path in paths)
         documents: list[dict[str, Any]] = [{}, {}]
         for document, name in zip(documents, beside, strict=True):

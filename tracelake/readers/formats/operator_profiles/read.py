@@ -36,14 +36,16 @@ _KEY = ["block", "core", "counter"]
 def read(conversion: Conversion) -> None:
     folders: dict[str, list[str]] = {}
     for name in conversion.files.names:
-        folders.setdefault(posixpath.dirname(name), []).append(name)
+        folders.setdefault(posixpath.dirname(conversion.files.real(name)), []).append(name)
     for number, folder in enumerate(sorted(folders, key=_natural)):
         _read_launch(conversion, number, folder or ".", folders[folder])
 
 
 def _read_launch(conversion: Conversion, number: int, folder: str, names: list[str]) -> None:
     def named(pattern: str) -> list[str]:
-        return sorted(name for name in names if re.fullmatch(pattern, posixpath.basename(name), re.IGNORECASE))
+        """Those under their own names come first."""
+        found = (name for name in names if re.fullmatch(pattern, posixpath.basename(name), re.IGNORECASE))
+        return sorted(found, key=lambda name: (name != conversion.files.real(name), name))
 
     basics: dict[str, Any] = {}
     from_binary, from_text = [], []

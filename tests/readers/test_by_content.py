@@ -107,6 +107,12 @@ def test_renamed_accuracy_dumps_keep_their_place_and_loose_ones_are_no_job(tmp_p
     assert captures(tmp_path / "two") == [[(0, "dump.json")], [(0, "good.json")]]
 
 
+def test_an_accuracy_dump_whose_keys_were_sorted_is_refused(tmp_path):
+    calls = dict.fromkeys(["Torch.mul.0.forward", "Torch.abs.0.forward"], CALLS["Torch.abs.0.forward"])
+    put(tmp_path / "dump.json", json.dumps(json.loads(PROBE) | {"data": calls}, sort_keys=True))
+    assert any("keys were sorted" in message for message in read(tmp_path)["read_problems"]["message"])
+
+
 def test_a_monitors_times_may_be_written_as_floats(tmp_path):
     kernel = (
         f'{{"kind": "Kernel", "name": "mm", "start": {EPOCH_US}000.0, "end": {EPOCH_US + 1024}000.0, "stream_id": 2.0}}'

@@ -31,10 +31,7 @@ def read(conversion: Conversion) -> None:
         with conversion.reading(dump):
             if dump.lower() not in names:
                 raise InputError("the file is missing")
-            records = parse_object(read_whole(conversion.files.path(dump), SIZE_LIMIT_BYTES)).get("data")
-            if not isinstance(records, dict):
-                raise InputError("it has no object called data, so it is not a dump of APIs or modules")
-            records = {name: record for name, record in records.items() if isinstance(record, dict)}
+            records = _records(parse_object(read_whole(conversion.files.path(dump), SIZE_LIMIT_BYTES)))
             if not records:
                 conversion.problems.add("warning", "probe_step_empty")
             try:
@@ -46,6 +43,16 @@ def read(conversion: Conversion) -> None:
                 ("probe_tensors", tensors),
             ):
                 conversion.tables.write(table, pl.DataFrame(rows, polars_schema(table)).with_columns(step=pl.lit(step)))
+
+
+def _records(document: Mapping[str, Any]) -> dict[str, Any]:
+    records = document.get("data")
+    if not isinstance(records, dict):
+        raise InputError("it has no object called data, so it is not a dump of APIs or modules")
+    # msProbe writes `task` first, and only the order of the keys says which call ran when.
+    if "task" in document and len(records) > 1 and all(list(keys) == sorted(keys) for keys in (document, records)):
+        raise InputError("its keys were sorted, so the order of its calls is lost. Use the file as msProbe wrote it")
+    return {name: record for name, record in records.items() if isinstance(record, dict)}
 
 
 def _calls(

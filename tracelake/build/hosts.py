@@ -12,6 +12,7 @@ from tracelake.text import decode
 
 # Far more than the lines of any job's ranks.
 _LIMIT_BYTES = 16 << 20
+_SYNONYMS = {"rankid": "rank", "globalrank": "rank", "hostname": "host"}
 
 
 def read_hosts(file: str) -> dict[int, str]:
@@ -34,18 +35,20 @@ def with_hosts(capture: Capture, hosts: Mapping[int, str]) -> Capture:
 
 def _hosts(text: str) -> dict[int, str]:
     hosts: dict[int, str] = {}
-    columns = [0, 1]
+    columns: list[int] = []
     for number, row in enumerate(csv.reader(re.sub(r"[;\t|]", ",", text).splitlines(), skipinitialspace=True), 1):
         cells = [cell.strip() for cell in row]
-        names = [cell.lower() for cell in cells]
+        names = [_SYNONYMS.get(name := re.sub(r"[\W_]", "", cell.lower()), name) for cell in cells]
         if "rank" in names and "host" in names:
             columns = [names.index("rank"), names.index("host")]
             continue
-        rank, host = (cells[column] if column < len(cells) else "" for column in columns)
+        rank, host = (cells[column] if column < len(cells) else "" for column in columns or (0, 1))
         if found := re.fullmatch(r"([0-9]{1,9})(\.0*)?", rank):
+            if not columns and any(cells[2:]):
+                raise InputError(f"line {number} has more than two columns, and no header names rank and host")
             if not host or hosts.setdefault(int(found[1]), host) != host:
                 raise InputError(f"line {number} gives rank {rank} {'a second' if host else 'no'} host")
-        elif hosts and rank and host:
+        elif host and (rank[:1].isdigit() or (rank and (columns or hosts))):
             raise InputError(f"line {number}: {rank!r} is no rank")
     if not hosts:
         raise InputError("it has no line of a rank and its host, such as 0,node-3")

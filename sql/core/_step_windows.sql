@@ -28,7 +28,7 @@ reported AS (
 ),
 
 -- Kernels of no step that come first were launched before the capture began. The device was busy with them,
--- and a step that was queued behind them begins with its first kernel.
+-- so its first step begins with its first kernel, or where they end if a pause follows them.
 leftovers AS (
   SELECT rank, max(start_ns + duration_ns) AS leftover_ns
   FROM kernels
@@ -42,7 +42,8 @@ begun AS (
     clipped.*,
     CASE
       WHEN lag(clipped.step) OVER in_time = clipped.step - 1 THEN lag(end_ns) OVER in_time
-      WHEN leftover_ns > coalesce(host_ns, first_ns - preparing_ns) AND row_number() OVER in_time = 1 THEN first_ns
+      WHEN leftover_ns > coalesce(host_ns, first_ns - preparing_ns) AND row_number() OVER in_time = 1
+        THEN if(first_ns - leftover_ns > getvariable('_first_pause_share') * (end_ns - first_ns), leftover_ns, first_ns)
       ELSE greatest(coalesce(host_ns, first_ns - preparing_ns), lag(end_ns) OVER in_time)
     END AS begin_ns
   FROM clipped

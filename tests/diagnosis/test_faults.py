@@ -107,6 +107,20 @@ def test_a_host_that_pauses_in_every_step_is_named_for_it():
     )
 
 
+@pytest.mark.parametrize(("pauses", "found"), [([3, 3], []), ([3, 9], [(1, "host", "data_loading")])])
+def test_kernels_left_over_from_before_the_capture_hide_no_host_work(pauses, found):
+    tables = paused([pauses])
+    tables["kernels"].append(kernel(1, None, "Add", 0.1, 3) | {"kernel_id": 99})
+    assert accused(tables) == found
+
+
+@pytest.mark.parametrize(("transfer_ms", "found"), [(1, [1]), (20, [])])
+def test_one_step_of_two_ranks_names_nobody_for_a_sliver_of_it(transfer_ms, found):
+    kernels = [kernel(rank, 0, "MatMul", 0, time) for rank, time in enumerate([1, 1.1])]
+    kernels += [kernel(rank, 0, "hcom_allReduce__007_0_1", 1.1, 1.1 + transfer_ms, "7") for rank in range(2)]
+    assert [rank for rank, *_ in accused(job(kernels, {"7": [0, 1]}))] == found
+
+
 def test_two_hosts_that_pause_unequally_are_both_named():
     assert sorted(accused(paused([[0, 6, 3, 0]] * 3))) == [(1, "host", "data_loading"), (2, "host", "data_loading")]
 
@@ -124,6 +138,13 @@ def test_a_host_with_most_of_its_ranks_at_fault_is_named():
     tables["ranks"] = [{"rank": rank, "host": "ab"[rank // 2], "device": rank % 2} for rank in range(4)]
     [host] = build("slow_hosts", **tables)
     assert (host["host"], host["ranks"], host["lost_ns"]) == ("b", [2, 3], 6 * MS)
+
+
+def test_a_host_of_slower_devices_is_not_called_broken():
+    tables = lockstep([[10, 10, 13, 13]] * 2)
+    tables["ranks"] = [{"rank": n, "host": "ab"[n // 2], "device": n % 2, "cube_cores": 24 - n // 2} for n in range(4)]
+    [host] = build("slow_hosts", **tables)
+    assert "devices of a slower class" in host["message"]
 
 
 @pytest.mark.parametrize(("is_guessed", "host"), [(True, None), (False, "qwen")])

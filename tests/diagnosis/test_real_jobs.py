@@ -119,3 +119,11 @@ def test_faults_planted_in_a_real_host_bound_job(corpus, tmp_path, plant, found)
     assert (accused, health["bottleneck"]) == (found, "host")
     if found == [(7, "host")]:
         assert health["lost_ns"] == pytest.approx(8e6, abs=0.015 * health["captured_ns"])
+
+
+def test_half_of_a_real_job_accuses_nobody(corpus, tmp_path):
+    """Ranks 1 and 3 begin with kernels of the step before, and rank 3's tiny kernels run back to back."""
+    (tmp_path / "job").mkdir()
+    for file in (corpus / "hostbound-dlrm-8rank").glob("worker[0-3]_*"):
+        (tmp_path / "job" / file.name).write_bytes(file.read_bytes())
+    assert api.run(tmp_path / "job", lake=tmp_path / "lake").table("slow_ranks").is_empty()

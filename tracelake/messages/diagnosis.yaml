@@ -63,6 +63,9 @@ slow_many_links:
 slow_host:
   en: "On host {host}, {count} of {captured} ranks are slow ({ranks:ranges}): look at the machine."
   zh: 主机 {host} 的 {captured} 个 rank 中有 {count} 个变慢（{ranks:ranges}），请检查这台机器。
+slow_host_class:
+  en: "On host {host}, {count} of {captured} ranks ({ranks:ranges}) have devices of a slower class."
+  zh: 主机 {host} 的 {captured} 个 rank 中有 {count} 个（{ranks:ranges}）使用较慢的一类设备。
 stage_heavier:
   en: Stage {stage} (rank {ranks:ranges}) computes {computing:duration} a step, {excess:percent} more than the median stage's {normal:duration}.
   zh: stage {stage}（rank {ranks:ranges}）每个迭代计算 {computing:duration}，比中位 stage 的 {normal:duration} 多 {excess:percent}。

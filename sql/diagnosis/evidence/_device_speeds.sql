@@ -17,7 +17,7 @@ WITH sums AS (
 
 steps AS (
   SELECT
-    cells.rank, cells.step, job_step, peer_group, is_counted, sums.* EXCLUDE (rank, step), mhz, host, device,
+    cells.rank, cells.step, job_step, peer_group, is_counted, step_ns, sums.* EXCLUDE (rank, step), mhz, host, device,
     -quantile_disc(-mhz, 0.25) OVER (PARTITION BY job_step) AS normal_mhz,
     coalesce(mhz < getvariable('_dropped_clock_share') * normal_mhz, false) AS has_clock_dropped,
     min(job_excess) OVER (PARTITION BY coalesce(host, cells.rank::VARCHAR), job_step) AS host_excess
@@ -52,6 +52,7 @@ excesses AS MATERIALIZED (
 pooled AS (
   SELECT
     rank, peer_group, avg(excess) AS pooled_excess, count(excess) AS step_count, bool_or(has_shapes) AS has_shapes, sum(fixed_ns) / sum(total_ns) AS fixed_share,
+    sum(total_ns) / sum(step_ns) AS busy_share,
     pooled_excess - lag(pooled_excess) OVER (PARTITION BY peer_group ORDER BY pooled_excess) AS gap
   FROM excesses
   WHERE is_counted
@@ -85,10 +86,12 @@ limits AS (
     rank, pooled_excess,
     -- A ratio that rests on few of the rank's kernels is the less sure.
     ln(1 + getvariable('slow_kernel_share') * coalesce(least(greatest(sqrt(0.5 / fixed_share), 1), 2), 1)) AS least_excess,
-    greatest(least_excess, beyond_chance(rank_count) * greatest(step_scatter / sqrt(step_count), rank_scatter)) AS pooled_limit,
+    -- One step shows no scatter, and tiny kernels vary with whether they were queued, so there it must be a fair part of the step.
+    if(step_scatter IS NULL, ln(1 + getvariable('_least_fault_share') / nullif(busy_share, 0)), 0) AS lone_limit,
+    greatest(least_excess, lone_limit, beyond_chance(rank_count) * greatest(step_scatter / sqrt(step_count), rank_scatter)) AS pooled_limit,
     -- Single steps have heavier tails than their mean has.
     getvariable('_single_step_factor')
-      * greatest(least_excess, beyond_chance(rank_count * greatest(step_count, 1)) * greatest(step_scatter, rank_scatter)) AS step_limit
+      * greatest(least_excess, lone_limit, beyond_chance(rank_count * greatest(step_count, 1)) * greatest(step_scatter, rank_scatter)) AS step_limit
   FROM pooled, noise
 )
 

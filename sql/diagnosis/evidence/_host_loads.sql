@@ -24,16 +24,23 @@ WITH steps AS MATERIALIZED (
   WINDOW peers AS (PARTITION BY peer_group, job_step), job AS (PARTITION BY job_step)
 ),
 
-busy_times AS MATERIALIZED (
-  SELECT rank, step, activity, sum(host_ns) AS busy_ns FROM _items WHERE kind = 'host' GROUP BY ALL
+-- Work before a host's graph begins holds nobody up, but counts towards what is normal.
+work AS (
+  SELECT rank, step, activity, host_ns, 0 AS early_ns FROM _items WHERE kind = 'host'
   UNION ALL
-  SELECT rank, step, 'all', sum(host_ns) FROM _items WHERE kind = 'host' AND activity <> 'garbage_collection' GROUP BY ALL
+  SELECT rank, step, activity, 0, busy_ns FROM _early_host_work SEMI JOIN (FROM steps WHERE has_host) USING (rank)
+),
+
+busy_times AS MATERIALIZED (
+  SELECT rank, step, activity, sum(host_ns) AS busy_ns, sum(early_ns) AS early_ns FROM work GROUP BY ALL
+  UNION ALL
+  SELECT rank, step, 'all', sum(host_ns), sum(early_ns) FROM work WHERE activity <> 'garbage_collection' GROUP BY ALL
 ),
 
 busy_cells AS (
   SELECT
-    steps.*, activities.activity, coalesce(busy_ns, 0) AS load_ns,
-    if(is_stage_stalled, quantile_disc(load_ns * stretch, 0.5) OVER job, quantile_disc(load_ns * stretch, 0.5) OVER peers) / stretch AS normal_ns,
+    steps.*, activities.activity, coalesce(busy_ns, 0) AS load_ns, load_ns + coalesce(early_ns, 0) AS whole_ns,
+    if(is_stage_stalled, quantile_disc(whole_ns * stretch, 0.5) OVER job, quantile_disc(whole_ns * stretch, 0.5) OVER peers) / stretch AS normal_ns,
     load_ns - normal_ns AS excess_ns
   FROM steps
   CROSS JOIN (SELECT DISTINCT activity FROM busy_times) AS activities

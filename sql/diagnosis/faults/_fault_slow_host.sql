@@ -53,8 +53,15 @@ longer_items AS (
   WHERE host_ns > 0 AND items.kind <> 'late_start' AND more_ns > 0
 ),
 
+-- The call that grew most is charged first, so that the others' noise takes nothing from a pause.
 stalls AS MATERIALIZED (
-  SELECT rank, step, item, activity, name, more_ns * if(is_counted, least(cured_ns / sum(more_ns) OVER own, 1), 1) AS excess_ns
+  SELECT
+    rank, step, item, activity, name,
+    CASE
+      WHEN NOT is_counted THEN more_ns
+      WHEN item = arg_max(item, (more_ns, item)) OVER own THEN least(more_ns, cured_ns)
+      ELSE more_ns * least(greatest(cured_ns - max(more_ns) OVER own, 0) / (sum(more_ns) OVER own - max(more_ns) OVER own), 1)
+    END AS excess_ns
   FROM longer_items
   WINDOW own AS (PARTITION BY rank, step, tested)
   QUALIFY is_counted OR sum(more_ns) OVER own > limit_ns

@@ -24,7 +24,7 @@ WITH facts AS (
 
 reasons AS (
   SELECT
-    unnest([
+    [
       (measured < 2, 'verdict_too_few_ranks', false),
       (has_gaps, 'verdict_input_not_whole', false),
       (measured < captured, 'verdict_ranks_without_data', false),
@@ -40,8 +40,9 @@ reasons AS (
       (missing > 0 OR is_size_unknown, 'verdict_healthy_as_captured', true),
       (NOT has_links, 'verdict_healthy_without_links', true),
       (true, 'verdict_healthy', true)
-    ]) AS reason,
-    unnest(range(14)) AS position,
+    ] AS listed,
+    unnest(listed) AS reason,
+    generate_subscripts(listed, 1) AS position,
     json_object(
       'missing', missing, 'captured', captured, 'unmeasured', captured - measured, 'late_rank', latest.rank, 'late', latest.ns,
       'slow_rank', slowest.rank, 'excess', slowest.ns, 'communication', round(communication_share, 4)

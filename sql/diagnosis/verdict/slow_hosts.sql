@@ -2,7 +2,8 @@
 -- Grain: host
 -- Needs: slow_ranks
 WITH hosts AS (
-  SELECT host, list(rank ORDER BY rank) FILTER (cause IS NOT NULL) AS slow, count(*) AS captured, mode(cause ORDER BY cause) AS cause
+  SELECT host, list(rank ORDER BY rank) FILTER (cause IS NOT NULL) AS slow, count(*) AS captured, mode(cause ORDER BY cause) AS cause,
+    bool_and(detail = 'device_class') AS is_slower_class
   FROM rank_hosts
   LEFT JOIN slow_ranks USING (rank)
   WHERE host IS NOT NULL
@@ -16,7 +17,7 @@ SELECT
   captured::BIGINT AS captured,  -- How many of its ranks were captured.
   cause::VARCHAR AS cause,  -- The commonest cause among them.
   lost_ns::BIGINT AS lost_ns,  -- How much sooner the capture would have ended had they all been normal.
-  'slow_host' AS message_key,
+  if(is_slower_class, 'slow_host_class', 'slow_host') AS message_key,
   json_object('host', host, 'ranks', slow, 'count', len(slow), 'captured', captured) AS message_args,
   render(message_key, message_args) AS message
 FROM hosts

@@ -23,6 +23,7 @@ facts AS (
     (SELECT arg_max(op_type, total_ns) FROM operator_ranking) AS op_type,
     EXISTS (FROM _kernel_groups WHERE pipe_share IS NOT NULL) AS has_pipes,
     (SELECT sum(wait_ns) / nullif(sum(duration_ns), 0) FROM collective_members) AS waiting_share,
+    (SELECT sum(duration_ns) FILTER (is_guessed) / nullif(sum(duration_ns), 0) FROM _meetings) AS guessed_share,
     (SELECT arg_max(cause, idle_ns) FROM (SELECT coalesce(cause, '') AS cause, sum(idle_ns) AS idle_ns FROM idle_causes GROUP BY ALL)) AS cause,
     (SELECT bool_and(records_all_kernels AND records_all_waits) FROM rank_facts) AS are_gaps_idle
 )
@@ -33,7 +34,11 @@ SELECT
   op_type::VARCHAR AS op_type,
   CASE budget
     WHEN 'computing' THEN CASE WHEN op_type IS NULL THEN 'unadvised_summary' WHEN has_pipes THEN 'unadvised_sound_kernels' ELSE 'unadvised_kernels' END
-    WHEN 'communication' THEN CASE WHEN waiting_share IS NULL THEN 'unadvised_communication' WHEN waiting_share > 0.5 THEN 'unadvised_waiting' ELSE 'unadvised_transfers' END
+    WHEN 'communication' THEN CASE
+      WHEN waiting_share > 0.5 THEN 'unadvised_waiting'
+      WHEN waiting_share IS NULL OR guessed_share > 0.5 THEN 'unadvised_communication'
+      ELSE 'unadvised_transfers'
+    END
     ELSE CASE
       WHEN cause = 'unrecorded' OR NOT are_gaps_idle THEN 'unadvised_unrecorded'
       WHEN cause = 'device' THEN 'unadvised_device'

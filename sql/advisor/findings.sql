@@ -22,12 +22,13 @@ WITH gains AS (
 sentences AS (
   SELECT
     *,
-    json_merge_patch(json_object('subject', subject, 'ranks', ranks, 'calls', round(calls, 1), 'total', round(own_ns)), message_args)::VARCHAR AS arguments,
+    json_merge_patch(json_object('subject', subject, 'ranks', ranks, 'calls', round(calls, 1), 'total', round(own_ns), 'mean', round(total_ns)), message_args)::VARCHAR AS arguments,
     CASE
       WHEN gain > 1.01 * own_ns THEN if(budget = 'computing', 'evidence_with_launches', 'evidence_in_turn')
       WHEN evidence_key IS NOT NULL THEN evidence_key
       WHEN budget = 'job' THEN if(gain IS NULL, 'evidence_unreplayed', 'evidence_replayed')
       WHEN own_ns IS NULL THEN 'evidence_seen'
+      WHEN own_ns > 1.01 * total_ns THEN 'evidence_worst_rank'
       WHEN calls IS NULL THEN 'evidence_time'
       ELSE 'evidence_calls'
     END AS shown_key

@@ -42,17 +42,17 @@ advice_memory:
   zh: "迭代过程中申请或释放设备内存：{subject} 每个迭代耗时 {total:duration}。"
 advice_syncbn: {en: SyncBatchNorm makes all ranks meet in each of its layers., zh: SyncBatchNorm 使所有 rank 在每个该类层上同步。}
 advice_host_operators:
-  en: "The host takes {total:duration} a step to launch, and the device idles {idle:duration}, {stage_share:percent} of that inside the framework's operators, chiefly {call}."
-  zh: "host 每个迭代用 {total:duration} 下发任务，设备空闲 {idle:duration}，其中 {stage_share:percent} 发生在框架算子内部。最多的是 {call}。"
+  en: "The host's threads take {total:duration} a step to launch, and the device idles {idle:duration}, {stage_share:percent} of that inside the framework's operators, chiefly {call}."
+  zh: "host 各线程每个迭代共用 {total:duration} 下发任务，设备空闲 {idle:duration}，其中 {stage_share:percent} 发生在框架算子内部。最多的是 {call}。"
 advice_host_python:
-  en: "The host takes {total:duration} a step to launch, and the device idles {idle:duration}, {stage_share:percent} of that in Python between operators, chiefly {call}."
-  zh: "host 每个迭代用 {total:duration} 下发任务，设备空闲 {idle:duration}，其中 {stage_share:percent} 发生在算子之间的 Python 代码中。最多的是 {call}。"
+  en: "The host's threads take {total:duration} a step to launch, and the device idles {idle:duration}, {stage_share:percent} of that in Python between operators, chiefly {call}."
+  zh: "host 各线程每个迭代共用 {total:duration} 下发任务，设备空闲 {idle:duration}，其中 {stage_share:percent} 发生在算子之间的 Python 代码中。最多的是 {call}。"
 advice_host_launching:
-  en: "The host takes {total:duration} a step to launch, and the device idles {idle:duration}, {stage_share:percent} of that in the runtime's launches, chiefly {call}."
-  zh: "host 每个迭代用 {total:duration} 下发任务，设备空闲 {idle:duration}，其中 {stage_share:percent} 发生在运行时的下发调用中。最多的是 {call}。"
+  en: "The host's threads take {total:duration} a step to launch, and the device idles {idle:duration}, {stage_share:percent} of that in the runtime's launches, chiefly {call}."
+  zh: "host 各线程每个迭代共用 {total:duration} 下发任务，设备空闲 {idle:duration}，其中 {stage_share:percent} 发生在运行时的下发调用中。最多的是 {call}。"
 advice_host_queue:
-  en: "The host takes {total:duration} a step to launch, and the device idles {idle:duration}, {stage_share:percent} of that with a task queued and its thread not running."
-  zh: "host 每个迭代用 {total:duration} 下发任务，设备空闲 {idle:duration}，其中 {stage_share:percent} 是任务已入队而下发线程未运行。"
+  en: "The host's threads take {total:duration} a step to launch, and the device idles {idle:duration}, {stage_share:percent} of that with a task queued and its thread not running."
+  zh: "host 各线程每个迭代共用 {total:duration} 下发任务，设备空闲 {idle:duration}，其中 {stage_share:percent} 是任务已入队而下发线程未运行。"
 advice_many_gaps:
   en: "The device idles {total:duration} a step, in {gaps:,} gaps of usually {usual:duration}. Many short gaps are the mark of a host that cannot keep up; its calls were not recorded."
   zh: "设备每个迭代空闲 {total:duration}，共 {gaps:,} 个间隙，通常为 {usual:duration}。大量短间隙表明 host 下发跟不上；其调用未被记录。"
@@ -124,6 +124,9 @@ evidence_replayed: {en: The gain is from a replay of the capture without this ca
 evidence_unreplayed: {en: "The replay does not fit the capture, so there is no estimate.", zh: 回放与采集不符，因此不作估计。}
 evidence_seen: {en: "Seen on rank {ranks:ranges}.", zh: "见于 rank {ranks:ranges}。"}
 evidence_time: {en: "{total:duration} a step on rank {ranks:ranges}.", zh: "rank {ranks:ranges} 上每个迭代 {total:duration}。"}
+evidence_worst_rank:
+  en: "{total:duration} a step on the rank with most of it, and {mean:duration} on average over rank {ranks:ranges}."
+  zh: "最多的 rank 上每个迭代 {total:duration}，rank {ranks:ranges} 平均 {mean:duration}。"
 evidence_calls:
   en: "{calls:,.10g} {calls:call/calls} and {total:duration} a step on rank {ranks:ranges}."
   zh: "rank {ranks:ranges} 上每个迭代 {calls:,.10g} 次，共 {total:duration}。"

@@ -79,3 +79,24 @@ def test_mending_a_stall_of_all_hosts_wins_the_gain(rule, kind, tmp_path):
     assert 3 * first["gain_ns"] == pytest.approx(truth.lost_ns, abs=0.03 * truth.capture_ns)
     idle = "SELECT (SELECT sum(idle_ns) FROM idle_causes) - sum(free_ns + preparing_ns) FROM step_times"
     assert run.sql(idle).item() == 0
+
+
+def test_communication_that_may_be_a_wait_for_an_absent_rank_is_not_called_needed():
+    tables = lockstep([[1, 1, 1]] * 3) | {"declared_groups": []}
+    keys = {row["message_key"] for row in build("_unadvised_parts", findings=[], **tables)}
+    assert keys == {"unadvised_kernels", "unadvised_communication"}
+
+
+def test_evidence_says_when_its_figure_is_the_worst_ranks():
+    advice = {"advice": 1, "rule": "host_bound", "ranks": [0, 1], "message_key": "advice_idle_in_summary"}
+    advice |= {"message_args": "{}", "stated_ns": 7 * MS, "step_ns": 9 * MS, "total_ns": 5 * MS, "most_ns": 8 * MS}
+    [row] = build("findings", _advice=[advice | {"is_change": False}], _advised_gains=[], replay_fidelity=[])
+    assert row["evidence"].startswith("8.00 ms a step on the rank with most of it, and 5.00 ms on average")
+
+
+def test_recorded_hosts_speak_for_one_that_was_not():
+    kernels = [launched(kernel(0, 1, "Add", n, n + 0.5), n) for n in range(9)]
+    kernels += [kernel(1, 1, "Add", n, n + 0.1) for n in range(9)]
+    operators = [call(0, "aten::add", n - 0.9, n) | {"kind": "operator"} for n in range(1, 9)]
+    claims = build("_rule_host_bound", **job(kernels, {}), framework_calls=operators)
+    assert [row["message_key"] for row in claims] == ["advice_host_operators"] * 2

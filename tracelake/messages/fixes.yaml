@@ -14,8 +14,8 @@ fix_bubble:
   en: Double the micro-batches of a step or interleave two virtual stages, which halves the bubble. tracelake plan compares layouts.
   zh: 将每个迭代的 micro-batch 数加倍，或交错两个虚拟 stage，可使气泡减半。可用 tracelake plan 比较各种并行方案。
 fix_split:
-  en: "Split the layers {split:list} in place of {present:list}, from stage 0 on. That evens out their kernels; tracelake plan also counts each layer's idle time."
-  zh: "从 stage 0 起，将各 stage 的层数由 {present:list} 改为 {split:list}。这是按算子耗时均衡的；tracelake plan 还会计入每层的空闲时间。"
+  en: "Split the layers {split:list} in place of {present:list}, from stage 0 on."
+  zh: "从 stage 0 起，将各 stage 的层数由 {present:list} 改为 {split:list}。"
 fix_stage_finer:
   en: "No split of whole layers beats {present:list}. Move {move:percent} of this stage's work another way, such as by recomputing less on it."
   zh: "按整层划分无法优于 {present:list}。请用其他方式（如减少该 stage 的重计算）转移其 {move:percent} 的工作量。"

@@ -82,6 +82,7 @@ def calibrate(run: ProfiledRun, shape: Shape, *, devices_per_node: int) -> Profi
         # A model that overshoots is left to: a negative constant could outweigh a short step.
         step_end=replace(end, rest_ns=max(rest_ns, 0)),
         notes=(*notes, note),
+        advised_split=run.advised_split,
     )
 
 

@@ -54,6 +54,7 @@ class Profile:
     step_end: StepEnd = StepEnd()
     unmeasured: tuple[str, ...] = ()  # Of pp, dp and nodes, those that were 1 where it was measured.
     measured_with: tuple[tuple[str, bool], ...] = ()  # Switches that were measured in one position only.
+    advised_split: tuple[int, ...] = ()
     notes: tuple[str, ...] = ()
     problems: tuple[str, ...] = ()  # Input that could not be read.
 

@@ -33,6 +33,7 @@ class ProfiledRun:
     stages: pl.DataFrame  # Each stage's medians of step_parts.sql, its `layers`, and the `spread` of its ranks' work.
     step_ns: float
     first_stage_memory: tuple[float, float] | None  # Peak allocated and reserved bytes.
+    advised_split: tuple[int, ...]  # The advisor's, where it has one.
 
 
 def read_run(query: Query, run: str, layers: int, stated: Mapping[str, int]) -> ProfiledRun:
@@ -72,6 +73,7 @@ def read_run(query: Query, run: str, layers: int, stated: Mapping[str, int]) -> 
         stages=stages.with_columns(layers=pl.Series([split[stage] for stage in stages["stage"]])),
         step_ns=parts["step_ns"][0],
         first_stage_memory=first.row(0) if first.height else None,
+        advised_split=tuple(layers for split in ask("advised_split")["split"] for layers in split),
     )
 
 

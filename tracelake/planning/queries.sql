@@ -11,3 +11,5 @@ SELECT rank, max(allocated_bytes) AS allocated_bytes, max(reserved_bytes) AS res
 FROM memory_samples WHERE component = 'PTA' GROUP BY rank
 -- name: scatters_gradients
 SELECT count(*) > 0 FROM kernels JOIN declared_groups USING (rank, group_key) WHERE role LIKE 'dp%' AND name ILIKE '%reduce%scatter%'
+-- name: advised_split
+SELECT (message_args -> 'split')::BIGINT[] AS split FROM findings WHERE action_key = 'fix_split'

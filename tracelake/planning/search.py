@@ -11,6 +11,8 @@ from tracelake.planning.costs import MIB, Strategy
 
 MAX_LAYERS = 512
 _TINKER_SPLITS = 5
+# Predictions this close are within the model's error, so the user is not given two answers.
+_SAME_TIME = 0.03
 
 
 def search(
@@ -109,5 +111,13 @@ def _splits(model: CostModel, strategy: Strategy, limit_bytes: float) -> Iterato
         if split is None:
             return
         estimate = model.estimate(strategy, split)
-        yield estimate
+        yield _as_advised(model, estimate, limit_bytes)
         limit_bytes = estimate.peak_bytes - 1
+
+
+def _as_advised(model: CostModel, best: Estimate, limit_bytes: float) -> Estimate:
+    split = model.profile.advised_split
+    if (len(split), sum(split)) != (best.strategy.pp, model.profile.layers):
+        return best
+    advised = model.estimate(best.strategy, split)
+    return advised if advised.peak_bytes < limit_bytes and advised.step_ns <= (1 + _SAME_TIME) * best.step_ns else best

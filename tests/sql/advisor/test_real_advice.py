@@ -50,6 +50,14 @@ def test_a_job_without_traces_gets_a_layer_split(torch_lake):
     assert {checks[rule] for rule in ("dataloader", "op_dispatch", "byte_alignment")} == {"lacked_data"}
 
 
+def test_plan_gives_the_advisors_split(torch_lake):
+    model = ("--num-layers", 28, "--hidden-size", 1024, "--seq-length", 4096, "--vocab-size", 151936)
+    cluster = ("--nodes", 1, "--devices-per-node", 4, "--global-batch", 4, "--memory-limit", 57000)
+    flags = ("--profiled", "mbs=1", "--lake", torch_lake, "--format", "json")
+    plans = json.loads(tracelake("plan", "torch-4rank-partial", *model, *cluster, *flags).stdout)
+    assert next(row["split"] for row in plans if (row["tp"], row["pp"]) == (1, 2)) == [19, 9]
+
+
 def test_level_0_lacks_what_kernel_rules_need(torch_lake):
     for name in ("torch-text-level0", "torch-db-level0"):
         checks = states(torch_lake, name)

@@ -179,3 +179,12 @@ def test_a_device_that_turns_slow_halfway_is_not_its_own_noise(steps):
     work = [[10, 20 if 2 * step >= steps else 10] for step in range(steps)]
     [row] = build("slow_ranks", **lockstep(work))
     assert (row["rank"], row["cause"], row["steps"]) == (1, "compute", list(range(steps // 2, steps)))
+
+
+@pytest.mark.parametrize("ranks", [4, 6])
+def test_one_fast_rank_among_idle_devices_is_no_class_of_its_own(ranks):
+    """As in a real host-bound job, where the one rank whose kernels were queued ran them faster."""
+    kernels = []
+    for rank, time in enumerate([0.85, 1, 1, 1, 1, 1][:ranks]):
+        kernels += [kernel(rank, 0, "MatMul", 0, time), kernel(rank, 0, "hcom_allReduce__007_0_1", 1, 10, "7")]
+    assert accused(job(kernels, {"7": list(range(ranks))})) == []

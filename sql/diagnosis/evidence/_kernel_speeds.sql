@@ -62,15 +62,15 @@ overall_paces AS (
   GROUP BY ALL
 ),
 
--- One fast device among many is luck or less work, unless it has more cores.
+-- One fast device among many is luck or less work, unless it has more cores. So it is among few that are mostly idle.
 standings AS (
   SELECT
     *,
-    log_pace - quantile_disc(log_pace, 0.25) OVER peers AS behind,
+    log_pace - if(are_busy, quantile_disc(log_pace, 0.25) OVER peers, quantile_disc(log_pace, 0.5) OVER peers) AS behind,
     behind < -getvariable('_class_gap_share') AND (
-      (has_shapes AND count(*) OVER peers <= getvariable('_devices_of_a_host')) OR cores > quantile_disc(cores, 0.5) OVER peers
+      (has_shapes AND are_busy AND count(*) OVER peers <= getvariable('_devices_of_a_host')) OR cores > quantile_disc(cores, 0.5) OVER peers
     ) IS true AS is_faster_class
-  FROM overall_paces
+  FROM overall_paces, (SELECT median(own_computing_ns / step_ns) >= getvariable('_least_busy_share') AS are_busy FROM _peer_steps)
   WINDOW peers AS (PARTITION BY peer_group, is_total, has_shapes)
 ),
 

@@ -23,6 +23,7 @@ _steady_factor: {default: 2.0, doc: "On a noisier device, so does one within thi
 _least_fixed_share: {default: 0.01, doc: "Those steadiest kernels must take this share of the time, since tiny ones show only their start-up."}
 _lone_pass_share: {default: 0.25, doc: "One pass of attention is slow alone if the other grew less than this share of it. Lengths grow both alike."}
 _class_gap_share: {default: 0.08, doc: "A few devices this much faster than the rest are of another class. Chips of one class differ by about 2%."}
+_least_busy_share: {default: 0.2, doc: "Where devices compute for less of a step, one whose kernels happened to be queued runs them a tenth faster."}
 _dropped_clock_share: {default: 0.97, doc: "A clock under this share of the others' has dropped. Sound ones differ by one notch of 25 or 50 MHz."}
 _slow_stage_kernel_share: {default: 0.05, doc: "Stages overlap other communication with their kernels, so they need a wider margin than peers."}
 _whole_device_share: {default: 0.8, doc: "If this share of its fixed work is slow, the device is slow in all that it does."}

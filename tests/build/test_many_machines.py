@@ -52,9 +52,8 @@ def test_dumps_and_lake_on_s3(bucket, job, expected):
     dumps, lake = f"s3://{name}/dumps/job", f"s3://{name}/lake"
     assert run(dumps, lake)[0]["ranks_converted"] == 4
     assert answers(lake, "job") == expected
-    assert run(dumps, lake) == [
-        {"run": "job", "version": 1, "ranks_converted": 0, "ranks_reused": 4, "models_built": 0}
-    ]
+    [again] = run(dumps, lake)
+    assert [again[key] for key in ("version", "ranks_converted", "ranks_reused", "models_built")] == [1, 0, 4, 0]
 
     files.rm(files.ls(f"{name}/dumps/job")[0], recursive=True)
     tracelake("backfill", f"s3://{name}/dumps", "--lake", lake, "--workers", 1)

@@ -10,7 +10,8 @@ from against_peer import LEAN, QUESTION
 from measuring import TRACELAKE, WORK, emptied, measure, megabytes, simulated
 
 from tracelake.lake.lake import Lake
-from tracelake.upkeep.jobs import Root, mark_seen
+from tracelake.upkeep.jobs import Root
+from tracelake.upkeep.seen import mark_seen
 from tracelake.upkeep.watch import Cursor, look
 
 

@@ -6,8 +6,13 @@
 --
 -- It adds up to `preparing_ns` and `free_ns` of `step_times`. Each instant goes to the first stage that applies. A gap of
 -- 20 µs or more has the cause that `idle_gaps` gives it. Ranges around operators, such as an optimizer's step, are Python.
-WITH held AS MATERIALIZED (
-  FROM _idle_stretches WHERE device_cause IS NULL
+WITH stretches AS NOT MATERIALIZED (
+  SELECT *, device_cause IS NULL AND (issued_ns IS NOT NULL OR rank IN (SELECT rank FROM framework_calls UNION SELECT rank FROM api_calls)) AS is_traced
+  FROM _idle_stretches
+),
+
+held AS MATERIALIZED (
+  FROM stretches WHERE is_traced
 ),
 
 calls AS MATERIALIZED (
@@ -40,7 +45,7 @@ intervals AS MATERIALIZED (
   UNION ALL SELECT rank, greatest(start_ns, issued_ns), end_ns, 2 FROM held WHERE issued_ns < end_ns
   UNION ALL SELECT rank, start_ns, end_ns, if(kind = 'dequeue', 2, 1 << 16) FROM outermost
   UNION ALL SELECT rank, start_ns, end_ns, 1::BIGINT << 32 FROM calls WHERE kind = 'queued'
-  UNION ALL SELECT rank, start_ns, start_ns + duration_ns, 0 FROM idle_gaps
+  UNION ALL SELECT rank, start_ns, start_ns + duration_ns, 0 FROM idle_gaps WHERE cause IS NOT NULL
 ),
 
 staged AS (
@@ -67,7 +72,7 @@ named AS (
       WHEN launch_stage = 'operator' THEN if(staged.start_ns < operators.end_ns, operators, wrappers)
     END AS call
   FROM staged
-  ASOF LEFT JOIN idle_gaps AS gaps ON gaps.rank = staged.rank AND gaps.start_ns <= staged.start_ns
+  ASOF LEFT JOIN (FROM idle_gaps WHERE cause IS NOT NULL) AS gaps ON gaps.rank = staged.rank AND gaps.start_ns <= staged.start_ns
   ASOF LEFT JOIN (FROM outermost WHERE kind = 'dequeue') AS dequeues ON dequeues.rank = staged.rank AND dequeues.start_ns <= staged.start_ns
   ASOF LEFT JOIN (FROM outermost WHERE kind = 'operator' AND NOT is_wrapper) AS operators
     ON operators.rank = staged.rank AND operators.start_ns <= staged.start_ns
@@ -91,8 +96,8 @@ pieces AS (
   ASOF LEFT JOIN _source_lines AS lines ON lines.rank = named.rank AND lines.thread = named.thread AND time_ns <= start_ns
   UNION ALL BY NAME
   SELECT rank, step, is_before_step, if(is_launched, 'device', 'unknown') AS launch_stage, end_ns - start_ns AS duration_ns, device_cause AS cause
-  FROM _idle_stretches
-  WHERE device_cause IS NOT NULL
+  FROM stretches
+  WHERE NOT is_traced
 ),
 
 summaries AS MATERIALIZED (

@@ -23,6 +23,8 @@ from tracelake.machine import allowance
 COPIED_CELLS = 1_000_000
 # Most models are small, and spend their time being planned on one thread.
 _SIDE_BY_SIDE = 4
+# What a large model may hold outside DuckDB's accounts, such as its lists and the rows being written.
+_MODEL_BYTES = 512 << 20
 # DuckDB shares work out by groups of this many rows. Below it, further threads only spin.
 _ROW_GROUP = 122_880
 _PARQUET = "FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1, WRITE_BLOOM_FILTER false"
@@ -82,7 +84,8 @@ class _Runner(Executor):
         graph.prepare()
         [(threads,)] = self.connection.execute("SELECT current_setting('threads')").fetchall()
         running: dict[Future[Table], str] = {}
-        with ThreadPoolExecutor(min(allowance().threads if is_small else threads, _SIDE_BY_SIDE)) as pool:
+        room = allowance().threads if is_small else min(threads, max(1, allowance().memory_bytes // _MODEL_BYTES))
+        with ThreadPoolExecutor(min(room, _SIDE_BY_SIDE)) as pool:
             while graph.is_active():
                 running |= {pool.submit(self._build, models[name]): name for name in graph.get_ready()}
                 for future in wait(running, return_when=FIRST_COMPLETED).done:

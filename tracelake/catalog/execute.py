@@ -42,7 +42,7 @@ class Executor:
         self.connection = connection
         self.provided: set[str] = set()
         self._locks: dict[str, threading.Lock] = {}
-        self._teaching = threading.Lock()
+        self._teaching, self._computing = threading.Lock(), threading.Lock()
 
     def stored(self, name: str) -> str | None:
         """A query for a table that exists already. A name may have a side, as `base.kernels` has."""
@@ -110,7 +110,9 @@ class Executor:
         if not model.function:
             return model.query
         module, function = model.function.split(":")
-        cursor.register("_result", getattr(import_module(module), function)(cursor))
+        # One at a time, since their arrays are outside DuckDB's limit.
+        with self._computing:
+            cursor.register("_result", getattr(import_module(module), function)(cursor))
         return f"SELECT {', '.join(identifier(column.name) for column in model.columns)} FROM _result"
 
     def _compute(self, model: "Model", cursor: duckdb.DuckDBPyConnection) -> None:

@@ -1,5 +1,6 @@
 """Query results as numpy arrays."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import duckdb
@@ -8,12 +9,19 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 Columns = dict[str, Array]
+_BLOCK_ROWS = 1 << 18
 
 
 def read(connection: duckdb.DuckDBPyConnection, table: str, columns: str, *, order: str | None = None) -> Columns:
     """The columns must hold no NULL."""
     rows = connection.execute(f"SELECT {columns} FROM {table}" + (f" ORDER BY {order}" if order else ""))
     return {name: np.asarray(values) for name, values in rows.fetchnumpy().items()}
+
+
+def read_blocks(connection: duckdb.DuckDBPyConnection, table: str, columns: str) -> Iterator[Columns]:
+    """Numbers without NULLs, a block at a time."""
+    for block in connection.sql(f"SELECT {columns} FROM {table}").to_arrow_reader(_BLOCK_ROWS):
+        yield {name: column.to_numpy() for name, column in zip(block.schema.names, block.columns, strict=True)}
 
 
 def run_starts(*keys: Array) -> Array:

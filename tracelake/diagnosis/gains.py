@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from tracelake.diagnosis.changes import changed, on_nodes, read_changes, scaled
 from tracelake.diagnosis.columns import Array, Columns, read
-from tracelake.diagnosis.graph import POSSIBLE, Graph, Times, read_graph
+from tracelake.diagnosis.graph import NUMBERED, POSSIBLE, Graph, Times, read_graph
 from tracelake.diagnosis.scenarios import read_even_items
 
 # Of the host work before a kernel, no more than this many usual launches is that kernel's own.
@@ -32,12 +32,10 @@ def replay_advice(connection: duckdb.DuckDBPyConnection) -> pa.Table:
 
 def _launches(connection: duckdb.DuckDBPyConnection, graph: Graph) -> Columns:
     """The hosts' ordinary spans, each with the task that it leads up to and the time that is that task's own."""
-    columns = "coalesce(if(activity IN ('other', 'launching'), next_task - node, NULL), 0) AS distance"
-    distance = read(connection, "_nodes", columns, order="rank, node")["distance"]
-    nodes = np.flatnonzero(distance)
-    work = graph.recorded.work[nodes].clip(0)
-    longest = _LONGEST_LAUNCH * np.median(work) if len(work) else 0
-    return {"node": nodes, "task": nodes + distance[nodes], "ns": work.clip(0, longest)}
+    spans = f"_nodes {NUMBERED} WHERE activity IN ('other', 'launching')"
+    launches = read(connection, spans, "(first + node)::INTEGER AS node, (first + next_task)::INTEGER AS task")
+    work = graph.recorded.work[launches["node"]].clip(0)
+    return launches | {"ns": work.clip(0, _LONGEST_LAUNCH * np.median(work) if len(work) else 0)}
 
 
 def _unblocked(graph: Graph, is_free: Array) -> Graph:

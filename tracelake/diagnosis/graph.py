@@ -5,17 +5,23 @@ last of them to arrive passes. Every end is a longest path from the start. Measu
 enough for every edge, that is a shortest path of slack, which Dijkstra's method finds in compiled code.
 """
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import duckdb
 import numpy as np
 from scipy.sparse import csgraph, csr_array
 
-from tracelake.diagnosis.columns import Array, Columns, read, run_starts
+from tracelake.diagnosis.columns import Array, Columns, read, read_blocks, run_starts
 
 TABLES = ("_graph_ranks", "_items", "_nodes", "_edges", "_meetings")
+# Gives a table's rows `first`: the number, over all ranks, of their rank's node 0.
+NUMBERED = (
+    "JOIN (SELECT rank, (sum(nodes) OVER (ORDER BY rank) - nodes)::BIGINT AS first FROM _graph_ranks) USING (rank)"
+)
 # An edge's `doubt`: recorded or inferred with no choice; the best guess; the worst case.
 SURE, LIKELY, POSSIBLE = range(3)
 
@@ -65,11 +71,13 @@ class Graph:
     @cached_property
     def rank(self) -> Array:
         """Each node's row in `ranks`."""
-        return np.repeat(np.arange(len(self.ranks["rank"])), self.ranks["nodes"])
+        return np.repeat(np.arange(len(self.ranks["rank"]), dtype=np.int32), self.ranks["nodes"])
 
     @cached_property
     def unchanged(self) -> Times:
         """What changes are measured against. Gaps that may hide waits are left out, or those could never shrink."""
+        if self.ranks["records_all_waits"].all():
+            return self.recorded
         return self.recorded._replace(gap=self.recorded.gap * self.ranks["records_all_waits"][self.rank])
 
     @cached_property
@@ -87,12 +95,17 @@ class Graph:
 
     def replay(self, times: Times, doubt: int = LIKELY) -> Replay:
         edges, order = self.edges, self._order
-        weights = (
-            edges.lag + times.gap[edges.node] * edges.has_gap + (times.work + times.absent)[edges.node] * edges.has_work
-        )
+        # In place, as each array of a large graph takes 100 MB.
+        weights = times.gap[edges.node]
+        weights *= edges.has_gap
+        weights += edges.lag
+        np.add(weights, (times.work + times.absent)[edges.node], out=weights, where=edges.has_work)
         latest = np.bincount(order[edges.target], weights.clip(0), order.max() + 1).cumsum()[order]
+        slack = np.subtract(latest[edges.target], weights, out=weights)
+        slack -= latest[edges.source]
         # Only an edge in a circle can lack slack. Circles are a few tasks long, where clocks disagree.
-        slack = np.where(edges.doubt <= doubt, (latest[edges.target] - latest[edges.source] - weights).clip(0), np.inf)
+        slack.clip(0, out=slack)
+        slack[edges.doubt > doubt] = np.inf
         spared, causes = csgraph.dijkstra(self._matrix(slack), indices=self.start, return_predecessors=True)
         return Replay(latest - latest[self.start] - spared, causes, slack)
 
@@ -117,35 +130,33 @@ class Graph:
 
 
 def read_graph(connection: duckdb.DuckDBPyConnection) -> Graph:
+    """Rows are numbered in SQL and put in place here, since sorting millions of them would take twice the memory."""
     ranks = read(connection, "_graph_ranks", "*", order="rank")
     items = read(connection, "_items", "item, rank, kind, coalesce(name, '') AS name", order="item")
-    firsts = np.cumsum(ranks["nodes"]) - ranks["nodes"]
+    firsts, count = np.cumsum(ranks["nodes"]) - ranks["nodes"], int(ranks["nodes"].sum())
 
-    def numbered(rows: Columns, column: str = "node") -> Array:
-        numbers: Array = (firsts[np.searchsorted(ranks["rank"], rows["rank"])] + rows[column]).astype(np.int32)
-        return numbers
-
-    nodes = read(connection, "_nodes", "rank, node, item, work_ns, gap_ns", order="rank, node")
-    times = Times(nodes["work_ns"].astype(float), nodes["gap_ns"].astype(float), np.zeros(len(nodes["node"])))
-    item = np.searchsorted(items["item"], nodes.pop("item")).astype(np.int32)
-    members = read(connection, "_meetings", "* EXCLUDE (step, collective_id)", order="rank, node")
-    members["node"] = numbered(members)
+    item, times = np.empty(count, np.int32), Times(np.empty(count), np.empty(count), np.zeros(count))
+    for nodes in read_blocks(connection, f"_nodes {NUMBERED}", "first + node AS node, item, work_ns, gap_ns"):
+        item[nodes["node"]] = np.searchsorted(items["item"], nodes["item"])
+        times.work[nodes["node"]], times.gap[nodes["node"]] = nodes["work_ns"], nodes["gap_ns"]
+    columns = "* EXCLUDE (step, collective_id, first) REPLACE (first + node AS node)"
+    members = read(connection, f"_meetings {NUMBERED}", columns, order="node")
     times.work[members["node"]], times.absent[members["node"]] = members["transfer_ns"], members["absent_ns"]
     times.gap[firsts] = ranks["late_ns"]
 
-    doubt = f"CASE basis WHEN 'likely' THEN {LIKELY} WHEN 'possible' THEN {POSSIBLE} ELSE {SURE} END::TINYINT"
-    own = read(connection, "_edges", f"rank, source, node, lag_ns, {doubt} AS doubt")
-    start = len(item) + int(members["meeting"].max(initial=-1)) + 1
-    within = _edges(numbered(own, "source"), numbered(own), own["lag_ns"], own["doubt"])
-    edges = _with_meetings([within, _edges(np.full(len(firsts), start), firsts)], members, len(item))
-    return Graph(ranks, items, members, item, times, edges, start)
+    start = count + int(members["meeting"].max(initial=-1)) + 1
+    doubt = f"CASE basis WHEN 'likely' THEN {LIKELY} WHEN 'possible' THEN {POSSIBLE} ELSE {SURE} END"
+    blocks = read_blocks(connection, f"_edges {NUMBERED}", f"first + source, first + node, lag_ns, {doubt}")
+    own = chain((_edges(*block.values()) for block in blocks), [_edges(np.full(len(firsts), start), firsts)])
+    return Graph(ranks, items, members, item, times, _by_source(list(_with_meetings(own, members, count))), start)
 
 
 def _edges(source: Array, node: Array, lag: Array | int = 0, doubt: Array | int = SURE) -> Edges:
-    return Edges(*np.broadcast_arrays(source, node, lag, doubt, node, True, True))
+    columns = np.broadcast_arrays(source, node, lag, doubt, node, True, True)
+    return Edges(*map(np.ndarray.astype, columns, (np.int32, np.int32, float, np.int8, np.int32, bool, bool)))
 
 
-def _with_meetings(parts: list[Edges], members: Columns, node_count: int) -> Edges:
+def _with_meetings(blocks: Iterable[Edges], members: Columns, node_count: int) -> Iterator[Edges]:
     """A member's edges lead to its meeting, and the meeting to its end. One that ends early also keeps its own."""
     meeting = np.full(node_count, -1, np.int32)
     meeting[members["node"]] = node_count + members["meeting"]
@@ -153,12 +164,14 @@ def _with_meetings(parts: list[Edges], members: Columns, node_count: int) -> Edg
     is_waiting = np.zeros(node_count, bool)
     is_waiting[waiting] = True
 
-    own = Edges(*map(np.concatenate, zip(*parts, strict=True)))
-    arrivals = Edges(*(column[meeting[own.node] >= 0] for column in own))
-    arrivals = arrivals._replace(target=meeting[arrivals.node], has_work=~arrivals.has_work)
-    transfers = _edges(meeting[waiting], waiting)._replace(has_gap=np.zeros(len(waiting), bool))
-    others = (column[~is_waiting[own.node]] for column in own)
-    edges = Edges(*map(np.concatenate, zip(others, arrivals, transfers, strict=True)))
-    order = np.argsort(edges.source, kind="stable")
-    types = (np.int32, np.int32, float, np.int8, np.int32, bool, bool)
-    return Edges(*(column[order].astype(kind, copy=False) for column, kind in zip(edges, types, strict=True)))
+    for own in blocks:
+        is_arrival, is_kept = meeting[own.node] >= 0, ~is_waiting[own.node]
+        arrivals = Edges(*(column[is_arrival] for column in own))
+        yield arrivals._replace(target=meeting[arrivals.node], has_work=~arrivals.has_work)
+        yield Edges(*(column[is_kept] for column in own))
+    yield _edges(meeting[waiting], waiting)._replace(has_gap=np.zeros(len(waiting), bool))
+
+
+def _by_source(blocks: list[Edges]) -> Edges:
+    order = np.argsort(np.concatenate([block.source for block in blocks]), kind="stable")
+    return Edges(*(np.concatenate(columns)[order] for columns in zip(*blocks, strict=True)))

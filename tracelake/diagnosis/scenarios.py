@@ -31,6 +31,7 @@ def replay_scenarios(connection: duckdb.DuckDBPyConnection) -> pa.Table:
         "replayed_ns": round(length),
         "error": _error(graph, replay) / max(captured, 1),
     }
+    del replay
 
     def row(scenario: Scenario, *, is_cure: bool) -> dict[str, object]:
         suspect, subject, times = scenario
@@ -120,8 +121,10 @@ def _cured(graph: Graph, connection: duckdb.DuckDBPyConnection) -> Iterator[Scen
 
 
 def _excess(graph: Graph, times: Times) -> int:
-    taken = np.sum(graph.unchanged, axis=0) - np.sum(times, axis=0)
-    return round(max(0, np.bincount(graph.rank, taken).max()))
+    firsts = np.flatnonzero(graph.is_start)
+    parts = zip(graph.unchanged, times, strict=True)
+    taken = np.sum([np.add.reduceat(old - new, firsts) for old, new in parts], axis=0)
+    return round(max(0, taken.max()))
 
 
 def _error(graph: Graph, replay: Replay) -> float:

@@ -295,7 +295,8 @@ def test_kernels_launched_before_the_capture_are_of_no_step(tmp_path):
     put(tmp_path / "trace.json", json.dumps(recorded))
     tables = read(tmp_path)
     assert tables["kernels"]["step"].to_list() == [None, 7, 7]
-    assert model("step_times", tables)[0]["step_ns"] == 1_290_000 - 1_200_001
+    # A pause of a ninth of the step follows the leftover kernel, so the step begins where that ends.
+    assert model("step_times", tables)[0]["step_ns"] == 1_290_000 - 1_190_000
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])

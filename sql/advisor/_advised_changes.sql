@@ -91,5 +91,5 @@ FROM (
   FROM kernel_items UNION ALL BY NAME FROM stand_ins UNION ALL BY NAME FROM transfers UNION ALL BY NAME FROM host_items
   UNION ALL BY NAME FROM copies UNION ALL BY NAME FROM gaps UNION ALL BY NAME FROM held_tasks
 )
-LEFT JOIN (SELECT rank, sum(nodes) OVER (ORDER BY rank) - nodes AS first_node FROM _graph_ranks) USING (rank)
+LEFT JOIN (SELECT rank, first_node FROM _graph_ranks) USING (rank)
 ORDER BY advice

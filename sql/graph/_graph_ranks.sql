@@ -48,7 +48,8 @@ SELECT
   has_host::BOOLEAN AS has_host,
   has_kernels::BOOLEAN AS has_kernels,
   records_all_waits,
-  nodes::BIGINT AS nodes
+  nodes::BIGINT AS nodes,
+  (sum(nodes) OVER (ORDER BY rank) - nodes)::BIGINT AS first_node  -- The number of its node 0, over all ranks.
 FROM clocks
 JOIN rank_facts USING (rank)
 WINDOW one_clock AS (PARTITION BY clock_rank)

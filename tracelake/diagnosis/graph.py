@@ -19,9 +19,7 @@ from tracelake.diagnosis.columns import Array, Columns, read, read_blocks, run_s
 
 TABLES = ("_graph_ranks", "_items", "_nodes", "_edges", "_meetings")
 # Gives a table's rows `first`: the number, over all ranks, of their rank's node 0.
-NUMBERED = (
-    "JOIN (SELECT rank, (sum(nodes) OVER (ORDER BY rank) - nodes)::BIGINT AS first FROM _graph_ranks) USING (rank)"
-)
+NUMBERED = "JOIN (SELECT rank, first_node AS first FROM _graph_ranks) USING (rank)"
 # An edge's `doubt`: recorded or inferred with no choice; the best guess; the worst case.
 SURE, LIKELY, POSSIBLE = range(3)
 
@@ -133,7 +131,7 @@ def read_graph(connection: duckdb.DuckDBPyConnection) -> Graph:
     """Rows are numbered in SQL and put in place here, since sorting millions of them would take twice the memory."""
     ranks = read(connection, "_graph_ranks", "*", order="rank")
     items = read(connection, "_items", "item, rank, kind, coalesce(name, '') AS name", order="item")
-    firsts, count = np.cumsum(ranks["nodes"]) - ranks["nodes"], int(ranks["nodes"].sum())
+    firsts, count = ranks["first_node"], int(ranks["nodes"].sum())
 
     item, times = np.empty(count, np.int32), Times(np.empty(count), np.empty(count), np.zeros(count))
     for nodes in read_blocks(connection, f"_nodes {NUMBERED}", "first + node AS node, item, work_ns, gap_ns"):

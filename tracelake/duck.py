@@ -3,6 +3,9 @@
 import glob
 import os
 import re
+import shutil
+import tempfile
+import weakref
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -21,15 +24,15 @@ _Result = TypeVar("_Result")
 
 def connect(*, threads: int | None = None, spill: Path | None = None) -> duckdb.DuckDBPyConnection:
     allowed = allowance()
-    # Else a large query spills into the current folder, which may be a dump's.
-    spill = spill or Path(os.environ.get("TMPDIR") or "/tmp", f"tracelake-{os.urandom(6).hex()}")
+    private = None if spill else _private_folder()
+    spill = spill or private
     connection = duckdb.connect(
         config={
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
             # Else a mistyped table is looked for among the caller's Python variables.
             "python_enable_replacements": False,
-            "temp_directory": speakable(spill),
+            "temp_directory": speakable(spill) if spill else "",
             "threads": threads or allowed.threads,
             "async_threads": threads or allowed.threads,
             # On a large host, the threads of every worker would be bound to the same few cores.
@@ -37,12 +40,22 @@ def connect(*, threads: int | None = None, spill: Path | None = None) -> duckdb.
             "memory_limit": f"{allowed.memory_bytes}B",
         }
     )
+    if private:
+        weakref.finalize(connection, shutil.rmtree, private, ignore_errors=True)
     connection.execute(
         "SET enable_progress_bar = false;"
         "SET allowed_configs = ['threads', 'memory_limit', 'explain_output', 'parquet_metadata_cache'];"
         "SET lock_configuration = true"
     )
     return connection
+
+
+def _private_folder() -> Path | None:
+    """To spill into. DuckDB would use the current folder, which may be a dump's, and make one that all can read."""
+    with suppress(OSError):
+        return Path(tempfile.mkdtemp(prefix="tracelake-", dir=os.environ.get("TMPDIR") or "/tmp"))
+    # Most queries never spill, and can do without.
+    return None
 
 
 def within_memory(connection: duckdb.DuckDBPyConnection, work: Callable[[], _Result]) -> _Result:

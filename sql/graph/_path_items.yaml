@@ -6,3 +6,4 @@ columns:
   item: {type: BIGINT}
   part: {type: VARCHAR, doc: "lag, gap, absent or work."}
   path_ns: {type: BIGINT}
+  nodes: {type: "BIGINT[]", doc: "The nodes with time in it, numbered over all ranks."}

@@ -29,7 +29,18 @@ def trace_path(connection: duckdb.DuckDBPyConnection) -> pa.Table:
 
     sums = np.array([np.bincount(graph.item[node], part, len(graph.items["item"])) for part in lengths.T])
     part, item = np.nonzero(sums)
-    return pa.table({"item": graph.items["item"][item], "part": np.array(_PARTS)[part], "path_ns": sums[part, item]})
+    columns = {"item": graph.items["item"][item], "part": np.array(_PARTS)[part], "path_ns": sums[part, item]}
+    return pa.table(columns | {"nodes": _nodes_by_row(graph, node, lengths, part, item)})
+
+
+def _nodes_by_row(graph: Graph, node: Array, lengths: Array, part: Array, item: Array) -> pa.LargeListArray:
+    """For each part and item, which come in that order, the nodes that have time in it."""
+    item_count = len(graph.items["item"])
+    edge, edge_part = np.nonzero(lengths)
+    keys = edge_part * item_count + graph.item[node[edge]]
+    order = np.argsort(keys, kind="stable")
+    firsts = np.searchsorted(keys[order], part * item_count + item)
+    return pa.LargeListArray.from_arrays(np.append(firsts, len(keys)), node[edge][order])
 
 
 def _path(graph: Graph, replay: Replay) -> Array:

@@ -63,6 +63,10 @@ class PartialInputWarning(MissingRowsWarning):
     """Some of a run's input could not be read."""
 
 
+class MixedDefinitionsWarning(UserWarning):
+    """A table's rows come from several definitions of a user's model."""
+
+
 class AuditWarning(UserWarning):
     """Rows of a table that was computed for a query fail one of its audits."""
 

@@ -1,5 +1,5 @@
 -- Host time against device time for each framework operator. One with more on the host is too small to be worth its launch.
--- Scope: lake
+-- Scope: query
 --
 -- Only operators that no other encloses count, as in `kernel_origins`, so the rows add up.
 WITH outermost AS (

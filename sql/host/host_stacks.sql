@@ -1,5 +1,5 @@
 -- The host's calls as folded stacks, for a flame graph: Python's, the framework's and the runtime's, as they nest on each thread.
--- Scope: lake
+-- Scope: query
 --
 -- Calls get a hash of their path on the way down, so that each path is spelled out only once.
 WITH RECURSIVE calls AS (

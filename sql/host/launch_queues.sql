@@ -1,5 +1,5 @@
 -- How long each task waited on its way to the device, and how many waited with it.
--- Scope: lake
+-- Scope: query
 --
 -- On the device's queue the wait is the launch's lead. A lead near 0 means that the device was waiting for the host.
 -- A launch can be stamped a few microseconds after its task's start.

@@ -4,13 +4,14 @@
 SELECT
   run,
   job,
-  captured_ns,
+  captured_ns::BIGINT AS captured_ns,  -- When collection stopped, since the Unix epoch.
   op_type,
   (total_ns / step_count / run_summaries.rank_count)::BIGINT AS per_step_ns,  -- Its time in one step on one rank.
   (
     per_step_ns / lag(per_step_ns) OVER (
       PARTITION BY job, run_summaries.rank_count, op_type ORDER BY captured_ns, length(run), run
     ) - 1
-  )::DOUBLE AS change  -- Share by which that is longer than in the job's last run that had the operator.
+  )::DOUBLE AS change,  -- Share by which that is longer than in the job's last run that had the operator.
+  make_timestamp(captured_ns // 1000)::TIMESTAMP AS captured_at  -- When collection stopped, in UTC.
 FROM operator_ranking
 JOIN run_summaries USING (run)

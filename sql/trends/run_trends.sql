@@ -26,7 +26,7 @@ compared AS (
 SELECT
   run,
   job,
-  captured_ns,
+  captured_ns::BIGINT AS captured_ns,  -- When collection stopped, since the Unix epoch.
   rank_count,
   verdict,
   step_ns,
@@ -39,7 +39,8 @@ SELECT
   (
     step_ns - baseline_ns > greatest(regression_share * baseline_ns, if(len(earlier) >= 4, 3 * 1.4826 * list_mad(earlier), 0))
     OR if(is_whole, false, NULL)
-  )::BOOLEAN AS is_regression  -- Slower than the baseline, beyond the setting `regression_share` and the job's own scatter. Never false for a run with `input_gaps`.
+  )::BOOLEAN AS is_regression,  -- Slower than the baseline, beyond the setting `regression_share` and the job's own scatter. Never false for a run with `input_gaps`.
+  make_timestamp(captured_ns // 1000)::TIMESTAMP AS captured_at  -- When collection stopped, in UTC.
 FROM compared
 LEFT JOIN (SELECT run, verdict FROM run_health) USING (run)
 ORDER BY job, captured_ns, run

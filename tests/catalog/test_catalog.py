@@ -75,7 +75,7 @@ def test_lineage_follows_unions_by_name_to_the_ingested_columns():
         ("SELECT CAST(share AS INT) FROM operator_ranking", "cast"),
         ("SELECT sum(start_ns) FROM kernels", "overflows"),
         ("SELECT name FROM kernels WHERE rank = '1'", "implicit conversion"),
-        ("SELECT * FROM run_trends", "run_trends"),
+        ("SELECT * FROM host_stacks", "host_stacks"),
         ("SELECT rank FROM ranks ORDER BY ALL", "ALL"),
     ],
 )

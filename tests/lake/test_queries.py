@@ -8,6 +8,7 @@ import pytest
 from support import listing, rows, tracelake
 
 import tracelake as library
+from tracelake.catalog.graph import load_catalog
 from tracelake.lake.lake import Lake
 from tracelake.lake.query import Session
 
@@ -124,10 +125,11 @@ def test_runs_tables_and_describe(sample_lake):
 def test_a_plain_glob_gives_other_tools_the_same_rows(torch_lake):
     folders = sorted((torch_lake / "tables").iterdir())
     tables = Lake(torch_lake).version("torch-db-level1").tables
-    assert [folder.name for folder in folders] == sorted(name for name in tables if not name.startswith("_"))
+    assert [folder.name for folder in folders] == sorted(load_catalog().published())
     with Session(Lake(torch_lake)) as session:
         for folder in folders:
-            pattern, columns = f"{folder}/**/*.parquet", list(tables[folder.name].columns)
+            pattern = f"{folder}/**/*.parquet"
+            columns = list(tables[folder.name].columns if folder.name in tables else load_catalog().types(folder.name))
             frames = [
                 session.frame(f"FROM {folder.name}"),
                 duckdb.sql(f"FROM '{pattern}'").pl(),

@@ -18,9 +18,10 @@ from tracelake.build.settings import Choices
 from tracelake.build.workers import Workers
 from tracelake.dumps.discovery import Found
 from tracelake.dumps.exporter import EXPORTER_SECONDS, use_exporter
-from tracelake.errors import MissingRowsWarning, NothingUsableError, UsageError
+from tracelake.errors import LakeError, MissingRowsWarning, NothingUsableError, UsageError, is_transient
 from tracelake.fingerprints import fingerprint
 from tracelake.lake.founding import MARKER
+from tracelake.lake.labels import checked_labels
 from tracelake.lake.lake import Lake
 from tracelake.lake.manifest import Version
 from tracelake.machine import memory_limited
@@ -46,6 +47,9 @@ class BuildOptions:
         """An empty name drops the hosts that an earlier run was given."""
         hosts = None if file is None else read_hosts(os.fspath(file)) if file else {}
         return replace(self, choices=replace(self.choices, hosts=hosts))
+
+    def with_labels(self, labels: Mapping[str, object] | None) -> "BuildOptions":
+        return replace(self, choices=replace(self.choices, labels=checked_labels(labels or {})))
 
     @contextmanager
     def builder(self, lake: Lake) -> Iterator[Builder]:
@@ -80,13 +84,15 @@ def run_all(
     dask: str | None = None,
     exporter: str | None = None,
     hosts: Location | None = None,
+    labels: Mapping[str, object] | None = None,
 ) -> list[Run]:
     """A run for each capture under `dumps`. What cannot be read gives a warning, and is listed in `problems`.
 
     Workers import the calling script, so with more than one, call this under `if __name__ == "__main__"`.
     """
     options = BuildOptions.of(models=models, settings=settings, workers=workers, memory=memory, dask=dask)
-    opened, outcomes, refusals = build_runs(dumps, lake_location(lake), options.with_hosts(hosts), name, exporter)
+    options = options.with_hosts(hosts).with_labels(labels)
+    opened, outcomes, refusals = build_runs(dumps, lake_location(lake), options, name, exporter)
     for error in [*refusals, *(error for outcome in outcomes for error in outcome.errors)]:
         warnings.warn(error, MissingRowsWarning, stacklevel=2)
     return [Run(opened, outcome.version) for outcome in outcomes]
@@ -106,11 +112,15 @@ def build_runs(
         use_exporter(found, exporter, exporter_seconds)
     lake, outcomes, refusals = lake_for(location, found), [], []
     with options.builder(lake) as builder:
-        for named in list(name_captures(lake, found, name)):
+        for run_name, capture in (named := list(name_captures(lake, found, name))):
             try:
-                outcomes.append(builder.run(*named))
+                outcomes.append(builder.run(run_name, capture))
             except NothingUsableError as error:
                 refusals.append(str(error))
+            except (LakeError, PermissionError) as error:
+                if len(named) == 1 or is_transient(error):
+                    raise
+                refusals.append(f"{run_name}: {error}")
     if not outcomes:
         raise NothingUsableError("\n".join(refusals))
     return lake, outcomes, [*refusals, *map(str, found.problems)]

@@ -11,9 +11,12 @@ from typing import TYPE_CHECKING, Any
 
 from tracelake.duck import identifier
 from tracelake.errors import UsageError
+from tracelake.lake.labels import checked_labels, labels_of, set_labels
 from tracelake.lake.lake import Lake
 from tracelake.lake.manifest import Version
+from tracelake.lake.pins import set_pin
 from tracelake.lake.query import Parameters, Session
+from tracelake.lake.user_models import lake_catalog
 from tracelake.machine import memory_limited
 
 if TYPE_CHECKING:
@@ -52,8 +55,6 @@ class OpenLake:
         """The public tables, with their rows over all runs."""
         import polars as pl
 
-        from tracelake.lake.user_models import lake_catalog
-
         return pl.DataFrame(list_tables(lake_catalog(self.lake), self.lake.newest_versions()))
 
     def sql(
@@ -72,6 +73,42 @@ class OpenLake:
         """
         with memory_limited(memory), self.session(query, at, base, new) as session:
             return session.frame(query, parameters)
+
+    def history(self, run: str) -> list[dict[str, Any]]:
+        """Each version of a run: what made it, and what changed."""
+        from tracelake.upkeep.history import history
+
+        return history(self.lake, run)
+
+    def restore(self, version: str, *, with_models: bool = False) -> "Run":
+        """Publish `job@2` as the run's newest version. `with_models` brings its models back too, for every run."""
+        from tracelake.build.runs import Builder
+
+        run, number = run_and_version(version)
+        if number is None:
+            raise UsageError(f"name the version to restore, such as {run}@2. `tracelake history {run}` lists them")
+        return Run(self.lake, Builder(self.lake).restore(run, number, with_models=with_models).version)
+
+    def pin(self, version: str, *, remove: bool = False) -> int:
+        """Keep `job@2`, or the newest version of `job`, from `gc`. Gives its number."""
+        run, number = run_and_version(version)
+        number = self.lake.version(run, number).number
+        with self.lake.writing(run):
+            # `gc` may have taken it while we waited.
+            set_pin(self.lake, run, self.lake.version(run, number).number, is_pinned=not remove)
+        return number
+
+    def label(self, run: str, labels: Mapping[str, object] | None = None) -> dict[str, str]:
+        """Label a run, and give all its labels. An empty value removes one."""
+        from tracelake.lake.overview import refresh_overview
+
+        if not self.lake.has_run(run):
+            raise self.lake.no_such_run(run)
+        if given := checked_labels(labels or {}):
+            with self.lake.writing(run):
+                set_labels(self.lake, run, given)
+            refresh_overview(self.lake)
+        return labels_of(self.lake, run)
 
     def session(self, query: str, at: Mapping[str, int | None] | None, base: str | None, new: str | None) -> Session:
         if not base and not new:
@@ -217,7 +254,7 @@ def list_tables(catalog: "Catalog", versions: Sequence[Version]) -> list[dict[st
     for name in sorted(name for name in [*catalog.schemas, *catalog.models] if not name.startswith("_")):
         model, rows = catalog.models.get(name), sum(one.tables[name].rows for one in versions if name in one.tables)
         facts = {
-            "kind": kinds[model.scope] if model else "ingested",
+            "kind": ("on demand" if model.is_on_demand else kinds[model.scope]) if model else "ingested",
             "rows": rows if not model or model.is_stored else None,
         }
         records.append({"table": name, **facts, "description": catalog.doc(name)})

@@ -10,7 +10,7 @@ from tracelake.build.ingest import Progress
 from tracelake.build.workers import Workers
 from tracelake.catalog.graph import RUN_PROBLEMS, SEARCH_PROBLEMS, Catalog
 from tracelake.catalog.models import WRONG_SQL, Model
-from tracelake.errors import ModelError, TransientError
+from tracelake.errors import TransientError
 from tracelake.fingerprints import fingerprint
 from tracelake.lake.lake import Lake
 from tracelake.lake.manifest import NEEDS_FAILED, Note, Piece, Table, Version, is_whole
@@ -44,14 +44,10 @@ class Derivation:
     # Models that failed last time, and those made from them. Their keys do not tell that their rows may change.
     _tainted: set[str] = field(default_factory=set, init=False)
 
-    def run(self, notes: Sequence[Note], untried: Collection[str] = ()) -> None:
-        """A mistake in one of the user's `untried` models is an error, since they are there to mend it."""
+    def run(self, notes: Sequence[Note]) -> None:
         for stage, orders in self.stages(notes):
             self._carry_out(stage, orders)
         self._shed_harmful_models(notes)
-        for name in untried:
-            if name in self.tables and (error := self.tables[name].error or "").startswith(WRONG_SQL):
-                raise ModelError(f"{name}.sql: {error}")
 
     def stages(self, notes: Sequence[Note]) -> Iterator[tuple[str, list["_Task"]]]:
         """What has to be built, each stage once the one before it has been."""

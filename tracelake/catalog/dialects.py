@@ -46,7 +46,7 @@ _INSTANTS = ("start_ns", "end_ns", "time_ns", "launch_ns", "captured_ns", "alloc
 
 
 def translate(query: str, dialect: str, catalog: Catalog) -> str:
-    tables = [name for name in [*catalog.schemas, *catalog.stored()] if not name.startswith("_")]
+    tables = catalog.published()
     schema: dict[str, object] = {name: {c.name: c.type or "UNKNOWN" for c in catalog.columns(name)} for name in tables}
     try:
         statements = [tree for tree in sqlglot.parse(query, "duckdb") if tree]

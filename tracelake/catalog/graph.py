@@ -50,6 +50,11 @@ class Catalog:
         """The models that belong to a version of a run."""
         return {name: model for name, model in self.models.items() if model.is_stored}
 
+    def published(self) -> list[str]:
+        """The tables that other tools find under `tables/`."""
+        models = (name for name, model in self.models.items() if model.is_stored or model.is_published)
+        return [name for name in [*self.schemas, *models] if not name.startswith("_")]
+
     def scope(self, name: str) -> str | None:
         """Of a model; `rank` for an ingested table, that of its members for a union, and None for any other name."""
         if name in self.unions:

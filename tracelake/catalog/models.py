@@ -11,7 +11,7 @@ from tracelake.catalog.parsing import Parsed, Selected
 from tracelake.errors import ModelError, suggest
 from tracelake.fingerprints import fingerprint
 
-SCOPES = ("rank", "run", "pair", "lake")
+SCOPES = ("rank", "run", "pair", "lake", "query")
 # How the error of a table begins whose model would fail on any data.
 WRONG_SQL = "its SQL is wrong: "
 # What follows each directive. A line such as `Feed: claims` is taken for a slip only if its value fits too.
@@ -55,6 +55,8 @@ class Model:
     # Its folder under `sql/`, or "user".
     subject: str = "user"
     is_users: bool = False
+    # `Scope: query`: a lake model that is too dear to write out after every run.
+    is_on_demand: bool = False
 
     @property
     def fingerprint(self) -> str:
@@ -63,6 +65,11 @@ class Model:
     @property
     def is_private(self) -> bool:
         return self.name.startswith("_")
+
+    @property
+    def is_published(self) -> bool:
+        """Whether it is a table over all runs that other tools find under `tables/`."""
+        return self.scope == "lake" and not self.is_on_demand and not self.is_private
 
     @property
     def is_stored(self) -> bool:
@@ -76,6 +83,7 @@ def sql_model(name: str, text: str, parsed: Parsed, *, is_users: bool) -> Model:
     scope = values.get("scope", "run").lower().rstrip(".")
     if scope not in SCOPES:
         raise ModelError(f"{name}.sql: there is no scope {scope!r}.{suggest(scope, SCOPES)}")
+    is_on_demand, scope = scope == "query", "lake" if scope == "query" else scope
     audits = dict(_audit(name, value) for key, value in directives if key == "audit")
     keys = re.findall(r"\w+", values.get("grain", "").lower())
     grain = tuple(key for key in keys if key != "run" or scope in ("pair", "lake"))
@@ -96,6 +104,7 @@ def sql_model(name: str, text: str, parsed: Parsed, *, is_users: bool) -> Model:
         columns=parsed.columns,
         query=parsed.query,
         is_users=is_users,
+        is_on_demand=is_on_demand,
     )
 
 

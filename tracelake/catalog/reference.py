@@ -4,10 +4,11 @@ import json
 from collections.abc import Iterator
 
 from tracelake.catalog.graph import Catalog, load_catalog
+from tracelake.catalog.models import Model
 
 _WHEN = {
     "pair": " Computed for two runs: `tracelake sql --base RUN --new RUN`.",
-    "lake": " Computed over all runs when queried.",
+    "lake": " Computed over all runs.",
 }
 
 
@@ -31,7 +32,7 @@ def _lines(catalog: Catalog) -> Iterator[str]:
         model = catalog.models.get(name)
         grain = (model or catalog.schemas[name]).grain
         key = f" Key: {', '.join(f'`{column}`' for column in grain)}." if grain else ""
-        yield f"\n## {name}\n\n{catalog.doc(name)}{key}{_WHEN.get(model.scope, '') if model else ''}\n"
+        yield f"\n## {name}\n\n{catalog.doc(name)}{key}{_when(model)}\n"
         yield "| Column | Type | Meaning |\n|---|---|---|"
         for column in catalog.columns(name):
             if column.name != "run":
@@ -41,6 +42,12 @@ def _lines(catalog: Catalog) -> Iterator[str]:
     for name, setting in catalog.settings.items():
         if not name.startswith("_"):
             yield f"| `{name}` | `{json.dumps(setting.default)}` | {_cell(setting.doc)} |"
+
+
+def _when(model: Model | None) -> str:
+    if model and model.is_on_demand:
+        return " Computed when queried, and not under `tables/`."
+    return _WHEN.get(model.scope, "") if model else ""
 
 
 def _cell(text: str) -> str:

@@ -12,6 +12,7 @@ import click
 from tracelake import __version__
 from tracelake.cli.output import printable
 from tracelake.errors import TracelakeError, exit_status, is_transient, suggest
+from tracelake.lake.invocation import arguments
 from tracelake.machine import USEFUL_CORES, core_count
 
 # In the order of `--help`, which lists them from here so that it need not import them.
@@ -41,6 +42,9 @@ _GROUPS = {
         "up": "Start Dagster, and run each job that appears under a folder.",
         "backfill": "Run every job under a folder.",
         "rebuild": "Build stale models from the lake alone.",
+        "label": "Label a run, such as with its commit.",
+        "restore": "Make an earlier version the newest.",
+        "pin": "Keep a version from gc.",
         "verify": "Find missing or damaged files.",
         "gc": "Remove old versions.",
         "drop": "Remove a run, or ranks of it.",
@@ -75,6 +79,8 @@ class _Commands(click.Group):
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] not in COMMANDS and not ctx.resilient_parsing and (near := suggest(args[0], COMMANDS)):
             ctx.fail(f"No such command {args[0]!r}.{near}")
+        token = arguments.set(tuple(args))
+        ctx.call_on_close(lambda: arguments.reset(token))
         return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:

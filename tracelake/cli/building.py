@@ -16,9 +16,9 @@ from tracelake.build.ingest import Progress
 from tracelake.build.runs import Outcome
 from tracelake.build.settings import Choices
 from tracelake.build.workers import tune_process
-from tracelake.cli.options import PARTLY_READ, memory_option
+from tracelake.cli.options import PARTLY_READ, memory_option, named_values
 from tracelake.cli.output import aligned, print_records, printable, wrapped
-from tracelake.errors import REFUSED, TRY_AGAIN, MissingRowsWarning, UsageError
+from tracelake.errors import REFUSED, TRY_AGAIN, MissingRowsWarning
 
 if TYPE_CHECKING:
     from tracelake.reports.section import Section
@@ -41,9 +41,7 @@ def build_options(command: Callable[..., None]) -> Callable[..., None]:
     def with_options(
         workers: int | None, dask: str | None, models: str | None, values: Sequence[str], soc: str | None, **others: Any
     ) -> None:
-        if odd := [value for value in values if "=" not in value]:
-            raise UsageError(f"--set takes NAME=VALUE, not {odd[0]}")
-        chosen = {name: value for name, _, value in (value.partition("=") for value in values)}
+        chosen = named_values(values, "--set takes NAME=VALUE")
         if soc is not None:
             chosen["soc"] = soc
         tune_process()
@@ -96,7 +94,11 @@ def _progress() -> Iterator[Progress]:
     if not sys.stderr.isatty():
 
         def log(stage: str, done: int, total: int) -> None:
-            if "ranks" in stage and done and done * _LOGGED_STEPS // total > (done - 1) * _LOGGED_STEPS // total:
+            if (
+                stage.endswith(("ranks", "runs"))
+                and done
+                and done * _LOGGED_STEPS // total > (done - 1) * _LOGGED_STEPS // total
+            ):
                 click.echo(f"{stage}: {done}/{total}", err=True)
 
         yield log

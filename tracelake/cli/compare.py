@@ -94,7 +94,8 @@ def command(
     if output:
         check_output(output, lake, base, new)
     if options.choices.models_folder is not None:
-        options.choices.models(lake).keep(lake)
+        with options.builder(lake) as builder:
+            builder.adopt_models()
     parts = {part for part in _SWITCHED_PARTS if flags[part]} or set(_SWITCHED_PARTS)
     parts |= {"module"} if "operator" in parts and not flags["disable_module"] else set()
     # They are printed last, as errors.

@@ -5,7 +5,7 @@ from tracelake.cli.output import print_records
 from tracelake.dumps.caches import sweep_caches
 from tracelake.lake.lake import Lake
 from tracelake.messages import size
-from tracelake.upkeep.collect import Retention, collect
+from tracelake.upkeep.collect import Retention, collect_all
 
 
 @click.command("gc")
@@ -27,9 +27,7 @@ def command(
     lake = Lake(location)
     if unknown := [run for run in runs if run not in lake.names()]:
         raise lake.no_such_run(unknown[0])
-    results = [
-        collect(lake, run, Retention(keep, keep_days, drop_after), dry_run=dry_run) for run in runs or lake.names()
-    ]
+    results = collect_all(lake, Retention(keep, keep_days, drop_after), runs, dry_run=dry_run)
     if not dry_run:
         sweep_caches()
     columns = ("run", "state", "versions_removed", "files_removed", "bytes_freed")

@@ -1,45 +1,45 @@
+from typing import Any
+
 import click
 
+from tracelake.api.reading import run_and_version
 from tracelake.cli.options import format_option, lake_option
-from tracelake.cli.output import print_records
+from tracelake.cli.output import aligned, print_records, printable
 from tracelake.lake.lake import Lake
-from tracelake.lake.manifest import Version
-from tracelake.messages import ranges
+from tracelake.text import patch
+from tracelake.upkeep.history import history
+
+_LONG = ("settings", "models")
 
 
 @click.command("history")
-@click.argument("run")
+@click.argument("subject", metavar="RUN[@VERSION]")
 @lake_option
 @format_option
-def command(run: str, location: str, form: str) -> None:
-    """List a run's versions, and what changed in each."""
-    lake = Lake(location)
-    lake.version(run)
-    records, before = [], None
-    for version in (lake.version(run, number) for number in lake.version_numbers(run)):
-        facts = {"version": version.number, "published": version.published, "ranks": version.tables["ranks"].rows}
-        size = sum(file.size for table in version.tables.values() for file in table.files)
-        change = _change(before, version) if before else "first" if version.number == 1 else "oldest kept"
-        records.append({"run": run, **facts, "bytes": size, "change": change})
-        before = version
-    print_records(records, form)
+def command(subject: str, location: str, form: str) -> None:
+    """List a run's versions, what made each, and what changed. For RUN@VERSION, also its settings and models."""
+    lake, (run, number) = Lake(location), run_and_version(subject)
+    lake.version(run, number)
+    records = [record for record in history(lake, run) if number is None or record["version"] <= number]
+    if form != "table":
+        print_records(records if number is None else records[-1:], form)
+    elif number is None:
+        print_records(records, form, columns=[column for column in records[0] if column not in _LONG])
+    else:
+        _print_version(records[-1], records[-2]["models"] if len(records) > 1 else {})
 
 
-def _change(before: Version, after: Version) -> str:
-    old, new = ({part.rank: part.key for part in version.parts} for version in (before, after))
-    ranks = {
-        "added": new.keys() - old.keys(),
-        "changed": {rank for rank in new.keys() & old.keys() if new[rank] != old[rank]},
-        "removed": old.keys() - new.keys(),
-    }
-    changes = [f"rank {ranges(which)} {how}" for how, which in ranks.items() if which]
-    if before.capture != after.capture:
-        changes.insert(0, "capture replaced")
-    built = [name for name, table in after.tables.items() if not table.is_ingested and table != before.tables.get(name)]
-    if before.settings.values != after.settings.values:
-        changes.append("settings changed")
-    if built:
-        changes.append(f"built {', '.join(built) if len(built) <= 3 else f'{len(built)} models'}")
-    if dropped := sorted(before.tables.keys() - after.tables.keys()):
-        changes.append(f"dropped {', '.join(dropped)}")
-    return "; ".join(changes) or "source or models' folder changed"
+def _print_version(record: dict[str, Any], earlier_models: dict[str, str]) -> None:
+    facts = [(name, value) for name, value in record.items() if name not in _LONG and value is not None]
+    facts += [("setting", f"{name}={value}") for name, value in record["settings"].items()]
+    click.echo("\n".join(aligned([(name, printable(str(value))) for name, value in facts], [False, False])))
+    for name, text in record["models"].items():
+        _print_sql(f"{name}.sql", text)
+        if (old := earlier_models.get(name, text)) != text:
+            lines = (f"{each.rstrip()}\n".encode() for each in (old, text))
+            _print_sql(f"What changed in {name}.sql", patch(f"{name}.sql", *lines).decode())
+
+
+def _print_sql(heading: str, text: str) -> None:
+    click.secho(f"\n{printable(heading)}", bold=True)
+    click.echo(printable("\n".join(text.expandtabs().splitlines()), keep_lines=True))

@@ -1,6 +1,6 @@
 """Options that several commands share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import click
@@ -76,11 +76,17 @@ def retention_options(command: Callable[..., None]) -> Callable[..., None]:
             "--keep", type=click.IntRange(min=1), default=3, show_default=True, help="Versions kept of a run."
         ),
         click.option("--keep-days", type=days, default=0, metavar="DAYS", help="Also keep versions younger than this."),
-        click.option("--drop-after", type=days, metavar="DAYS", help="Remove whole runs unchanged for this long."),
+        click.option("--drop-after", type=days, metavar="DAYS", help="Remove runs last read this long ago."),
     ]
     for option in reversed(options):
         command = option(command)
     return command
+
+
+def named_values(pairs: Sequence[str], rule: str) -> dict[str, str]:
+    if odd := [pair for pair in pairs if "=" not in pair]:
+        raise UsageError(f"{rule}, not {odd[0]}")
+    return {name: value for name, _, value in (pair.partition("=") for pair in pairs)}
 
 
 def rank_list(text: str) -> list[int]:

@@ -6,7 +6,7 @@ from tracelake.api.building import BuildOptions, build_runs
 from tracelake.api.reading import Run
 from tracelake.build.runs import Outcome
 from tracelake.cli.building import build_options, outcome_record, print_summary
-from tracelake.cli.options import GATE_FAILED, PARTLY_READ, format_option, lake_option, language_option
+from tracelake.cli.options import GATE_FAILED, PARTLY_READ, format_option, lake_option, language_option, named_values
 from tracelake.cli.output import print_errors, print_records, to_json
 from tracelake.dumps.exporter import EXPORTER_SECONDS
 from tracelake.lake.query import run_kind
@@ -24,6 +24,7 @@ def _verdicts(_context: click.Context, _option: click.Parameter, values: Sequenc
 @click.command("run")
 @click.argument("dumps")
 @click.option("--name", metavar="RUN", help="What to call the run. [default: the job's folder]")
+@click.option("--label", "labels", metavar="KEY=VALUE", multiple=True, help="Label the run, such as with its commit.")
 @click.option("--hosts", metavar="FILE", help="A CSV of rank,host, for dumps that name no host. It stays with the run.")
 @click.option(
     "--exporter", metavar="PATH", help="The vendor's msprof or msprof.py, for dumps that were never exported."
@@ -49,6 +50,7 @@ def _verdicts(_context: click.Context, _option: click.Parameter, values: Sequenc
 def command(
     dumps: str,
     name: str | None,
+    labels: tuple[str, ...],
     hosts: str | None,
     exporter: str | None,
     exporter_seconds: float,
@@ -62,7 +64,8 @@ def command(
 
     Ranks that have not changed are not read again. Exits with 3 if some input could not be read.
     """
-    lake, outcomes, refusals = build_runs(dumps, location, options.with_hosts(hosts), name, exporter, exporter_seconds)
+    options = options.with_hosts(hosts).with_labels(named_values(labels, "a label is KEY=VALUE"))
+    lake, outcomes, refusals = build_runs(dumps, location, options, name, exporter, exporter_seconds)
     runs = [Run(lake, outcome.version) for outcome in outcomes]
     if form == "table":
         for index, run in enumerate(runs):

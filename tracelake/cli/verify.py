@@ -1,11 +1,15 @@
 from dataclasses import asdict, fields
+from warnings import catch_warnings
 
 import click
 
 from tracelake.cli.options import PARTLY_READ, format_option, lake_option
 from tracelake.cli.output import print_records, printable
-from tracelake.errors import LakeError
+from tracelake.errors import LakeError, MissingRowsWarning
+from tracelake.lake.definitions import warn_of_mixed_tables
 from tracelake.lake.lake import Lake
+from tracelake.lake.overview import refresh_overview
+from tracelake.lake.switching import current_versions, finish_switch
 from tracelake.messages import counted
 from tracelake.storage import open_store
 from tracelake.upkeep.verify import Damage, Verifier, marker_damage, repair_marker
@@ -27,6 +31,8 @@ def command(runs: tuple[str, ...], mend: bool, location: str, form: str) -> None
     lake = Lake(location)
     if unknown := [run for run in runs if not lake.has_run(run)]:
         raise lake.no_such_run(unknown[0])
+    if mend:
+        finish_switch(lake)
     verifier, runs = Verifier(lake), runs or tuple(lake.runs())
     for run in runs:
         found += (damages := verifier.verify(run))
@@ -35,6 +41,11 @@ def command(runs: tuple[str, ...], mend: bool, location: str, form: str) -> None
                 verifier.repair(run, damages)
             except (LakeError, OSError) as error:
                 click.echo(f"error: {run} was not repaired: {printable(str(error))}", err=True)
+    if mend:
+        refresh_overview(lake, anew=True)
+    with catch_warnings(action="ignore", category=MissingRowsWarning):
+        # Those that cannot be read are among the damage.
+        warn_of_mixed_tables(current_versions(lake))
     if found or form != "table":
         _report(found, form)
     else:

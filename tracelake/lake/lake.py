@@ -18,9 +18,11 @@ from tracelake.lake.founding import FORMAT, MARKER, Marker, found
 from tracelake.lake.listing import Listing
 from tracelake.lake.manifest import File, Origin, Source, Version
 from tracelake.lake.ownership import own_files, remove_own
-from tracelake.storage import open_store
+from tracelake.storage import LocalStore, open_store
 
 RUN_NAME = re.compile(r"[A-Za-z][A-Za-z0-9._-]{0,127}")
+# Marks on the runs that have changed since the tables over all runs were made.
+CHANGES = "overview/changed"
 _Record = TypeVar("_Record")
 # How a manifest begins.
 _MANIFEST_START = re.compile(rb'\{\s*"run"\s*:\s*"([^"]*)"')
@@ -82,10 +84,10 @@ class Lake:
         numbers = self.version_numbers(run)
         return self._manifest(run, numbers[-1]) if numbers else None
 
-    def newest_versions(self) -> list[Version]:
+    def newest_versions(self, runs: Iterable[str] | None = None) -> list[Version]:
         """Of every run, oldest first, and for reading only. A run that cannot be read costs a warning, and no other."""
         listing, versions = Listing(), []
-        for run in self.names():
+        for run in self.names() if runs is None else runs:
             try:
                 for number in self.version_numbers(run)[-1:]:
                     version = self._decoded(version_path(run, number), listing.decode)
@@ -103,6 +105,16 @@ class Lake:
         if version is None:
             raise UsageError(f"{run} has no version {number}; it has {', '.join(map(str, numbers[-20:]))}")
         return version
+
+    def last_read(self, version: Version) -> str:
+        """When dumps were last read for it. Release 0.1.0 did not record that, but shows it by which ranks changed."""
+        earlier = [] if version.made else [n for n in self.version_numbers(version.run) if n < version.number]
+        with suppress(LakeError):
+            for before in (self.version(version.run, number) for number in reversed(earlier)):
+                if not set(version.parts) <= set(before.parts):
+                    break
+                version = before
+        return min(version.published, version.read_earlier or version.published)
 
     def was_removed(self, version: Version) -> bool:
         """Whether `gc` or `drop` has taken a version away since it was opened."""
@@ -189,6 +201,33 @@ class Lake:
             self.store.remove(own_files(self.store, scratch_folder(run)))
             yield
 
+    @contextmanager
+    def locked(self, path: str) -> Iterator[None]:
+        """A lock of the whole lake. Whoever may write into its folder may take it, whatever its maker's umask was."""
+        with self.store.lock(path):
+            if isinstance(self.store, LocalStore):
+                with suppress(OSError):
+                    (file := self.store.path / path).chmod(file.parent.stat().st_mode & 0o666)
+            yield
+
+    @contextmanager
+    def changing(self, run: str) -> Iterator[None]:
+        """Marks the run before, in case this process dies, and after, in case another has taken that mark meanwhile."""
+
+        def mark() -> None:
+            with suppress(PermissionError):
+                self.store.create(f"{CHANGES}/{run}@{os.urandom(12).hex()}", b"")
+
+        mark()
+        yield
+        mark()
+
+    def put(self, path: str, record: msgspec.Struct, aside: str) -> None:
+        """Write a record in place of the last, whole or not at all. It is prepared under the folder `aside`."""
+        with self.store.scratch(aside) as scratch:
+            (scratch / "record").write_bytes(msgspec.json.encode(record))
+            self.store.keep(scratch / "record", path)
+
     def keep(self, run: str, table: str, finished: Path, rows: int) -> File:
         """Move a Parquet file into the lake, under a name that is never used again."""
         path = f"{data_folder(run)}/{table}-{os.urandom(8).hex()}.parquet"
@@ -196,27 +235,39 @@ class Lake:
         self.store.keep(finished, path)
         return file
 
-    def publish(self, draft: Version) -> Version:
-        """Make the draft its run's newest version, unless that already holds the same."""
+    def check_whole(self, draft: Version) -> None:
         if missing := self.missing_files(draft):
             raise LakeError(
                 f"{len(missing)} of its files are not in {self.store.root}, such as {missing[0]}, so nothing was "
                 f"published for {draft.run}. Every worker must see the lake at that path"
             )
+
+    def publish(self, draft: Version) -> Version:
+        """Make the draft its run's newest version, unless that already holds the same."""
+        self.check_whole(draft)
         while True:
             latest = self.latest(draft.run)
             if latest and latest.fingerprint == draft.fingerprint:
                 return latest
-            now = datetime.now(UTC).isoformat(timespec="seconds")
-            version = msgspec.structs.replace(draft, number=latest.number + 1 if latest else 1, published=now)
-            if self.store.create(version_path(version.run, version.number), msgspec.json.encode(version)):
+            version = msgspec.structs.replace(draft, number=latest.number + 1 if latest else 1, published=now())
+            with self.changing(version.run):
+                is_created = self.store.create(version_path(version.run, version.number), msgspec.json.encode(version))
+            if is_created:
                 if latest is None:
                     remove_own(self.store, [dropped_path(version.run)])
                 return version
 
 
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
 def version_path(run: str, number: int) -> str:
     return f"runs/{run}/versions/{number:06}.json"
+
+
+def staged_path(run: str) -> str:
+    return f"runs/{run}/staged.json"
 
 
 def source_path(run: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 import msgspec
 
-from tracelake.lake.manifest import Note, Part, Piece, Settings, Table, Version
+from tracelake.lake.manifest import Made, Note, Part, Piece, Settings, Table, Version
 
 
 class _RawTable(msgspec.Struct):
@@ -22,6 +22,8 @@ class _RawVersion(msgspec.Struct):
     tables: dict[str, _RawTable]
     settings: Settings = Settings()
     notes: tuple[Note, ...] = ()
+    made: Made | None = None
+    read_earlier: str | None = None
 
 
 # For each table: its place in a manifest, its columns, and whether it is ingested.
@@ -48,10 +50,11 @@ class _Tables(Mapping[str, Table]):
 
 
 class Listing:
-    """Decodes versions for reading alone: they lack their origins. Those with the same columns share them."""
+    """Decodes versions for reading alone: they lack their origins. They share equal columns and models."""
 
     def __init__(self) -> None:
         self._shapes: dict[tuple[tuple[str, bytes], ...], _Shape] = {}
+        self._models: dict[tuple[tuple[str, str], ...], dict[str, str]] = {}
 
     def decode(self, manifest: bytes) -> Version:
         raw = msgspec.json.decode(manifest, type=_RawVersion)
@@ -62,4 +65,10 @@ class Listing:
                 for place, (name, table) in enumerate(raw.tables.items())
             }
         tables = _Tables(self._shapes[key], [bytes(table.pieces) for table in raw.tables.values()])
-        return Version(raw.run, raw.number, raw.published, raw.location, raw.parts, tables, raw.settings, raw.notes)
+        made = raw.made
+        if made:
+            made = msgspec.structs.replace(
+                made, models=self._models.setdefault(tuple(made.models.items()), made.models)
+            )
+        facts = (raw.run, raw.number, raw.published, raw.location, raw.parts, tables, raw.settings, raw.notes)
+        return Version(*facts, made=made, read_earlier=raw.read_earlier)

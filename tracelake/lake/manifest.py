@@ -121,8 +121,8 @@ class Settings(msgspec.Struct, frozen=True, omit_defaults=True):
     """What the user chose. It stays with the run until they choose again."""
 
     values: dict[str, Any] = {}
+    # Only in versions of 0.1.0, where each run had models of its own.
     models_folder: str | None = None
-    # The SQL of the user's models, so that a run can be rebuilt after their folder is gone.
     models: dict[str, str] = {}
     # By rank, from `run --hosts`.
     hosts: dict[int, str] = {}
@@ -150,6 +150,18 @@ class Note(msgspec.Struct, frozen=True):
     arguments: dict[str, Any]
 
 
+class Made(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What made a version. It is no part of its content: the same tables made another way are no new version."""
+
+    tracelake: str
+    command: str
+    user: str | None = None
+    # The SQL of the user's models, by name.
+    models: dict[str, str] = {}
+    # The version that it brings back.
+    restored: int | None = None
+
+
 class Version(msgspec.Struct, frozen=True):
     run: str
     number: int
@@ -165,6 +177,15 @@ class Version(msgspec.Struct, frozen=True):
     dropped: tuple[Origin, ...] = ()
     # Counts up when another capture takes the place of the one before, as `--name` can ask, or may have.
     capture: int = 1
+    # None in a version of 0.1.0.
+    made: Made | None = None
+    # When dumps were last read for the run, if that was for an earlier version.
+    read_earlier: str | None = None
+
+    @property
+    def models(self) -> Mapping[str, str]:
+        """The SQL of the user's models that its tables come from."""
+        return self.made.models if self.made else self.settings.models
 
     @property
     def files(self) -> list[File]:

@@ -12,6 +12,10 @@ _OWN = re.compile(
         [
             r"data/run=[^/]+/[^/]+-[0-9a-f]{16}\.parquet",
             r"tables/(?P<table>[^/]+)/run=[^/]+/(rank=\d+/)?((?P=table)-[0-9a-f]{16}|[0-9a-f]{24})\.parquet",
+            r"tables/[^/]+/tracelake\.parquet",
+            r"overview/([^/]+-[0-9a-f]{16}\.parquet|digest\.tracelake\.json)",
+            rf"(overview|user_models)/{SCRATCH_NAME}/.+",
+            r"(overview/changed|runs/[^/]+/pins)/[^/]+@[0-9a-f]{24}",
             r"empty/[0-9a-f]{24}\.parquet",
             r"runs/[^/]+/receipts/\d+-[0-9a-f]{24}\.json",
             rf"runs/[^/]+/scratch/{SCRATCH_NAME}/.+",
@@ -21,8 +25,8 @@ _OWN = re.compile(
     re.DOTALL,
 )
 # Anyone might choose these names, so it takes their content to tell.
-_RECORD = re.compile(r"runs/[^/]+/(versions/\d{6,}|source|dropped)\.json")
-_RECORD_START = re.compile(rb'\{\s*"(run|location)"\s*:\s*"[^"]*"\s*,\s*"(number|dumps)"')
+_RECORD = re.compile(r"runs/[^/]+/(versions/\d{6,}|staged|source|dropped|labels)\.json")
+_RECORD_START = re.compile(rb'\{\s*"(run|location)"\s*:\s*"[^"]*"\s*,\s*"(number|dumps|labels)"')
 _PAGE = re.compile(r"index\.html|runs/[^/]+/report\.html")
 _PAGE_MARK = " · tracelake</title>".encode()
 _MARK = re.compile(r"runs/[^/]+/posted/\d+")

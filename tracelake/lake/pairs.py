@@ -7,6 +7,7 @@ from typing import Any
 from tracelake.duck import identifier, no_rows, teach
 from tracelake.errors import ModelError, UsageError
 from tracelake.guard import tokens
+from tracelake.lake.definitions import warn_if_mixed
 from tracelake.lake.lake import Lake
 from tracelake.lake.manifest import Version
 from tracelake.lake.query import Session, run_kind
@@ -52,6 +53,7 @@ class SidesSession(Session):
             return self.queries[name]
         side, _, table = name.rpartition(".")
         if (side or "main") in self.sides and self.catalog.scope(table) in ("rank", "run"):
+            warn_if_mixed(table, [one.version for one in self.sides.values() if table in one.version.tables])
             return None if table in self.catalog.unions else self._rows(self.sides[side or "main"], table)
         return None if self.catalog.scope(name) == "pair" else super().stored(name)
 

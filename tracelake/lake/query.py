@@ -15,10 +15,15 @@ from tracelake.catalog.schemas import schemas
 from tracelake.duck import connect, identifier, no_rows, teach, within_memory
 from tracelake.errors import MissingRowsWarning, QueryError, suggest
 from tracelake.guard import check_reads_only, tokens
+from tracelake.lake.definitions import warn_if_mixed
+from tracelake.lake.labels import labels_of
 from tracelake.lake.lake import Lake
 from tracelake.lake.manifest import Version
 from tracelake.lake.pruning import runs_asked_for
-from tracelake.lake.relations import select_from
+from tracelake.lake.relations import literal_rows, select_from
+from tracelake.lake.switching import current_versions
+from tracelake.lake.user_models import SWITCH, lake_catalog
+from tracelake.messages import some_of
 from tracelake.storage import storable
 
 if TYPE_CHECKING:
@@ -60,15 +65,14 @@ class Session(Executor):
             runs, tables = narrowed
             versions = [version for run in sorted(runs) if (version := self.lake.latest(run))]
             # A table across runs is in no version, and needs them all.
-            if versions and all(tables <= version.tables.keys() for version in versions):
+            is_enough = versions and all(tables <= version.tables.keys() for version in versions)
+            if is_enough and not self.lake.store.stamp(SWITCH):
                 return versions
-        return self.lake.newest_versions()
+        return current_versions(self.lake)
 
     @cached_property
     def catalog(self) -> "Catalog":  # type: ignore[override]
         """Loaded only when needed, since it costs more than most queries."""
-        from tracelake.lake.user_models import lake_catalog
-
         return lake_catalog(self.lake)
 
     @cached_property
@@ -105,7 +109,16 @@ class Session(Executor):
         columns, rows = self.rows(query, parameters)
         return [dict(zip(columns, row, strict=True)) for row in rows]
 
+    def labels(self, run: str) -> Mapping[str, str]:
+        return labels_of(self.lake, run)
+
     def stored(self, name: str) -> str | None:
+        if name == "run_labels":
+            labels = ((one.run, *label) for one in self.versions for label in self.labels(one.run).items())
+            return literal_rows(self.catalog.types(name), labels)
+        if name == "_versions":
+            return literal_rows(self.catalog.types(name), map(_facts, self.versions))
+        warn_if_mixed(name, [version for version in self.versions if name in version.tables])
         held = {version.run: version.tables[name] for version in self.versions if name in version.tables}
         if held and len(held) == len(self.versions) and not any(table.error for table in held.values()):
             # A run that an earlier release read lacks the columns that have been added since.
@@ -118,8 +131,8 @@ class Session(Executor):
             if table.error:
                 warnings.warn(f"{name} has no rows for {run}: {table.error}", MissingRowsWarning, stacklevel=2)
         if model and (behind := [version.run for version in self.versions if version.run not in held]):
-            runs = behind[0] + f" and {len(behind) - 1:,} more" * (len(behind) > 1)
-            warnings.warn(f"{name} is not yet built for {runs}: `tracelake rebuild`", MissingRowsWarning, stacklevel=2)
+            message = f"{name} is not yet built for {some_of(behind)}: `tracelake rebuild`"
+            warnings.warn(message, MissingRowsWarning, stacklevel=2)
         return select_from(self.lake.store, list(held.values())) if held else no_rows(self.catalog.types(name))
 
     def provide_named(self, words: Sequence[str], *, is_thorough: bool) -> None:
@@ -195,6 +208,12 @@ class Session(Executor):
             return f"{text.splitlines()[0]}\nA file of the lake is missing or damaged: see `tracelake verify`."
         # The check that it only reads has put words of its own around the query.
         return text.partition("\n\nLINE 1: EXPLAIN (FORMAT")[0]
+
+
+def _facts(version: Version) -> tuple[object, ...]:
+    """A row of `_versions`."""
+    read = version.made and (version.read_earlier or version.published)
+    return version.run, version.number, version.published, read, version.location
 
 
 def run_kind(lake: Lake, version: Version) -> str:

@@ -1,5 +1,6 @@
 """A table's files as SQL."""
 
+import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from tracelake.duck import file_pattern, identifier, literal, no_rows
@@ -31,6 +32,13 @@ def select_from(
     if len(alike) != 1 or [name for name, _ in next(iter(alike))] != list(columns):
         queries.insert(0, no_rows(columns))
     return " UNION ALL BY NAME ".join(queries)
+
+
+def literal_rows(columns: Mapping[str, str], rows: Iterable[Sequence[object]]) -> str:
+    """A query for these rows. They are one text, since thousands of rows would be as many expressions to plan."""
+    text = literal(json.dumps(list(rows), ensure_ascii=False))
+    cells = (f"cells[{place}]::{kind} AS {identifier(name)}" for place, (name, kind) in enumerate(columns.items(), 1))
+    return f"SELECT {', '.join(cells)} FROM unnest({text}::JSON::VARCHAR[][]) AS _(cells)"
 
 
 def _scan(addresses: Iterable[str], columns: Iterable[str], by_run: bool) -> str:

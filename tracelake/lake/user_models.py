@@ -2,14 +2,18 @@
 
 import re
 import warnings
+from typing import TYPE_CHECKING
 
 import msgspec
 
-from tracelake.catalog.graph import Catalog, load_catalog
 from tracelake.errors import LakeError, MissingRowsWarning
 from tracelake.lake.lake import Lake
 
+if TYPE_CHECKING:
+    from tracelake.catalog.graph import Catalog
+
 FOLDER = "user_models"
+SWITCH = f"{FOLDER}/switch.json"
 
 
 class UserModels(msgspec.Struct, frozen=True):
@@ -19,18 +23,41 @@ class UserModels(msgspec.Struct, frozen=True):
     texts: dict[str, str] = {}
     # Those that came from other folders, when each run had models of its own.
     inherited: tuple[str, ...] = ()
+    # After `restore`: the fingerprint of the folder's models, which do not count until they change or are given again.
+    overruled: str | None = None
 
 
-def lake_catalog(lake: Lake) -> Catalog:
+class Switch(msgspec.Struct, frozen=True):
+    """A change of the models that is committed, but not yet carried out."""
+
+    models: UserModels
+    # Those with a staged version.
+    runs: tuple[str, ...]
+    # Those that the models define or feed, before or after.
+    tables: tuple[str, ...]
+
+
+def lake_catalog(lake: Lake) -> "Catalog":
+    from tracelake.catalog.graph import load_catalog
+
     return load_catalog(user_models(lake).texts)
 
 
-def user_models(lake: Lake) -> UserModels:
+def recorded_models(lake: Lake) -> UserModels | None:
+    """None in a lake that is new, or that only 0.1.0 has written to."""
+    if switch := lake.record(SWITCH, Switch):
+        return switch.models
     for number in reversed(_numbers(lake)):
         try:
             return lake.record(_path(number), UserModels) or UserModels()
         except LakeError as error:
             warnings.warn(f"{error}. Give your models again with --models", MissingRowsWarning, stacklevel=2)
+    return None
+
+
+def user_models(lake: Lake) -> UserModels:
+    if recorded := recorded_models(lake):
+        return recorded
     # Release 0.1.0 kept them with each run. The newest definition of a name holds.
     held = [version.settings for version in lake.newest_versions() if version.settings.models]
     if not held:

@@ -1,30 +1,68 @@
 """`tables/`: the newest version of each run, laid out for a plain glob in other tools."""
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from tracelake.errors import LakeError
 from tracelake.fingerprints import fingerprint
+from tracelake.lake.definitions import definitions
 from tracelake.lake.lake import Lake, scratch_folder
 from tracelake.lake.manifest import Table, Version
 from tracelake.lake.ownership import own_files
+from tracelake.lake.user_models import FOLDER, recorded_models
+from tracelake.storage import LocalStore
 
 
 def refresh_view(lake: Lake, version: Version, *earlier: Version) -> None:
     """Add what is lacking and remove what is stale, which also repairs what a dead writer left."""
-    wanted, present = view_links(version), view_of(lake, version.run, version, *earlier)
-    _write_empty_files(
-        lake, version.run, [table for name, table in version.tables.items() if not table.files and name[0] != "_"]
-    )
-    # Stale first: a reader in between may miss rows, but never sees one twice.
+    wanted, present = view_links(lake, version), view_of(lake, version.run, version, *earlier)
+    empty = [table for name, table in version.tables.items() if not table.files and name[0] != "_"]
+    _write_empty_files(lake, scratch_folder(version.run), empty)
+    _relink(lake, wanted, present)
+    # A switch of the user's models publishes without the run's lock.
+    if max(lake.version_numbers(version.run), default=0) > version.number:
+        refresh_view(lake, lake.version(version.run), version)
+
+
+def switch_view(lake: Lake, name: str, versions: Sequence[Version]) -> None:
+    """Show a table as these versions have it, and nothing else of it. On a file system, its whole folder is swapped."""
+    store, folder = lake.store, f"tables/{name}"
+    held = [(version, version.tables[name]) for version in versions if name in version.tables]
+    wanted = dict(link for version, table in held for link in _links(version, name, table))
+    _write_empty_files(lake, FOLDER, [table for _, table in held if not table.files])
+    present = own_files(store, folder).keys()
+    if not isinstance(store, LocalStore) or store.is_linked(folder) or store.walk(folder).keys() - present:
+        return _relink(lake, wanted, set(present))
+    # These are as deep as the table's folder, so the relative links hold.
+    with store.scratch(FOLDER) as new, store.scratch(FOLDER) as old:
+        for path, target in wanted.items():
+            store.link(target, path.replace(folder, f"{FOLDER}/{new.name}", 1))
+        (place := store.path / folder).parent.mkdir(exist_ok=True)
+        try:
+            with suppress(FileNotFoundError):
+                place.rename(old)
+            if wanted:
+                new.rename(place)
+        except PermissionError:
+            # Another user's folder can be written to by the group, and still not be moved.
+            _relink(lake, wanted, set(present))
+
+
+def _relink(lake: Lake, wanted: dict[str, str], present: set[str]) -> None:
+    # Stale first: a reader in between may miss rows, but never sees one twice, or two definitions.
     lake.store.remove(present - wanted.keys())
     for path in wanted.keys() - present:
         lake.store.link(wanted[path], path)
 
 
-def view_links(version: Version) -> dict[str, str]:
-    """Each path of the view, and the file that it shows."""
-    public = ((name, table) for name, table in version.tables.items() if not name.startswith("_"))
+def view_links(lake: Lake, version: Version) -> dict[str, str]:
+    """Each path of the view, and the file that it shows. Tables of other definitions than the lake's are left out."""
+    hidden = set()
+    if version.models and (models := recorded_models(lake)) and models.texts != version.models:
+        own, wanted = definitions(version.models), definitions(models.texts)
+        hidden = {name for name in version.models.keys() & wanted if own.get(name) != wanted[name]}
+    public = ((name, table) for name, table in version.tables.items() if name[0] != "_" and name not in hidden)
     return dict(link for name, table in public for link in _links(version, name, table))
 
 
@@ -53,7 +91,7 @@ def _empty_path(table: Table) -> str:
     return f"empty/{fingerprint(list(table.columns.items()))}.parquet"
 
 
-def _write_empty_files(lake: Lake, run: str, tables: list[Table]) -> None:
+def _write_empty_files(lake: Lake, aside: str, tables: list[Table]) -> None:
     """A glob that matches nothing is an error, so an empty table has a file with its columns and no rows."""
     present = {f"empty/{name}" for name in lake.store.names("empty")}
     lacking = {path: table for table in tables if (path := _empty_path(table)) not in present}
@@ -63,7 +101,7 @@ def _write_empty_files(lake: Lake, run: str, tables: list[Table]) -> None:
 
     from tracelake.duck import connect, literal, no_rows, speakable
 
-    with connect(threads=1) as connection, lake.store.scratch(scratch_folder(run)) as scratch:
+    with connect(threads=1) as connection, lake.store.scratch(aside) as scratch:
         for path, table in lacking.items():
             file = scratch / posixpath.basename(path)
             try:

@@ -6,7 +6,7 @@ a list of one, and else the second.
 """
 
 import json
-from collections.abc import Callable, Iterable, Mapping, Sized
+from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
 from decimal import Decimal
 from functools import cache
 from pathlib import Path
@@ -18,6 +18,7 @@ from tracelake.text import stretches
 
 LANGUAGES = ("en", "zh")
 _LISTED_RANGES = 8
+_LISTED_NAMES = 3
 
 
 @cache
@@ -48,6 +49,12 @@ def figure(value: float) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def some_of(names: Sequence[str]) -> str:
+    """`a, b, c and 5 more`."""
+    more = len(names) - _LISTED_NAMES
+    return ", ".join(names[:_LISTED_NAMES]) + f" and {more:,} more" * (more > 0)
 
 
 def percent(share: float) -> str:

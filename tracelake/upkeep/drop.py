@@ -8,7 +8,9 @@ import msgspec
 from tracelake.errors import LakeError
 from tracelake.lake.lake import Lake, data_folder, dropped_path, version_path
 from tracelake.lake.manifest import Version
+from tracelake.lake.overview import refresh_overview
 from tracelake.lake.ownership import own_files, remove_own
+from tracelake.lake.switching import finish_switch
 from tracelake.lake.view import view_of
 from tracelake.storage import Stamp
 
@@ -20,8 +22,11 @@ def drop_run(lake: Lake, run: str) -> list[int]:
     if not lake.has_run(run):
         raise lake.no_such_run(run)
     check_removable(lake, run)
+    finish_switch(lake)
     with lake.writing(run):
-        return remove_run(lake, run)
+        sizes = remove_run(lake, run)
+    refresh_overview(lake)
+    return sizes
 
 
 def check_removable(lake: Lake, run: str) -> None:
@@ -48,7 +53,8 @@ def remove_run(lake: Lake, run: str, *, dry_run: bool = False, is_remembered: bo
             store.create(dropped_path(run), msgspec.json.encode(source))
         # The view and the manifests first, so that nothing ever names a file that is gone.
         store.remove(view_of(lake, run, *versions))
-        store.remove(manifests)
+        with lake.changing(run):
+            store.remove(manifests)
         store.remove(files)
     return [stamp.size for stamp in files.values()]
 

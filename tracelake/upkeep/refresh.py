@@ -12,6 +12,8 @@ from tracelake.dumps.captures import Capture, ancestors, find_captures
 from tracelake.errors import LakeError, UsageError
 from tracelake.lake.lake import Lake
 from tracelake.lake.manifest import Source, Version
+from tracelake.lake.overview import refresh_overview
+from tracelake.lake.pins import pinned
 from tracelake.readers.formats import FORMATS
 from tracelake.storage import on_disk, storable
 from tracelake.upkeep.drop import check_removable, remove_run
@@ -105,10 +107,11 @@ def _retire_parts(lake: Lake, root: Root, capture: Capture, whole: Version) -> N
         whole.run
     }:
         with suppress(LakeError, OSError), lake.writing(run, wait=False):
-            if (part := lake.latest(run)) and _holds(whole, part):
+            if (part := lake.latest(run)) and _holds(whole, part) and not pinned(lake, run):
                 check_removable(lake, run)
                 remove_run(lake, run, is_remembered=False)
                 forget_seen(lake, run)
+                refresh_overview(lake)
 
 
 def _holds(whole: Version, part: Version) -> bool:

@@ -123,7 +123,7 @@ class Verifier:
 
     def _view_faults(self, versions: list[Version], sizes: dict[str, int]) -> Iterator[tuple[str, str]]:
         store, newest = self.lake.store, versions[-1]
-        wanted, present = view_links(newest), view_of(self.lake, newest.run, *versions)
+        wanted, present = view_links(self.lake, newest), view_of(self.lake, newest.run, *versions)
         for target in sorted({target for target in wanted.values() if target.startswith("empty/")}):
             if target not in self._empty_faults:
                 self._empty_faults[target] = self._empty_fault(target)

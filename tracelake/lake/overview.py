@@ -1,0 +1,189 @@
+"""The tables over all runs, as Parquet under `tables/`.
+
+To make them from each run's own files would cost every write as much as the lake is large. So `overview/` keeps a
+digest: for each table that they read, one file with the rows of all runs. A write replaces its own run's rows there.
+"""
+
+import os
+import warnings
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+import duckdb
+import msgspec
+from msgspec.structs import replace
+
+from tracelake.catalog.graph import Catalog
+from tracelake.catalog.models import Model
+from tracelake.duck import identifier, literal, no_rows, speakable
+from tracelake.errors import LakeError, MissingRowsWarning, TracelakeError
+from tracelake.fingerprints import fingerprint
+from tracelake.lake.definitions import definitions
+from tracelake.lake.labels import labels_of
+from tracelake.lake.lake import CHANGES, Lake
+from tracelake.lake.manifest import File, Piece, Settings, Table, Version
+from tracelake.lake.ownership import is_own, own_files
+from tracelake.lake.query import Session
+from tracelake.lake.relations import select_from
+from tracelake.lake.user_models import lake_catalog, user_models
+
+FOLDER = "overview"
+_FILE = "tracelake.parquet"
+_DIGEST = f"{FOLDER}/digest.tracelake.json"
+# A run with more rows than this in a table is read from its own files, rather than copied at every write.
+_GATHERED_ROWS = 5000
+
+
+class _Entry(msgspec.Struct, frozen=True):
+    # Without its ranks, and with only the tables that were too large to gather.
+    version: Version
+    labels: dict[str, str]
+
+
+class _Digest(msgspec.Struct, frozen=True):
+    # Of the models that it serves.
+    key: str
+    # By name; None where that is no run.
+    entries: dict[str, _Entry | None] = {}
+    gathered: dict[str, Table] = {}
+    written: tuple[str, ...] = ()
+
+
+def refresh_overview(lake: Lake, *, anew: bool = False) -> None:
+    """Bring the tables up to date with the runs that changed, or `anew` with all. Failing costs a warning."""
+    try:
+        with lake.locked(f"{FOLDER}/lock"):
+            try:
+                _refresh(lake, anew)
+            except duckdb.Error:
+                # The digest's own files may be damaged.
+                _refresh(lake, anew=True)
+    except (TracelakeError, OSError, duckdb.Error) as error:
+        cause = str(error).partition("\n")[0]
+        message = f"the tables over all runs in {lake.store.address('tables')} are not up to date: {cause}"
+        warnings.warn(f"{message}. `tracelake gc` makes them anew", MissingRowsWarning, stacklevel=2)
+
+
+def _refresh(lake: Lake, anew: bool) -> None:
+    store, catalog = lake.store, lake_catalog(lake)
+    models = {name: model for name, model in catalog.models.items() if model.is_published}
+    inputs = sorted({table for model in models.values() for table in _stored_inputs(catalog, model)})
+    codes = {name: catalog.models[name].fingerprint for name in catalog.upstream(models) & catalog.models.keys()}
+    wanted = definitions(user_models(lake).texts)
+    held = _Digest("")
+    with suppress(LakeError):
+        held = lake.record(_DIGEST, _Digest) or held
+    old = held if held.key == fingerprint(codes) and not anew else _Digest(fingerprint(codes))
+
+    # The marks first: a run that changes after they are listed leaves another.
+    marks = [path for name in store.names(CHANGES) if is_own(store, path := f"{CHANGES}/{name}")]
+    names = set(lake.names())
+    changed = {path.removeprefix(f"{CHANGES}/").partition("@")[0] for path in marks} | (names ^ old.entries.keys())
+    if not changed and old is held:
+        return
+    fresh = {version.run: version for version in lake.newest_versions(sorted(changed & names))}
+    tables = {run: _usable(lake, version, inputs, wanted) for run, version in fresh.items()}
+    entries = {run: old.entries.get(run) if run not in changed else None for run in names}
+    entries |= {run: _entry(lake, version, tables[run]) for run, version in fresh.items()}
+
+    with store.scratch(FOLDER) as scratch, _Maker(lake, catalog, entries, scratch) as maker:
+        gathered = {}
+        for name in inputs:
+            small = [own[name] for own in tables.values() if name in own and own[name].rows <= _GATHERED_ROWS]
+            gathered[name] = maker.gather(name, old.gathered.get(name), changed, small)
+        written = tuple(name for name, model in models.items() if maker.versions and maker.write(model))
+    store.remove(_path(name) for name in {*held.written, *models}.difference(written))
+    lake.put(_DIGEST, _Digest(old.key, entries, gathered, written), FOLDER)
+    needed = {_DIGEST, *(file.path for table in gathered.values() for file in table.files)}
+    unneeded = (path for path in own_files(store, FOLDER).keys() - needed if not path.startswith(CHANGES))
+    store.remove([*marks, *unneeded])
+
+
+def _stored_inputs(catalog: Catalog, model: Model) -> set[str]:
+    found: set[str] = set()
+    for table in catalog.inputs(model):
+        found |= _stored_inputs(catalog, catalog.models[table]) if catalog.scope(table) == "lake" else {table}
+    return found
+
+
+def _usable(lake: Lake, version: Version, inputs: list[str], wanted: Mapping[str, str]) -> dict[str, Table]:
+    """A table that has lost a file, or comes from another definition, costs only its own rows."""
+    tables, own = {}, definitions(version.models)
+    for name in (name for name in inputs if name in version.tables):
+        table = version.tables[name]
+        if not all((stamp := lake.store.stamp(file.path)) and stamp.size == file.size for file in table.files):
+            message = f"the tables over all runs lack {name} of {version.run}: see `tracelake verify`"
+            warnings.warn(message, MissingRowsWarning, stacklevel=2)
+        elif not table.error and (name not in version.models or own.get(name) == wanted.get(name)):
+            tables[name] = table
+    return tables
+
+
+def _entry(lake: Lake, version: Version, tables: Mapping[str, Table]) -> _Entry:
+    large = {name: table for name, table in tables.items() if table.rows > _GATHERED_ROWS}
+    made = version.made and replace(version.made, command="", models={})
+    brief = replace(version, parts=(), notes=(), tables=large, settings=Settings(version.settings.values), made=made)
+    return _Entry(brief, labels_of(lake, version.run))
+
+
+def _path(table: str) -> str:
+    return f"tables/{table}/{_FILE}"
+
+
+class _Maker(Session):
+    """A session on the digest instead of the manifests."""
+
+    def __init__(self, lake: Lake, catalog: Catalog, entries: Mapping[str, _Entry | None], scratch: Path) -> None:
+        super().__init__(lake)
+        known = [entry for entry in entries.values() if entry]
+        self.catalog, self._scratch = catalog, scratch
+        self.versions = sorted((entry.version for entry in known), key=lambda one: (one.published, one.run))
+        self._labels = {entry.version.run: entry.labels for entry in known}
+
+    def labels(self, run: str) -> Mapping[str, str]:
+        return self._labels[run]
+
+    def gather(self, name: str, held: Table | None, changed: Collection[str], fresh: list[Table]) -> Table:
+        """The digest of a table, with the rows of the changed runs replaced. It is then provided."""
+        store, model = self.lake.store, self.catalog.models.get(name)
+        large = [version.tables[name] for version in self.versions if name in version.tables]
+        # The types of a user's model are known only from its files.
+        known = [*fresh, *large]
+        declared = known[0].columns if known and model and model.is_users else self.catalog.types(name)
+        parts = [select_from(store, fresh, declared)] if known or not held else []
+        if held and (held.rows or not known):
+            parts.append(f"FROM ({select_from(store, [held])}) WHERE run NOT IN ({', '.join(map(literal, changed))})")
+        copy = f"{name} gathered"
+        self.connection.execute(f"CREATE TABLE {identifier(copy)} AS ({') UNION ALL BY NAME ('.join(parts)})")
+        columns = self.connection.table(identifier(copy))
+        file, rows = self._written(copy)
+        kept = File(f"{FOLDER}/{name}-{os.urandom(8).hex()}.parquet", rows, file.stat().st_size, "")
+        store.keep(file, kept.path)
+        rest = f" UNION ALL BY NAME {select_from(store, large)}" if large else ""
+        self.connection.execute(f"CREATE VIEW {identifier(name)} AS SELECT * FROM {identifier(copy)}{rest}")
+        self.provided.add(name)
+        return Table(dict(zip(columns.columns, map(str, columns.types), strict=True)), (Piece("", (kept,)),))
+
+    def write(self, model: Model) -> bool:
+        """False for a model of the user's that fails, which costs only itself."""
+        try:
+            rows = self.rows_of(model, self.connection)
+            query = self.stored(model.name) or rows.query or no_rows(rows.columns)
+            self.connection.execute(f"CREATE OR REPLACE TABLE {identifier(model.name)} AS {query}\n")
+        except (TracelakeError, duckdb.Error) as error:
+            if not model.is_users:
+                raise
+            cause = str(error).partition("\n")[0]
+            warnings.warn(f"{model.name} is not in tables/, as it fails: {cause}", MissingRowsWarning, stacklevel=2)
+            return False
+        self.provided.add(model.name)
+        if self.lake.store.is_linked(f"tables/{model.name}"):
+            return False
+        self.lake.store.keep(self._written(model.name)[0], _path(model.name))
+        return True
+
+    def _written(self, table: str) -> tuple[Path, int]:
+        file = self._scratch / "rows"
+        statement = f"COPY {identifier(table)} TO {literal(speakable(file))} (FORMAT parquet)"
+        return file, self.connection.execute(statement).fetchall()[0][0]

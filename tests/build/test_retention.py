@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-from dataclasses import replace
 
 import polars as pl
 import pytest
@@ -228,12 +227,4 @@ def test_nothing_is_published_while_a_file_is_not_in_the_lake(job, lake, monkeyp
 
     monkeypatch.setattr(ingest, "convert", on_another_disk)
     assert "nothing was published" in tracelake("run", job, "--lake", lake, status=2).stderr
-
-    def without_the_lake(task):
-        elsewhere = Lake(job.parent / "elsewhere", create=True)
-        shutil.rmtree(elsewhere.store.root)
-        return convert(replace(task, lake=elsewhere))
-
-    monkeypatch.setattr(ingest, "convert", without_the_lake)
-    assert "does not see the lake" in tracelake("run", job, "--lake", lake, status=2).stderr
-    assert (Lake(lake).version_numbers("job"), (job.parent / "elsewhere").exists()) == ([1], False)
+    assert Lake(lake).version_numbers("job") == [1]

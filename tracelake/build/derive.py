@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
+from tracelake.build.cluster import Need
 from tracelake.build.ingest import Progress
 from tracelake.build.workers import Workers
 from tracelake.catalog.graph import RUN_PROBLEMS, SEARCH_PROBLEMS, Catalog
@@ -82,7 +83,9 @@ class Derivation:
 
         if stage == "rank models" and self.workers.is_worth(len(tasks), is_small=False):
             orders = [(index, order) for index, (_, order) in enumerate(tasks)]
-            for done, (index, built) in enumerate(self.workers.map(_run_batch, orders, is_small=False, on_death=_died)):
+            needs = [Need.of_lake(self.lake)]
+            results = self.workers.map(_run_batch, orders, is_small=False, on_death=_died, needs=lambda _: needs)
+            for done, (index, built) in enumerate(results):
                 tasks[index][0].update(built)
                 self.progress("batches of ranks", done + 1, len(tasks))
             return

@@ -7,12 +7,14 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
+from tracelake.build.cluster import Need
 from tracelake.build.convert import Task, convert, record_death
 from tracelake.build.identity import pair
 from tracelake.build.origins import changed_files, inputs_of
 from tracelake.build.retain import Rank, Retainer, ranks_of
 from tracelake.build.workers import Workers
 from tracelake.catalog.schemas import schemas
+from tracelake.dumps.archive_store import ArchiveStore
 from tracelake.dumps.captures import Capture
 from tracelake.dumps.dump import Dump
 from tracelake.errors import LakeError
@@ -59,7 +61,7 @@ def ingest(
     is_small = len(tasks) <= _SMALL_JOB_RANKS and sum(map(_size, tasks)) < _SMALL_JOB_BYTES
     converted = 0
     progress("ranks", len(receipts), len(capture.dumps))
-    for result in workers.map(convert, tasks, is_small=is_small, on_death=record_death):
+    for result in workers.map(convert, tasks, is_small=is_small, on_death=record_death, needs=_needs):
         receipts.append(result.receipt)
         converted += not result.was_reused
         progress("ranks", len(receipts), len(capture.dumps))
@@ -173,6 +175,12 @@ def _tables(ranks: tuple[Rank, ...], previous: Version | None, sizes: Mapping[st
         pieces = (rank.pieces[name] for rank in ranks if name in rank.pieces)
         tables[name] = Table(schema.types, tuple(same.get(piece.key, piece) for piece in pieces), is_ingested=True)
     return tables
+
+
+def _needs(task: Task) -> list[Need]:
+    paths, source = [file.path for file in task.dump.files[:1]], task.source
+    files = (source.outermost(path) if isinstance(source, ArchiveStore) else (source, path) for path in paths)
+    return [Need.of_lake(task.lake), *(Need("the dumps", *file) for file in files)]
 
 
 def _size(task: Task) -> int:

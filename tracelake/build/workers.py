@@ -11,18 +11,18 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, as_completed
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from importlib import import_module
 from multiprocessing import forkserver
 from multiprocessing.connection import Connection
-from typing import Self, TypeVar, cast
+from typing import Self, TypeVar
 
-from tracelake.errors import UsageError
+from tracelake.build.cluster import Cluster, Need
 from tracelake.machine import USEFUL_CORES, WORKER_BYTES, allowance, asked_bytes, budget_bytes, core_count, share_with
 
 _Task = TypeVar("_Task")
 _Result = TypeVar("_Result")
-_DASK_SECONDS = 10
 _NEEDED_AFTERWARDS = ["tracelake.build.runner", "numpy", "pyarrow"]
 # For glibc's mallopt: the trim threshold, the padding, and the size from which it maps memory.
 _ALLOCATOR = {-1: 128 << 20, -2: 32 << 20, -3: 32 << 20}
@@ -47,6 +47,7 @@ class Workers:
         self.count = count or max(1, min(core_count(), USEFUL_CORES, budget_bytes() // WORKER_BYTES))
         self._is_asked_for = count is not None
         self._executor: Executor | None = None
+        self._cluster: Cluster | None = None
         self._open = ExitStack()
 
     def __enter__(self) -> Self:
@@ -57,7 +58,7 @@ class Workers:
 
     def close(self) -> None:
         self._open.close()
-        self._executor = None
+        self._executor = self._cluster = None
 
     def is_worth(self, task_count: int, *, is_small: bool) -> bool:
         """Whether tasks go to other processes, which take a second to start."""
@@ -72,49 +73,45 @@ class Workers:
         *,
         is_small: bool,
         on_death: Callable[[_Task], _Result],
+        needs: Callable[[_Task], Sequence[Need]] = lambda task: (),
     ) -> Iterator[_Result]:
         """Results as they come. If a worker dies, the rest go on; a task that kills one alone goes to `on_death`."""
         if not self.is_worth(len(tasks), is_small=is_small):
             yield from map(function, tasks)
             return
+        if self._dask:
+            self._cluster = self._cluster or self._open.enter_context(closing(Cluster(self._dask)))
+            self._cluster.check([need for task in tasks for need in needs(task)])
         waiting = dict(enumerate(tasks))
-        yield from self._attempt(function, waiting, list(waiting))
+        attempt = partial(self._attempt, function, needs, waiting)
+        yield from attempt(list(waiting))
         while waiting:
             # Those that were running are suspects, and are tried one at a time.
             for index in list(waiting)[: self.count]:
-                yield from self._attempt(function, waiting, [index])
+                yield from attempt([index])
                 if index in waiting:
                     yield on_death(waiting.pop(index))
-            yield from self._attempt(function, waiting, list(waiting))
+            yield from attempt(list(waiting))
 
     def _attempt(
-        self, function: Callable[[_Task], _Result], waiting: dict[int, _Task], indices: list[int]
+        self,
+        function: Callable[[_Task], _Result],
+        needs: Callable[[_Task], Sequence[Need]],
+        waiting: dict[int, _Task],
+        indices: list[int],
     ) -> Iterator[_Result]:
-        self._executor = self._executor or (self._connect(self._dask) if self._dask else self._start())
         try:
-            futures = {self._executor.submit(function, waiting[index]): index for index in indices}
-            for future in as_completed(futures):
-                if type(future.exception()).__name__ == "KilledWorker":
-                    # Dask has tried it on several workers, and it killed each.
-                    continue
+            if cluster := self._cluster:
+                futures = {cluster.submit(function, waiting[i], needs(waiting[i])): i for i in indices}
+            else:
+                self._executor = self._executor or self._start()
+                futures = {self._executor.submit(function, waiting[i]): i for i in indices}
+            for future in cluster.as_completed(futures) if cluster else as_completed(futures):
                 result = future.result()
                 del waiting[futures[future]]
                 yield result
         except BrokenExecutor:
             self.close()
-
-    def _connect(self, address: str) -> Executor:
-        try:
-            from distributed import Client
-        except ImportError as error:
-            raise UsageError("--dask needs the dask extra: pip install '.[dask]' in the checkout") from error
-        try:
-            client = self._open.enter_context(Client(address, timeout=_DASK_SECONDS, set_as_default=False))
-            client.wait_for_workers(1, timeout=10 * _DASK_SECONDS)
-        except (OSError, ValueError) as error:
-            raise UsageError(f"no Dask scheduler with a worker answers at {address}: {error}") from error
-        # Else Dask would take two equal calls for one.
-        return cast(Executor, client.get_executor(pure=False))
 
     def _start(self) -> Executor:
         # Forking this process could copy the locks of DuckDB's or polars' threads; a fork server has none running.

@@ -17,7 +17,21 @@ from tracelake.lake.manifest import Version
 from tracelake.readers.formats import FORMATS
 from tracelake.storage import LocalStore, on_disk
 
-_LAKE_PARTS = (MARKER, "data", "runs", "tables", "empty", "user_models", "seen", "queue", "dagster", "damaged")
+_LAKE_PARTS = (
+    MARKER,
+    "data",
+    "runs",
+    "tables",
+    "empty",
+    "user_models",
+    "seen",
+    "queue",
+    "failed",
+    "outbox",
+    "alerted",
+    "dagster",
+    "damaged",
+)
 # How far below its own folder a dump keeps its files.
 _DUMP_DEPTH = 4
 

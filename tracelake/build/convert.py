@@ -1,6 +1,5 @@
 """Converting one dump. This runs on a worker, and leaves files and a receipt in the lake."""
 
-import socket
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -16,7 +15,6 @@ from tracelake.catalog.schemas import schemas
 from tracelake.dumps.dump import Dump, Format
 from tracelake.errors import LakeError, TransientError
 from tracelake.fingerprints import checksum, fingerprint
-from tracelake.lake.founding import MARKER
 from tracelake.lake.lake import Lake, receipts_folder, scratch_folder
 from tracelake.lake.manifest import ERRORS_KEPT, Part, Piece, Receipt
 from tracelake.storage import Store, storable
@@ -74,8 +72,6 @@ class Converted:
 
 def convert(task: Task) -> Converted:
     store, dump = task.lake.store, task.dump
-    if not store.stamp(MARKER):
-        raise LakeError(f"a worker on {socket.gethostname()} does not see the lake at {store.root}. Mount it there")
     with store.scratch(scratch_folder(task.run)) as scratch:
         fetch = cache(lambda path: task.source.fetch(path, scratch))
         grows = dump.options.get("grows")
@@ -124,7 +120,7 @@ def _read(task: Task, fetch: Callable[[str], Path], scratch: Path) -> "Conversio
         conversion.problems.add("error", "reader_failed", cause=failure[:300])
         conversion.is_unsteady = True
     for file in task.dump.files:
-        if not task.dump.options.get("grows") and task.source.stamp(file.path) != file.stamp:
+        if not task.dump.options.get("grows") and task.source.stamp_after_reading(file.path) != file.stamp:
             conversion.problems.add("error", "changed_while_read", conversion.files.relative(file.path))
             conversion.is_unsteady = True
     return conversion

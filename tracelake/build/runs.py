@@ -33,7 +33,7 @@ from tracelake.lake.ownership import remove_own
 from tracelake.lake.query import Session
 from tracelake.lake.switching import publishing, stage, staged
 from tracelake.lake.user_models import keep_user_models
-from tracelake.lake.view import refresh_view
+from tracelake.lake.view import advance_view
 from tracelake.messages import ranges, render
 from tracelake.readers.formats import FORMATS
 from tracelake.readers.formats.loose.unusable import advice
@@ -208,7 +208,7 @@ class Builder:
             # Another writer has changed the lake's models meanwhile.
             version, more = self._derived(_ingested(draft), version.tables, models := Models.of(lake), restored)
             built |= more
-        refresh_view(lake, published, previous or published)
+        advance_view(lake, published, previous)
         errors = (*errors_of(lake, published), *users_errors(published), *refused)
         return Outcome(published, converted, len(draft.parts) - converted, built, errors, refused, built_along)
 

@@ -81,6 +81,13 @@ class ArchiveStore(Store):
         entry = self._index(inside[0]).entries.get(inside[1])
         return stamp._replace(size=entry.size) if entry else None
 
+    def stamp_after_reading(self, path: str) -> Stamp | None:
+        return self.stamp(path) if self.holds(path) else self._outer.stamp_after_reading(path)
+
+    def outermost(self, path: str) -> tuple[Store, str]:
+        """The file that is the path, or holds it."""
+        return self._outer, inside[0] if (inside := self._split(path)) else path
+
     def read(self, path: str, limit: int = -1) -> bytes:
         if (inside := self._split(path)) is None:
             return self._outer.read(path, limit)

@@ -61,7 +61,7 @@ def _start(location: str | os.PathLike[str]) -> tuple[Folder, str | None]:
     if above.endswith(":") or not name:
         # A bucket, or the root of a file system: there is nothing above.
         return Folder(open_store(f"{above}//{name}" if name else above), ""), file
-    return Folder(open_store(above), name), file and f"{name}/{file}"
+    return Folder(open_store(above).for_search(), name), file and f"{name}/{file}"
 
 
 def is_lake(folder: Folder) -> bool:

@@ -18,8 +18,9 @@ _OWN = re.compile(
             r"(overview/changed|runs/[^/]+/pins)/[^/]+@[0-9a-f]{24}",
             r"empty/[0-9a-f]{24}\.parquet",
             r"runs/[^/]+/receipts/\d+-[0-9a-f]{24}\.json",
+            r"runs/[^/]+/shown/[0-9a-f]{24}",
             rf"runs/[^/]+/scratch/{SCRATCH_NAME}/.+",
-            r"(seen|queue)/[^/]+@[0-9a-f]{24}",
+            r"(seen|queue|failed|outbox|alerted)/[^/]+@[0-9a-f]{24}",
         ]
     ),
     re.DOTALL,

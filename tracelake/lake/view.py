@@ -16,10 +16,33 @@ from tracelake.storage import LocalStore
 
 def refresh_view(lake: Lake, version: Version, *earlier: Version) -> None:
     """Add what is lacking and remove what is stale, which also repairs what a dead writer left."""
-    wanted, present = view_links(lake, version), view_of(lake, version.run, version, *earlier)
+    _show(lake, version, view_of(lake, version.run, version, *earlier))
+
+
+def advance_view(lake: Lake, version: Version, previous: Version | None) -> None:
+    """After a build. In object storage a look at the view costs a request a table, so a mark says what it shows."""
+    if isinstance(lake.store, LocalStore):
+        refresh_view(lake, version, previous or version)
+        return
+    folder = f"runs/{version.run}/shown"
+
+    def mark(shown: Version) -> str:
+        return f"{folder}/{fingerprint(shown.number, view_links(lake, shown))}"
+
+    if (wanted := mark(version)) in (marks := own_files(lake.store, folder)):
+        return
+    lake.store.remove(marks)
+    if previous is None or mark(previous) in marks:
+        _show(lake, version, set(view_links(lake, previous) if previous else ()))
+    else:
+        refresh_view(lake, version, previous)
+    lake.store.create(wanted, b"")
+
+
+def _show(lake: Lake, version: Version, present: set[str]) -> None:
     empty = [table for name, table in version.tables.items() if not table.files and name[0] != "_"]
     _write_empty_files(lake, scratch_folder(version.run), empty)
-    _relink(lake, wanted, present)
+    _relink(lake, view_links(lake, version), present)
     # A switch of the user's models publishes without the run's lock.
     if max(lake.version_numbers(version.run), default=0) > version.number:
         refresh_view(lake, lake.version(version.run), version)

@@ -37,6 +37,14 @@ class Store(ABC):
         """Whether the path is a link, or lies behind one."""
         return False
 
+    def for_search(self) -> "Store":
+        """The same files for one search, to which a listing made a moment ago will do."""
+        return self
+
+    def stamp_after_reading(self, path: str) -> Stamp | None:
+        """It differs from the listing's if what `fetch` gave may have changed since."""
+        return self.stamp(path)
+
     @abstractmethod
     def entries(self, folder: str) -> tuple[dict[str, Stamp], list[str]]:
         """The files and the subfolders directly in a folder; none if it does not exist."""

@@ -64,7 +64,7 @@ def test_a_worker_that_lacks_a_mount_stops_the_run_before_any_work(cluster, job,
 
 
 def test_a_worker_with_other_code_is_refused(cluster, job, lake, monkeypatch):
-    monkeypatch.setattr(clusters, "_identity", lambda: "0.1.0" if is_on_a_worker() else "0.2.0")
+    monkeypatch.setattr(clusters, "installed_code", lambda: "0.1.0" if is_on_a_worker() else "0.2.0")
     errors = tracelake("run", job, "--lake", lake, "--dask", cluster.scheduler_address, status=2).stderr
     assert "has tracelake 0.1.0, and not 0.2.0" in errors
 

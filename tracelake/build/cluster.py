@@ -7,10 +7,10 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from contextlib import contextmanager, suppress
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-import tracelake
 from tracelake.catalog.schemas import schemas
 from tracelake.errors import TransientError, UsageError
 from tracelake.fingerprints import checksum, fingerprint
@@ -69,7 +69,9 @@ class Cluster:
         distinct = list({(need.what, need.path): need for need in needs}.values())
         sample = distinct[:: 1 + len(distinct) // _CHECKED_AT_FIRST]
         with self._reaching():
-            answers = self._client.run(_check, _identity(), sample, on_error="return", callback_timeout=SILENCE_SECONDS)
+            answers = self._client.run(
+                _check, installed_code(), sample, on_error="return", callback_timeout=SILENCE_SECONDS
+            )
         if failed := {worker: error for worker, error in sorted(answers.items()) if error}:
             worker, error = next(iter(failed.items()))
             cause = error if isinstance(error, UsageError) else f"cannot do tracelake's work: {error!r}"
@@ -77,7 +79,7 @@ class Cluster:
 
     def submit(self, function: Callable[[Any], _Result], task: object, needs: Sequence[Need]) -> Future[_Result]:
         with self._reaching():
-            future: Future[_Result] = self._executor.submit(_checked, _identity(), needs, function, task)
+            future: Future[_Result] = self._executor.submit(_checked, installed_code(), needs, function, task)
         return future
 
     def as_completed(self, futures: Collection[Future[_Result]]) -> Iterator[Future[_Result]]:
@@ -133,18 +135,18 @@ def _checked(identity: str, needs: Sequence[Need], function: Callable[[Any], _Re
 
 def _check(identity: str, needs: Sequence[Need]) -> None:
     worker = f"a worker on {socket.gethostname()}"
-    if _identity() != identity:
-        raise UsageError(f"{worker} has tracelake {_identity()}, and not {identity}. Install the same there")
+    if installed_code() != identity:
+        raise UsageError(f"{worker} has tracelake {installed_code()}, and not {identity}. Install the same there")
     for need in needs:
         if not need.store.stamp(need.path):
             raise UsageError(f"{worker} does not see {need.what}: {need.store.address(need.path)}. Mount it there")
 
 
 @cache
-def _identity() -> str:
+def installed_code() -> str:
     """The release, and a checksum of its code: two checkouts of one release can differ."""
-    package = Path(tracelake.__file__).parent
+    package = Path(__file__).parents[1]
     files = {os.fspath(path.relative_to(package)): path for path in package.rglob("*.py")}
     # In a checkout, these lie beside the package.
     own = {name: checksum(path) for name, path in files.items() if name.partition("/")[0] not in _BESIDE}
-    return f"{tracelake.__version__} ({fingerprint(own, [each.fingerprint for each in schemas().values()])[:8]})"
+    return f"{version('tracelake')} ({fingerprint(own, [each.fingerprint for each in schemas().values()])[:8]})"

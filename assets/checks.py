@@ -6,17 +6,19 @@ import dagster as dg
 
 from tracelake.catalog.graph import Catalog
 from tracelake.lake.manifest import Version
+from tracelake.messages import counted
 from tracelake.upkeep.alerts import Alert
 
 from .partitions import runs
 
 _SPECIAL = {
-    "run_health": ("verdict", "The verdict names no slow rank, stage, network or data, and rests on whole input."),
-    "problems": ("no_errors", "All input could be read, and every table built."),
+    "run_health": ("verdict", "Fails on a slow rank, stage, network or data, a NaN, a leak or missing input."),
+    "problems": ("no_errors", "Fails if some input could not be read, or a table could not be built."),
 }
 
 
-def check_spec(catalog: Catalog, name: str) -> dg.AssetCheckSpec | None:
+def check_spec(catalog: Catalog, key: dg.AssetKey) -> dg.AssetCheckSpec | None:
+    name = key.path[-1]
     model = catalog.models.get(name)
     grain = (model or catalog.schemas[name]).grain
     audits = [*([f"one row per {', '.join(grain)}"] if grain else []), *(model.audits.values() if model else ())]
@@ -25,15 +27,15 @@ def check_spec(catalog: Catalog, name: str) -> dg.AssetCheckSpec | None:
     check, description = _SPECIAL.get(name, ("audits", "; ".join(audits)))
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", dg.PreviewWarning)
-        return dg.AssetCheckSpec(check, asset=name, description=description, partitions_def=runs)
+        return dg.AssetCheckSpec(check, asset=key, description=description, partitions_def=runs)
 
 
 def check_result(spec: dg.AssetCheckSpec, version: Version, alert: Alert) -> dg.AssetCheckResult:
     table = version.tables[spec.asset_key.path[-1]]
-    faults = [f"{count} row(s) fail {audit}" for audit, count in table.failed_audits.items()]
+    faults = [f"{audit} fails in {counted(count, 'row')}" for audit, count in table.failed_audits.items()]
     faults += [table.error] if table.error else []
     severity = dg.AssetCheckSeverity.ERROR if faults else dg.AssetCheckSeverity.WARN
-    if spec.name == "verdict" and (alert.is_slow or not alert.is_whole):
+    if spec.name == "verdict" and set(alert.reasons) - {"failed_audit"}:
         faults.append(alert.text)
     if spec.name == "no_errors":
         faults += alert.errors
@@ -43,5 +45,5 @@ def check_result(spec: dg.AssetCheckSpec, version: Version, alert: Alert) -> dg.
         passed=not faults,
         severity=severity,
         description="; ".join(faults) or None,
-        metadata={"verdict": alert.verdict or "unknown"} if spec.name == "verdict" else {},
+        metadata={"verdict": alert.verdict or "unknown", "finding": alert.text} if spec.name == "verdict" else {},
     )

@@ -7,13 +7,14 @@ from tracelake.assets.resources import LakeResource
 
 from tracelake.api.reading import Run
 from tracelake.build.runs import find_dumps, lake_for, name_captures
+from tracelake.build.workers import tune_process
 from tracelake.cli.building import print_summary
 from tracelake.cli.options import lake_option
 from tracelake.errors import TracelakeError
 from tracelake.reports.html.kept import report_path
 
 from .build import build_definitions
-from .jobs import materialize_run
+from .records import MATERIALIZE
 
 _QUIET = {"loggers": {"console": {"config": {"log_level": "WARNING"}}}}
 
@@ -23,13 +24,14 @@ _QUIET = {"loggers": {"console": {"config": {"log_level": "WARNING"}}}}
 @lake_option
 def main(dumps: str, location: str) -> None:
     """Materialize every capture under DUMPS through the Dagster job, and print the answers."""
+    tune_process()
     try:
         found = find_dumps(dumps, location)
         lake = lake_for(location, found)
         names = [name for name, _ in name_captures(lake, found)]
     except TracelakeError as error:
         raise click.UsageError(str(error)) from error
-    job = build_definitions(LakeResource(lake=location)).resolve_job_def(materialize_run.name)
+    job = build_definitions(LakeResource(lake=location)).resolve_job_def(MATERIALIZE)
     with dg.DagsterInstance.ephemeral(settings={"telemetry": {"enabled": False}}) as instance:
         instance.add_dynamic_partitions(runs.name, names)
         for name in names:

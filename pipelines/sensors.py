@@ -2,22 +2,31 @@ import time
 
 import dagster as dg
 import msgspec
-from tracelake.assets.partitions import JOB_TAG, runs
+from tracelake.assets.partitions import runs
 from tracelake.assets.resources import LakeResource
+from tracelake.assets.tags import JOB_TAG, REBUILD_TAG, STAMP_TAG
 
+from tracelake.upkeep.outbox import deliver
 from tracelake.upkeep.watch import Cursor, Due, look
 
-from .jobs import materialize_run
+from .records import MATERIALIZE, note_silent_ends
 
 _REGISTERED_AT_ONCE = 1000
+# An alert that waits is tried again after this share of its age, and at the latest after so many seconds.
+_PAUSE_SHARE, _LONGEST_PAUSE = 0.2, 300
 
 
-@dg.sensor(job=materialize_run, minimum_interval_seconds=10, default_status=dg.DefaultSensorStatus.RUNNING)
+@dg.sensor(job_name=MATERIALIZE, minimum_interval_seconds=10, default_status=dg.DefaultSensorStatus.RUNNING)
 def new_dumps(context: dg.SensorEvaluationContext, lake: LakeResource) -> dg.SensorResult:
-    """Registers each new capture, and runs it once its files have stopped changing."""
+    """Runs each new capture once its files have stopped changing, and tries failed runs and alerts again."""
     opened = lake.open()
     cursor = msgspec.json.decode(context.cursor, type=Cursor) if context.cursor else Cursor()
-    due = look(lake.root(), opened, cursor, lake.settle_seconds, time.time())
+    note_silent_ends(context.instance, lake, context.log)
+    now, receiver = time.time(), lake.receiver()
+    if receiver and now >= cursor.deliver_at and (left := deliver(opened, receiver)):
+        context.log.warning(f"alerts wait, and will be tried again. The webhook: {left.cause}")
+        cursor.deliver_at = now + min(_PAUSE_SHARE * (now - left.since), _LONGEST_PAUSE)
+    due = look(lake.root(), opened, cursor, lake.settle_seconds, time.time(), lake.circumstances())
     # Runs that the command line made become partitions too.
     registered = set(context.instance.get_dynamic_partitions(runs.name))
     made = [run for run in opened.names() if run not in registered and opened.has_run(run)]
@@ -30,5 +39,6 @@ def new_dumps(context: dg.SensorEvaluationContext, lake: LakeResource) -> dg.Sen
 
 
 def _request(due: Due) -> dg.RunRequest:
-    tags = {} if due.path is None else {JOB_TAG: due.path}
-    return dg.RunRequest(f"{due.run}@{due.stamp}", partition_key=due.run, tags=tags)
+    tags = {JOB_TAG: due.path, STAMP_TAG: due.stamp or None, REBUILD_TAG: "true" if due.is_rebuild else None}
+    tags = {name: value for name, value in tags.items() if value is not None}
+    return dg.RunRequest(f"{due.run}@{due.stamp}{due.again}", partition_key=due.run, tags=tags)

@@ -3,16 +3,15 @@ import os
 import stat
 import threading
 import zipfile
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
+from receivers import receiver
 from support import free_port, listing, rows, run, tracelake
 
 from tracelake.errors import UsageError
 from tracelake.exports.files import check_outside
-from tracelake.lake.lake import Lake
 from tracelake.privacy import without_homes, without_secrets
-from tracelake.upkeep.alerts import Alert, post_once
+from tracelake.upkeep.webhooks import NotTakenError, Webhook
 
 
 @pytest.mark.parametrize(
@@ -84,26 +83,19 @@ def test_a_lake_holds_no_secret_and_what_is_sent_on_no_home(job, lake, tmp_path)
         assert b"~/kernel.py" in content and b"someone" not in content
 
 
-def test_a_webhook_gets_its_password_and_nobody_else_any_of_its_address(tmp_path):
-    seen = []
+def test_a_webhook_gets_its_password_and_nobody_else_any_of_its_address():
+    def cause(url):
+        with pytest.raises(NotTakenError) as raised:
+            Webhook(url).post("", {})
+        return str(raised.value)
 
-    class Hook(BaseHTTPRequestHandler):
-        def do_POST(self):
-            seen.append((self.path, self.headers["Authorization"]))
-            self.rfile.read(int(self.headers["Content-Length"]))
-            self.send_response(200 if len(seen) > 1 else 403, "No hidden-path")
-            self.end_headers()
-
-    lake, alert = Lake(tmp_path / "lake", create=True), Alert("job", 1, "slow_rank", "", [], [], [])
-    with HTTPServer(("127.0.0.1", 0), Hook) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        good = f"http://bot:p%40ss@127.0.0.1:{server.server_port}/hidden-path"
+    with receiver((403, {})) as hook:
+        good = f"http://bot:p%40ss@127.0.0.1:{hook.server_port}/hidden-path"
         bad = [good, f"http://bot:p%40ss@127.0.0.1:{free_port()}/hidden-path", f"{good} x", "http://127.0.0.1:hidden/"]
-        causes = [post_once(lake, alert, url) for url in bad]
-        assert post_once(lake, alert, good) is None
-        server.shutdown()
+        causes = list(map(cause, bad))
+        Webhook(good).post("", {})
     assert causes == ["it answered with status 403", "ConnectionRefusedError", "InvalidURL", "InvalidURL"]
-    assert seen == [("/hidden-path", "Basic Ym90OnBAc3M=")] * 2
+    assert hook.requests == [("/hidden-path", "Basic Ym90OnBAc3M=")] * 2
 
 
 def test_a_migrated_copy_keeps_the_modes_of_its_folders(tmp_path):

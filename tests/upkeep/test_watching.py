@@ -11,9 +11,10 @@ from tracelake.build.runs import find_dumps, name_captures
 from tracelake.lake.lake import Lake
 from tracelake.simulation import Fault
 from tracelake.upkeep import watch
+from tracelake.upkeep.changes import runs_of
 from tracelake.upkeep.jobs import Root
 from tracelake.upkeep.seen import mark_seen
-from tracelake.upkeep.watch import Cursor, look, runs_of
+from tracelake.upkeep.watch import Cursor, look
 
 OPENED = []
 sys.addaudithook(lambda event, arguments: OPENED and event == "open" and OPENED.append(str(arguments[0])))

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from tracelake.catalog.schemas import schemas
-from tracelake.errors import TransientError, UsageError
+from tracelake.errors import TracelakeError, TransientError, UsageError
 from tracelake.fingerprints import checksum, fingerprint
 from tracelake.lake.founding import MARKER
 from tracelake.lake.lake import Lake
@@ -25,6 +25,10 @@ SILENCE_SECONDS = 80.0
 _POLL_SECONDS = 3
 _CHECKED_AT_FIRST = 16
 _BESIDE = ("assets", "pipelines", "schemas", "sql")
+
+
+class UnfitWorkerError(TracelakeError):
+    """A worker lacks tracelake, the lake or the dumps."""
 
 
 class Need(NamedTuple):
@@ -74,8 +78,8 @@ class Cluster:
             )
         if failed := {worker: error for worker, error in sorted(answers.items()) if error}:
             worker, error = next(iter(failed.items()))
-            cause = error if isinstance(error, UsageError) else f"cannot do tracelake's work: {error!r}"
-            raise UsageError(f"{len(failed)} of {len(answers)} Dask workers cannot be used. That at {worker}: {cause}")
+            cause = error if isinstance(error, UnfitWorkerError) else f"tracelake does not load: {error!r}"
+            raise UnfitWorkerError(f"{len(failed)} of {len(answers)} Dask workers cannot be used. At {worker}, {cause}")
 
     def submit(self, function: Callable[[Any], _Result], task: object, needs: Sequence[Need]) -> Future[_Result]:
         with self._reaching():
@@ -136,10 +140,10 @@ def _checked(identity: str, needs: Sequence[Need], function: Callable[[Any], _Re
 def _check(identity: str, needs: Sequence[Need]) -> None:
     worker = f"a worker on {socket.gethostname()}"
     if installed_code() != identity:
-        raise UsageError(f"{worker} has tracelake {installed_code()}, and not {identity}. Install the same there")
+        raise UnfitWorkerError(f"{worker} has tracelake {installed_code()}, and not {identity}. Install the same there")
     for need in needs:
         if not need.store.stamp(need.path):
-            raise UsageError(f"{worker} does not see {need.what}: {need.store.address(need.path)}. Mount it there")
+            raise UnfitWorkerError(f"{worker} does not see {need.what}: {need.store.address(need.path)}. Mount it")
 
 
 @cache

@@ -1,3 +1,4 @@
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from fnmatch import fnmatchcase
 from functools import partial
@@ -12,6 +13,8 @@ from tracelake.cli.output import printable
 from tracelake.dumps.captures import Capture
 from tracelake.errors import TracelakeError, UsageError, is_transient
 from tracelake.lake.lake import Lake
+from tracelake.storage import storable
+from tracelake.upkeep.attempts import is_lasting, note_failure
 from tracelake.upkeep.jobs import JobFolder, Root
 from tracelake.upkeep.refresh import follow
 
@@ -54,6 +57,13 @@ def command(
         is_named = matches(job.path, job.archive_of(capture.job) or job.path)
         return is_named and first <= _captured(capture) < last + timedelta(days=1)
 
+    def fail(run: str, job: JobFolder, error: Exception) -> None:
+        failures.append(f"{run}: {error}")
+        errors.append(error)
+        with suppress(TracelakeError, OSError):
+            path = storable(job.path)
+            note_failure(lake, run, str(error), path=path, stamp=job.stamp(), is_lasting=is_lasting(error))
+
     with options.builder(lake) as builder:
         for job in jobs.walk():
             if not matches(job.path, *(archive.path for archive in job.archives)):
@@ -62,8 +72,7 @@ def command(
                 stamp = job.stamp()
                 captures = job.captures(lake, partial(is_selected, job))
             except (TracelakeError, OSError) as error:
-                failures.append(f"{job.name}: {error}")
-                errors.append(error)
+                fail(job.name, job, error)
                 continue
             reported = {problem.path for _, capture in captures for problem in capture.problems}
             unread = (problem for problem in job.found.problems if problem.path not in reported)
@@ -73,8 +82,7 @@ def command(
                 try:
                     outcome = follow(builder, job, run, capture, stamp)
                 except (TracelakeError, OSError) as error:
-                    failures.append(f"{run}: {error}")
-                    errors.append(error)
+                    fail(run, job, error)
                     continue
                 if outcome:
                     outcomes.append(outcome)

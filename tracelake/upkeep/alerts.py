@@ -1,26 +1,31 @@
-"""What someone should hear about a version, and telling a webhook."""
+"""What someone should hear about a version of a run, or about a job that could not be brought into the lake."""
 
-import json
-import urllib.request
 import warnings
-from base64 import b64encode
-from dataclasses import asdict, dataclass
-from http.client import HTTPException
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
 from typing import Any
-from urllib.error import HTTPError
-from urllib.parse import unquote_to_bytes, urlsplit
 
-from tracelake.build.runs import Outcome
 from tracelake.errors import MissingRowsWarning
+from tracelake.lake.failures import Failure
 from tracelake.lake.lake import Lake
+from tracelake.lake.manifest import Version
 from tracelake.lake.query import Session
-from tracelake.messages import counted
-from tracelake.privacy import without_homes
+from tracelake.messages import render
+from tracelake.reports.summary import Summary
+from tracelake.upkeep.outbox import Undelivered, send_once
+from tracelake.upkeep.webhooks import Webhook
 
+FAILED = "failed"
 _NO_FAULT = (None, "healthy", "cannot_tell")
-_TIMEOUT_SECONDS = 10
 _LISTED = 10
 _SLOW_COLUMNS = ("rank", "cause", "lost_ns", "evidence")
+_TROUBLES = """
+    SELECT 1 AS place, 'nan' AS trouble, message_key, message_args
+    FROM accuracy_remarks WHERE message_key IN ('accuracy_nan', 'accuracy_nan_seen')
+    UNION ALL SELECT 2, 'nan', message_key, message_args FROM training_anomalies WHERE kind = 'nan'
+    UNION ALL SELECT 3, 'leak', message_key, message_args FROM _pool_faults WHERE kind = 'leak'
+    ORDER BY ALL
+"""
 
 
 @dataclass(frozen=True)
@@ -28,76 +33,75 @@ class Alert:
     run: str
     version: int
     verdict: str | None
-    # One sentence, under the key that chat services show.
+    # A few sentences, under the key that chat services show.
     text: str
-    slow_ranks: list[dict[str, Any]]
-    failed_audits: list[dict[str, Any]]
-    errors: list[str]
+    slow_ranks: list[dict[str, Any]] = field(default_factory=list)
+    failed_audits: list[dict[str, Any]] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
     # Nothing shows that input is missing.
     is_whole: bool = True
+    # What is bad, worst first: nan, leak, the verdict, partial_input, failed_audit, or else failed.
+    reasons: list[str] = field(default_factory=list)
+    # One for each thing that it tells. They stay the same when a run is built again and says the same.
+    keys: list[str] = field(default_factory=list)
 
     @classmethod
-    def of(cls, lake: Lake, outcome: Outcome) -> "Alert":
-        version = outcome.version
-        with Session(lake, {version.run: version.number}) as session, warnings.catch_warnings():
-            warnings.simplefilter("ignore", MissingRowsWarning)
-            health = next(iter(session.table("run_health")), {})
-            slow = [{name: row[name] for name in _SLOW_COLUMNS} for row in session.table("slow_ranks")]
-            is_whole = not session.records("FROM input_gaps LIMIT 1")
-        slow = sorted(slow, key=lambda row: -(row["lost_ns"] or 0))[:_LISTED]
+    def of(cls, lake: Lake, version: Version, errors: Sequence[str] = (), language: str = "en") -> "Alert":
+        with (
+            Session(lake, {version.run: version.number}) as session,
+            warnings.catch_warnings(action="ignore", category=MissingRowsWarning),
+        ):
+            summary = Summary(session, version, language)
+            health = next(iter(summary.rows("run_health")), None)
+            slow = [{name: row[name] for name in _SLOW_COLUMNS} for row in summary.rows("slow_ranks")]
+            troubles = session.records(_TROUBLES)
+        verdict, is_whole = health["verdict"] if health else None, not version.filled("input_gaps")
         audits = [
             {"table": name, "audit": audit, "rows": rows}
             for name, table in version.tables.items()
             for audit, rows in table.failed_audits.items()
         ]
-        text = f"{version.run}: {health.get('message') or health.get('verdict') or 'there is no verdict.'}"
-        text += "" if is_whole or health.get("verdict") == "cannot_tell" else " Part of its input is missing."
-        text += f" {counted(len(audits), 'audit')} failed." if audits else ""
+        told: dict[str, str] = {}
+        for row in troubles:
+            told.setdefault(row["trouble"], render(row["message_key"], row["message_args"], language))
+        said = summary.message(health) if health else summary.say("alert_no_verdict")
+        # That a dump of tensors cannot tell who is slow would only hide its NaN.
+        sentences = [*told.values(), *[said] * (verdict not in _NO_FAULT or not told)]
+        if not is_whole and (told or verdict != "cannot_tell"):
+            sentences.append(summary.say("alert_partial"))
+        if audits:
+            sentences.append(summary.say("alert_audits", count=len(audits)))
+        found = {
+            **{trouble: [""] for trouble in told},
+            str(verdict): [] if verdict in _NO_FAULT else ["", *(row["rank"] for row in slow)],
+            "partial_input": [""] * (not is_whole),
+            "failed_audit": [f"{audit['table']} {audit['audit']}" for audit in audits],
+        }
         return cls(
             version.run,
             version.number,
-            health.get("verdict"),
-            text,
-            slow,
+            verdict,
+            f"{version.run}: {' '.join(sentences)}",
+            sorted(slow, key=lambda row: -(row["lost_ns"] or 0))[:_LISTED],
             audits,
-            list(outcome.errors[:_LISTED]),
+            list(errors[:_LISTED]),
             is_whole,
+            [reason for reason, details in found.items() if details],
+            [f"{version.capture} {reason} {detail}" for reason, details in found.items() for detail in details],
         )
 
-    @property
-    def is_slow(self) -> bool:
-        return self.verdict not in _NO_FAULT
+    @classmethod
+    def of_failure(cls, failure: Failure, language: str = "en") -> "Alert":
+        text = f"{failure.run}: {render('alert_failed', {'cause': failure.cause}, language)}"
+        keys = [f"{FAILED} after {failure.version}"]
+        return cls(failure.run, failure.version, None, text, [], [], [failure.cause], False, [FAILED], keys)
 
     @property
-    def is_bad(self) -> bool:
-        return self.is_slow or bool(self.failed_audits) or not self.is_whole
+    def result(self) -> str:
+        """In one word."""
+        return next(iter(self.reasons), self.verdict or "unknown")
 
-
-def post_once(lake: Lake, alert: Alert, url: str) -> str | None:
-    """Post a version's alert as JSON, unless that was done before. Gives the cause if it fails."""
-    record = f"runs/{alert.run}/posted/{alert.version}"
-    if lake.store.stamp(record):
-        return None
-    if not url.startswith(("http://", "https://")):
-        return "its URL must start with http:// or https://"
-    # Its path is a secret as much as its password, and the libraries' messages quote both.
-    try:
-        urllib.request.urlopen(_request(url, alert), timeout=_TIMEOUT_SECONDS).close()
-    except HTTPError as error:
-        return f"it answered with status {error.code}"
-    except (OSError, ValueError, HTTPException) as error:
-        cause = getattr(error, "reason", error)
-        return type(cause if isinstance(cause, Exception) else error).__name__
-    lake.store.create(record, b"")
-    return None
-
-
-def _request(url: str, alert: Alert) -> urllib.request.Request:
-    address = urlsplit(url)
-    login, _, host = address.netloc.rpartition("@")
-    body = without_homes(json.dumps(asdict(alert), ensure_ascii=False)).encode()
-    request = urllib.request.Request(address._replace(netloc=host).geturl(), body, {"Content-Type": "application/json"})
-    if login:
-        pair = unquote_to_bytes(login if ":" in login else f"{login}:")
-        request.add_unredirected_header("Authorization", f"Basic {b64encode(pair).decode()}")
-    return request
+    def send(self, lake: Lake, webhook: Webhook, url: str | None = None) -> Undelivered | None:
+        """Unless it has nothing bad to tell, or nothing new. `url` is that of the run's page."""
+        fields = {name: value for name, value in asdict(self).items() if name != "keys"}
+        return send_once(lake, webhook, self.run, self.keys, self.text, fields | {"url": url})

@@ -15,7 +15,7 @@ from itertools import groupby
 
 from tracelake.build.naming import Namer, default_name, distinct_name
 from tracelake.dumps.archive_store import is_archive
-from tracelake.dumps.captures import Capture, find_captures, find_jobs
+from tracelake.dumps.captures import Capture, ancestors, find_captures, find_jobs
 from tracelake.dumps.discovery import DEPTH_LIMIT, Found, Search, is_lake, names_below
 from tracelake.dumps.folder import Folder, InputFile
 from tracelake.errors import UsageError
@@ -32,6 +32,9 @@ _FEW = 8
 _NAMED_AS_A_PART = re.compile(
     r"(?i)_ascend_(pt|ms)|^PROF_|(rank|node|host|worker|master|server|machine|npu|device)[-_]?\d|^(\d{1,3}\b\.?)+($|[a-z])"
 )
+# As rsync, rclone and browsers name a file until it is whole.
+_PARTIAL = re.compile(r"\.(?!.*\.(log|out|err)\.).+\.\w{6}|.+\.(part|partial|filepart|crdownload)")
+_LOG = re.compile(r"(?i)\.(log|out|err)$|tfevents")
 
 
 @dataclass(frozen=True)
@@ -60,8 +63,53 @@ class JobFolder:
         """Changes whenever the name, size or time of a file of it does."""
         return fingerprint({storable(path): stamp for path, stamp in self._stamps.items()})
 
+    @cached_property
+    def activity(self) -> str:
+        """Changes for as long as anything of it is being copied."""
+        return fingerprint({storable(path): stamp for path, stamp in self._arriving.items()})
+
     def last_written(self) -> float:
-        return max((stamp.modified_ns for stamp in self._stamps.values()), default=0) / 1e9
+        return max((stamp.modified_ns for stamp in (self._stamps | self._arriving).values()), default=0) / 1e9
+
+    def awaits_marker(self) -> bool:
+        return bool(self.root.marker) and not self._markers
+
+    def is_marked(self) -> bool:
+        """A marker that is older than the dumps may be the last job's, and shows nothing."""
+        newest = max((stamp.modified_ns for stamp in self._stamps.values()), default=0)
+        return any(marker.modified_ns >= newest for marker in self._markers)
+
+    @cached_property
+    def _markers(self) -> list[Stamp]:
+        """In its folder or one above, or named after its archive."""
+        if not (name := self.root.marker):
+            return []
+        folders = filter(None, [self.path, *ancestors(self.path)]) if self.path else [""]
+        with suppress(OSError):
+            paths = [f"{self.path}.{name}", *(posixpath.join(folder, name) for folder in folders)]
+            return list(filter(None, map(self.root.store.stamp, paths)))
+        return []
+
+    @cached_property
+    def _arriving(self) -> dict[str, Stamp]:
+        """Raw data, ranks that do not look like one yet, and the files that copying tools write under other names.
+
+        Not logs and checkpoints, which a job that goes on training keeps writing beside its dumps.
+        """
+        store, stamps = self.root.store, dict[str, Stamp]()
+        parts = {rank.path for rank in self.rank_folders}
+        homes = set(map(posixpath.dirname, [*parts, *(archive.path for archive in self.archives)]))
+        for home in {self.path, *homes, *(folder.path for folder in self.loose)}:
+            with suppress(OSError):
+                files, folders = store.entries(home)
+                # What arrives directly under the root is a job of its own, unless it is named as a part.
+                partial = (name for name in filter(_PARTIAL.fullmatch, files) if home or _NAMED_AS_A_PART.search(name))
+                stamps |= {posixpath.join(home, name): files[name] for name in partial}
+                parts |= {posixpath.join(home, name) for name in folders if _NAMED_AS_A_PART.search(name)}
+        for part in parts - homes:
+            with suppress(OSError):
+                stamps |= {path: stamp for path, stamp in store.walk(part).items() if not _LOG.search(path)}
+        return stamps
 
     @cached_property
     def _stamps(self) -> dict[str, Stamp]:
@@ -119,8 +167,9 @@ class JobFolder:
 
 
 class Root:
-    def __init__(self, location: str | os.PathLike[str]) -> None:
-        self.store = open_store(location)
+    def __init__(self, location: str | os.PathLike[str], marker: str | None = None) -> None:
+        """With a `marker`, a job is ready once it has a file of that name."""
+        self.store, self.marker = open_store(location), marker
         if isinstance(self.store, LocalStore) and not self.store.path.is_dir():
             raise UsageError(f"{os.fspath(location)}: there is no such folder")
         # Why, by the folder's address.

@@ -10,22 +10,25 @@ from tracelake.build.origins import changed_files, lost_files
 from tracelake.build.runs import Builder, Outcome, find_dumps
 from tracelake.dumps.captures import Capture, ancestors, find_captures
 from tracelake.errors import LakeError, UsageError
+from tracelake.lake.failures import forget_failure
 from tracelake.lake.lake import Lake
 from tracelake.lake.manifest import Source, Version
 from tracelake.lake.overview import refresh_overview
 from tracelake.lake.pins import pinned
 from tracelake.readers.formats import FORMATS
 from tracelake.storage import on_disk, storable
+from tracelake.upkeep.changes import runs_of
 from tracelake.upkeep.drop import check_removable, remove_run
 from tracelake.upkeep.jobs import JobFolder, Root
 from tracelake.upkeep.seen import forget_seen, mark_seen, seen_stamps
-from tracelake.upkeep.watch import enqueue, runs_of
+from tracelake.upkeep.watch import enqueue
 
 
 def follow(builder: Builder, job: JobFolder, run: str, capture: Capture, stamp: str) -> Outcome | None:
     """Run a capture that was found under a root. None if the user has dropped it."""
     outcome = builder.follow(run, capture)
     mark_seen(builder.lake, run, stamp)
+    forget_failure(builder.lake, run)
     if outcome:
         _retire_parts(builder.lake, job.root, capture, outcome.version)
     return outcome
@@ -65,7 +68,7 @@ def _enqueue_others(lake: Lake, job: JobFolder, captures: dict[str, Capture]) ->
     for run, capture in captures.items():
         own = job.root.job(storable(job.archive_of(capture.job) or job.path)) or job
         if seen.get(run) != own.stamp():
-            enqueue(lake, run, storable(own.path))
+            enqueue(lake, run, storable(own.path), own.stamp())
 
 
 def _job(root: Root, run: str, location: str | None, path: str | None) -> JobFolder | None:

@@ -1,18 +1,20 @@
 """Watching a root for jobs that are new or changed. A look goes by names, sizes and times, and has a time budget."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import count, takewhile
 
 import msgspec
 
 from tracelake.errors import LakeError
 from tracelake.fingerprints import fingerprint
+from tracelake.lake.failures import Failure, failures
 from tracelake.lake.lake import Lake
 from tracelake.lake.ownership import is_own
 from tracelake.storage import on_disk, storable
+from tracelake.upkeep.attempts import is_due
+from tracelake.upkeep.changes import runs_of, runs_to_start
 from tracelake.upkeep.jobs import JobFolder, Root
 from tracelake.upkeep.seen import seen_stamps
 
@@ -21,6 +23,8 @@ DUE_AT_ONCE = 25
 QUEUE = "queue"
 _WATCHED_JOBS = 300
 _WATCH_SECONDS = 24 * 3600
+# What goes on this long after the last change to a dump is no copy of it.
+_LONGEST_ACTIVITY_SECONDS = 3600
 
 
 class Watched(msgspec.Struct, array_like=True):
@@ -28,6 +32,15 @@ class Watched(msgspec.Struct, array_like=True):
     # When it was first seen like this.
     since: float
     requested: list[str] = []
+    # Of what is being copied to it, beside the files that count for its stamp.
+    activity: str = ""
+    active_at: float = 0
+
+    def is_still(self, job: JobFolder, settle_seconds: float, now: float) -> bool:
+        if not self.requested and now - self.since < _LONGEST_ACTIVITY_SECONDS and self.activity != job.activity:
+            self.activity, self.active_at = job.activity, now
+            return False
+        return now - max(self.since, self.active_at) >= settle_seconds
 
 
 class Cursor(msgspec.Struct):
@@ -38,6 +51,10 @@ class Cursor(msgspec.Struct):
     # How far each sweep has come: the one for jobs that the lake has never seen, and the one over all.
     new_after: str = ""
     all_after: str = ""
+    # By run, the time of the failure after which it was last asked for.
+    retried: dict[str, float] = {}
+    # When alerts that wait are next tried.
+    deliver_at: float = 0
 
 
 @dataclass(frozen=True)
@@ -46,15 +63,36 @@ class Due:
     # The job's folder under the root, where that is known.
     path: str | None
     stamp: str
+    # Tells a further request for the same dumps from the first.
+    again: str = ""
+    # It is behind a model, a setting or a reader, and not behind its dumps.
+    is_rebuild: bool = False
 
 
-def look(root: Root | None, lake: Lake, cursor: Cursor, settle_seconds: float, now: float) -> list[Due]:
-    """The runs to start now: fresh ones first, then those that reconciling has queued. Updates the cursor."""
-    due = _settled(root, lake, cursor, settle_seconds, now) if root else []
-    return [*due, *_take_queued(lake, DUE_AT_ONCE - len(due))]
+def look(
+    root: Root | None, lake: Lake, cursor: Cursor, settle_seconds: float, now: float, circumstances: str = ""
+) -> list[Due]:
+    """The runs to start now: fresh ones, those that failed, then those that reconciling queued. Updates the cursor."""
+    failed = {failure.run: failure for failure in failures(lake)}
+    due = _settled(root, lake, cursor, settle_seconds, now, failed) if root else []
+    cursor.retried = {run: at for run, at in cursor.retried.items() if run in failed}
+    for run, failure in failed.items():
+        watched = cursor.watched.get(failure.path or "")
+        # If its dumps have changed, it starts when they have settled.
+        is_same = not watched or watched.stamp == failure.stamp or watched.requested
+        is_new = cursor.retried.get(run) != failure.failed_at
+        if any(each.run == run for each in due):
+            cursor.retried[run] = failure.failed_at
+        elif is_same and is_new and len(due) < DUE_AT_ONCE and is_due(failure, circumstances, now):
+            cursor.retried[run] = failure.failed_at
+            due.append(Due(run, failure.path, failure.stamp or "", f"after-{failure.failed_at}"))
+    started = {each.run for each in due}
+    return [*due, *(each for each in _take_queued(lake, DUE_AT_ONCE - len(due)) if each.run not in started)]
 
 
-def _settled(root: Root, lake: Lake, cursor: Cursor, settle_seconds: float, now: float) -> list[Due]:
+def _settled(
+    root: Root, lake: Lake, cursor: Cursor, settle_seconds: float, now: float, failed: Mapping[str, Failure]
+) -> list[Due]:
     """The runs whose files have changed and then stopped changing."""
     seen, names = seen_stamps(lake), set(lake.names())
     due: list[Due] = []
@@ -64,15 +102,21 @@ def _settled(root: Root, lake: Lake, cursor: Cursor, settle_seconds: float, now:
         if (path := storable(job.path)) in looked:
             return
         looked.add(path)
+        if job.awaits_marker():
+            cursor.watched.pop(path, None)
+            return
         stamp, watched = job.stamp(), cursor.watched.get(path)
         stale = [run for run in runs_of(job, lake, names) if seen.get(run) != stamp]
+        stale = [run for run in stale if run not in failed or failed[run].stamp != stamp]
         if stale and (watched is None or watched.stamp != stamp):
-            if watched or _make_room(cursor):
-                cursor.watched[path] = Watched(stamp, now)
-        elif watched and now - watched.since >= settle_seconds and len(due) < DUE_AT_ONCE:
-            if (new := [run for run in stale if run not in watched.requested]) and job.may_hold_dumps():
-                due.extend(Due(run, path, stamp) for run in new)
-            watched.requested = sorted({job.name, *watched.requested, *stale})
+            if not watched and not _make_room(cursor):
+                return
+            watched = cursor.watched[path] = Watched(stamp, now)
+        if watched and (job.is_marked() or watched.is_still(job, settle_seconds, now)) and len(due) < DUE_AT_ONCE:
+            new = [run for run in stale if run not in watched.requested]
+            started = runs_to_start(job, lake, new, seen) if new else []
+            due.extend(Due(run, path, stamp) for run in started if run not in watched.requested)
+            watched.requested = sorted({job.name, *watched.requested, *stale, *started})
 
     # Those still waiting to be run come first, then the most recent.
     in_time = _timer()
@@ -93,9 +137,8 @@ def _settled(root: Root, lake: Lake, cursor: Cursor, settle_seconds: float, now:
     return due
 
 
-def enqueue(lake: Lake, run: str, path: str | None) -> None:
-    # With a key of its own, so that a run that failed before is tried again.
-    due = Due(run, path, f"again-{time.time_ns()}")
+def enqueue(lake: Lake, run: str, path: str | None, stamp: str = "", *, is_rebuild: bool = False) -> None:
+    due = Due(run, path, stamp, f"again-{time.time_ns()}", is_rebuild)
     lake.store.create(f"{QUEUE}/{run}@{fingerprint(run)}", msgspec.json.encode(due))
 
 
@@ -112,18 +155,6 @@ def _take_queued(lake: Lake, count: int) -> list[Due]:
     # One that is damaged, or lost from here on, is still stale at the next reconciling.
     lake.store.remove(paths)
     return queued
-
-
-def runs_of(job: JobFolder, lake: Lake, names: set[str]) -> list[str]:
-    """Its first run, and those that running it has claimed for further captures."""
-    runs = [job.name]
-    # A damaged record must not stop the watch of all other jobs. Running this one shows the cause.
-    with suppress(LakeError, OSError):
-        runs = [first := job.name_in(lake)]
-        for run in takewhile(names.__contains__, (f"{first}-{number}" for number in count(2))):
-            if f"{lake.location(run)}/".startswith(f"{storable(job.location)}/"):
-                runs.append(run)
-    return runs
 
 
 def _sweep(root: Root, after: str, skip: Callable[[str], bool], check: Callable[[JobFolder], None]) -> str:

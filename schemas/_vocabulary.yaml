@@ -1,7 +1,10 @@
 # Columns that mean the same in every table. A schema or a model that names one need not type or describe it again.
 run: {type: VARCHAR, doc: One capture of one job.}
 rank: {type: BIGINT, doc: Global rank.}
-step: {type: BIGINT, doc: Profiler step; NULL where the capture has no step marks.}
+step: {type: BIGINT, doc: "The rank's step or pass, marked or inferred; NULL where it has none."}
+job_step: {type: BIGINT, doc: Equal on the ranks' steps that are one step of the job.}
+phase: {type: VARCHAR, doc: "What a server did in the pass: prefill, decode, mixed, draft or dummy; NULL where that is not known."}
+tokens: {type: BIGINT, doc: "The tokens that the pass worked on, padding included; NULL where that is not known."}
 device: {type: BIGINT, doc: Device number on its host.}
 kernel_id: {type: BIGINT, doc: "Number of the row in `kernels`, unique within a rank and rising with start time."}
 group_key: {type: VARCHAR, doc: "Hash of the communicator's name, in decimal; NULL where the dump does not record it."}

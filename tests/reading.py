@@ -10,6 +10,7 @@ import polars as pl
 from tracelake.dumps.captures import find_captures
 from tracelake.dumps.discovery import discover
 from tracelake.dumps.exporter import use_exporter
+from tracelake.readers.common.unmarked import infer_steps
 from tracelake.readers.conversion import Conversion
 from tracelake.readers.conversion.tables import polars_schema
 from tracelake.readers.formats import FORMATS
@@ -55,4 +56,5 @@ def _convert(store, dump, scratch, earlier):
     module, function = FORMATS[dump.reader].read.split(":")
     with conversion.reading(conversion.files.relative(dump.path)):
         getattr(import_module(module), function)(conversion)
+        infer_steps(conversion)
     return [(table, rows) for table, (spool, _) in conversion.finish().items() for rows in spool.chunks()]

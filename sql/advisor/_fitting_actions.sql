@@ -19,10 +19,15 @@ WITH needs(action_key, need, fitting_key) AS (
     ('fix_transdata_weights', 'torch_npu', 'fix_transdata_anywhere'),
     ('fix_fusible', 'torch_npu', 'fix_fusible_anywhere'),
     ('fix_eager_operators', 'eager torch_npu', 'fix_fewer_operators'),
-    ('fix_unseen_host', 'framework', 'fix_unseen_host_msprof')
+    ('fix_unseen_host', 'framework', 'fix_unseen_host_msprof'),
+    ('fix_uneven', 'no server', 'fix_uneven_requests'),
+    ('fix_synchronising', 'no server', 'fix_synchronising_server'),
+    ('fix_eager_operators', 'no eager server', 'fix_eager_server'),
+    ('fix_fewer_operators', 'no eager server', 'fix_eager_server'),
+    ('fix_unseen_host', 'no eager server', 'fix_eager_server')
 )
 
-SELECT action_key::VARCHAR AS action_key, fitting_key::VARCHAR AS fitting_key
+SELECT action_key::VARCHAR AS action_key, arg_max(fitting_key, ends_with(need, 'server'))::VARCHAR AS fitting_key
 FROM needs, run_facts
 WHERE CASE need
   WHEN 'npu' THEN platform = 'npu'
@@ -30,4 +35,7 @@ WHERE CASE need
   WHEN 'torch_npu' THEN framework = 'pytorch' AND platform = 'npu'
   WHEN 'eager torch_npu' THEN framework = 'pytorch' AND platform = 'npu' AND NOT uses_graph
   WHEN 'framework' THEN framework IS NOT NULL
+  WHEN 'no server' THEN NOT EXISTS (FROM step_facts WHERE phase IS NOT NULL)
+  WHEN 'no eager server' THEN NOT EXISTS (FROM pass_kinds WHERE phase = 'decode' AND mode <> 'graph')
 END IS NOT true
+GROUP BY action_key

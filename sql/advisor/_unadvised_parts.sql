@@ -3,8 +3,10 @@
 WITH parts AS (
   SELECT
     unnest(['computing', 'communication', 'idle']) AS budget,
-    unnest([avg(computing_ns), avg(exposed_communication_ns), avg(idle_ns)]) AS part_ns, avg(step_ns) AS step_ns
-  FROM _counted_steps
+    unnest([avg(steps.computing_ns - kernel_wait_ns), avg(steps.exposed_communication_ns + kernel_wait_ns), avg(steps.idle_ns)]) AS part_ns,
+    avg(steps.step_ns) AS step_ns, sum(kernel_wait_ns) > sum(steps.exposed_communication_ns) AS waits_in_kernels
+  FROM _counted_steps AS steps
+  JOIN step_breakdown AS split ON split.rank = steps.rank AND split.step IS NOT DISTINCT FROM steps.step
 ),
 
 -- What the diagnosis found, and a host that cannot keep up, are why ranks wait.
@@ -20,7 +22,10 @@ open_parts AS (
 
 facts AS (
   SELECT
-    (SELECT arg_max(op_type, total_ns) FROM operator_ranking) AS op_type,
+    (
+      SELECT arg_max(op_type, total_ns - coalesce(wait_ns, 0))
+      FROM operator_ranking LEFT JOIN (SELECT op_type, sum(wait_ns) AS wait_ns FROM kernel_waits GROUP BY op_type) USING (op_type)
+    ) AS op_type,
     EXISTS (FROM _kernel_groups WHERE pipe_share IS NOT NULL) AS has_pipes,
     (SELECT sum(wait_ns) / nullif(sum(duration_ns), 0) FROM collective_members) AS waiting_share,
     (SELECT sum(duration_ns) FILTER (is_guessed) / nullif(sum(duration_ns), 0) FROM _meetings) AS guessed_share,
@@ -35,7 +40,7 @@ SELECT
   CASE budget
     WHEN 'computing' THEN CASE WHEN op_type IS NULL THEN 'unadvised_summary' WHEN has_pipes THEN 'unadvised_sound_kernels' ELSE 'unadvised_kernels' END
     WHEN 'communication' THEN CASE
-      WHEN waiting_share > 0.5 THEN 'unadvised_waiting'
+      WHEN waiting_share > 0.5 OR waits_in_kernels THEN 'unadvised_waiting'
       WHEN waiting_share IS NULL OR guessed_share > 0.5 THEN 'unadvised_communication'
       ELSE 'unadvised_transfers'
     END

@@ -6,14 +6,20 @@
 -- With `comparison_gaps` the only verdict is `slower`, and only if the steps compared are whole and of like work.
 WITH samples AS (
   SELECT side, unnest(['step', 'computing']) AS name, unnest([avg(step_ns), avg(computing_ns)]) AS ns
-  FROM _side_times
-  GROUP BY side, step
+  FROM (
+    -- What scatters is a step's distance from those of like work.
+    SELECT side, job_step, step_ns - avg(step_ns) OVER alike AS step_ns, computing_ns - avg(computing_ns) OVER alike AS computing_ns
+    FROM _side_times
+    WINDOW alike AS (PARTITION BY side, work)
+    QUALIFY count(DISTINCT job_step) OVER alike > 1 OR count(DISTINCT job_step) OVER (PARTITION BY side) = 1
+  )
+  GROUP BY side, job_step
 ),
 
 sides AS (
   SELECT
     side, sum(weight * step_ns) AS step_ns, sum(weight * computing_ns) AS computing_ns,
-    count(DISTINCT rank) AS ranks, count(DISTINCT step) AS steps
+    count(DISTINCT rank) AS ranks, count(DISTINCT job_step) AS steps
   FROM _side_times
   GROUP BY side
 ),
@@ -29,7 +35,7 @@ noises AS (
 evidence AS (
   SELECT
     count(*) > 0 AS has_gaps,
-    NOT has_gaps OR (count_if(message_key = 'compare_unlike_work') = 0 AND NOT EXISTS (FROM _side_times WHERE may_be_short)) AS is_like_for_like
+    NOT has_gaps OR (count_if(message_key IN ('compare_unlike_work', 'compare_unlike_passes')) = 0 AND NOT EXISTS (FROM _side_times WHERE may_be_short)) AS is_like_for_like
   FROM comparison_gaps
 ),
 

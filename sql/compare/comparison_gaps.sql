@@ -50,6 +50,10 @@ unpaired(side, message_key, message_args) AS (
   SELECT max(side) FILTER (is_stepless), 'compare_unlike_work', json_object('base', min(kernels) FILTER (side = 'base'), 'new', min(kernels) FILTER (side = 'new'))
   FROM profiles
   HAVING bool_or(is_stepless) AND (count(kernels) = 2 AND min(kernels) >= getvariable('_whole_step_share') * max(kernels)) IS NOT true
+  UNION ALL
+  SELECT 'new', 'compare_unlike_passes', json_object('share', round(max(shared_share), 4))
+  FROM _side_times
+  HAVING count(DISTINCT side) = 2 AND (max(shared_share) < getvariable('_least_shared_share') OR min(shared_share) = 0) AND max(step_ns) > 0
 ),
 
 gaps AS (

@@ -6,19 +6,13 @@ WITH names AS (
   SELECT op_type FROM operator_steps UNION SELECT operator FROM kernel_origins WHERE operator IS NOT NULL
 ),
 
-best_rules AS (
-  SELECT op_type, category, nature
-  FROM names
-  JOIN kernel_rules ON regexp_matches(op_type, pattern)
-  QUALIFY row_number() OVER (PARTITION BY op_type ORDER BY model = '_known_kernels', position, model, pattern) = 1
-)
+rules AS (FROM kernel_rules)
 
 SELECT
   op_type::VARCHAR AS op_type,  -- As in `operator_steps`; or a framework operator that launched kernels.
   category::VARCHAR AS category,  -- The work that it does, such as matmul or attention; NULL where no rule says.
   -- Beside its shapes and the device, what decides its time.
-  coalesce(nature, 'dense')::VARCHAR AS nature,  -- dense (nothing else), attention (the lengths packed into it), expert (the tokens routed to it) or meeting (other ranks).
+  nature::VARCHAR AS nature,  -- dense (nothing else), attention (the lengths packed into it), expert (the tokens routed to it) or meeting (other ranks).
   is_backward_kernel(op_type)::BOOLEAN AS is_backward  -- Its name marks it as part of the backward pass.
-FROM names
-LEFT JOIN best_rules USING (op_type)
+FROM kinds_of('names', 'rules')
 ORDER BY op_type

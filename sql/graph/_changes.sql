@@ -18,7 +18,7 @@ held_calls AS MATERIALIZED (
     max(if(peer IS NULL, normal_busiest_ns / busiest_ns, normal_ns / transit_ns)) AS normal_share
   FROM (FROM links WHERE is_slow) AS links
   JOIN (FROM _matched_ops JOIN communication_ops USING (rank, op_id)) AS ops
-    ON ops.rank = src_rank AND ops.group_id = links.group_id AND ops.step IS NOT DISTINCT FROM links.step
+    ON ops.rank = src_rank AND ops.group_id = links.group_id AND (ops.step = links.step OR links.step IS NULL)
   WHERE peer IS NULL OR (peer = dst_rank AND moved_bytes IS DISTINCT FROM 0)
   GROUP BY ALL
 ),

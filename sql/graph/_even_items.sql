@@ -5,7 +5,7 @@
 -- evened call by call, so that uneven microbatches are too. Peers that were cut at different places are not evened.
 WITH items AS (
   SELECT
-    items.item, items.rank, job_step, peer_group, kind, name, calls, work_ns, stretch, is_ragged, stage,
+    items.item, items.rank, peer_step, peer_group, kind, name, calls, work_ns, stretch, is_ragged, stage,
     kind = 'kernel' AND items.is_counted AS is_evened,
     coalesce(work_factor, 1) AS cured_work, coalesce(gap_factor, 1) AS cured_gap
   FROM _items AS items
@@ -15,8 +15,8 @@ WITH items AS (
 ),
 
 slots AS (
-  SELECT peer_group, job_step, name, calls, sum(calls) OVER (ORDER BY peer_group, job_step, name, calls) - calls AS first_slot
-  FROM (SELECT DISTINCT peer_group, job_step, name, calls FROM items WHERE is_evened AND NOT is_ragged)
+  SELECT peer_group, peer_step, name, calls, sum(calls) OVER (ORDER BY peer_group, peer_step, name, calls) - calls AS first_slot
+  FROM (SELECT DISTINCT peer_group, peer_step, name, calls FROM items WHERE is_evened AND NOT is_ragged)
 ),
 
 shared_items AS (
@@ -26,19 +26,19 @@ shared_items AS (
     if(first_slot IS NULL, work_ns * cured_work, avg(work_ns * cured_work) OVER slot) AS cured_shared_ns
   FROM items
   LEFT JOIN slots ON is_evened AND slots.peer_group = items.peer_group AND slots.calls = items.calls
-    AND slots.job_step IS NOT DISTINCT FROM items.job_step AND slots.name IS NOT DISTINCT FROM items.name
+    AND slots.peer_step IS NOT DISTINCT FROM items.peer_step AND slots.name IS NOT DISTINCT FROM items.name
   WINDOW slot AS (PARTITION BY first_slot)
 ),
 
 -- What is left once the slots are shared, as where peers run different kernels, is evened by the step's total.
 step_factors AS (
   SELECT
-    rank, job_step,
-    avg(sum(cured_shared_ns * stretch)) OVER (PARTITION BY peer_group, job_step) / nullif(sum(cured_shared_ns * stretch), 0) AS among_peers,
-    avg(sum(shared_ns)) OVER (PARTITION BY job_step) / nullif(sum(shared_ns), 0) AS among_all
+    rank, peer_step,
+    avg(sum(cured_shared_ns * stretch)) OVER (PARTITION BY peer_group, peer_step) / nullif(sum(cured_shared_ns * stretch), 0) AS among_peers,
+    avg(sum(shared_ns)) OVER (PARTITION BY peer_step) / nullif(sum(shared_ns), 0) AS among_all
   FROM shared_items
   WHERE is_evened
-  GROUP BY rank, job_step, peer_group
+  GROUP BY rank, peer_step, peer_group
 )
 
 SELECT
@@ -53,6 +53,6 @@ SELECT
     ELSE cured_work
   END::DOUBLE AS ideal_factor  -- After which all ranks have equal work, and no host stalls.
 FROM shared_items
-LEFT JOIN step_factors ON step_factors.rank = shared_items.rank AND step_factors.job_step IS NOT DISTINCT FROM shared_items.job_step
+LEFT JOIN step_factors ON step_factors.rank = shared_items.rank AND step_factors.peer_step IS NOT DISTINCT FROM shared_items.peer_step
 LEFT JOIN stage_loads AS loads USING (stage)
 ORDER BY item

@@ -7,7 +7,7 @@ WITH items AS (
       if(lead_rank IS NOT NULL AND kind IN ('kernel', 'barrier'), 'meeting', kind) AS kind,
       if(kind = 'late_start', late_ns, gap_ns) AS gap_ns
     ),
-    has_host, records_all_waits, job_step, peer_group, is_counted
+    has_host, records_all_waits, peer_step(job_step, phase) AS peer_step, peer_group, is_counted
   FROM _node_sums AS sums
   JOIN _graph_ranks USING (rank)
   LEFT JOIN _meeting_kernels USING (rank, name)
@@ -19,7 +19,7 @@ SELECT
   item,
   rank,
   step,
-  job_step,
+  peer_step::BIGINT AS peer_step,
   peer_group,
   coalesce(is_counted, false)::BOOLEAN AS is_counted,
   kind::VARCHAR AS kind,

@@ -5,7 +5,8 @@
 -- A meeting's transfer begins at its last arrival. A member that was not captured may have been the last, so then the
 -- transfer is what the links took, or else what whole calls of that size take; the rest is a wait for that member.
 -- With neither, the usual call of its kind is a guess at it. Where nothing says how large a group is, only its first
--- call is taken to hold such a wait, since ranks start profiling at different times.
+-- call is taken to hold such a wait, since ranks start profiling at different times. An exchange of experts' tokens
+-- is mostly waiting, so the quickest calls in like passes stand for its transfer; a dispatch moves what its combine does.
 WITH collective_calls AS (
   SELECT
     rank, task AS node, step, ['collective', collective_id::VARCHAR] AS meeting_key, collective_id, _tasks.name, group_id, start_ns, end_ns,
@@ -16,9 +17,10 @@ WITH collective_calls AS (
 ),
 
 kernel_calls AS MATERIALIZED (
-  SELECT rank, node, step, name, lead_rank, end_ns - work_ns AS start_ns, end_ns, end_ns - offset_ns AS lead_end_ns
+  SELECT _nodes.rank, node, _nodes.step, name, lead_rank, tokens, end_ns - work_ns AS start_ns, end_ns, end_ns - offset_ns AS lead_end_ns
   FROM _nodes
   JOIN _meeting_kernels USING (rank, name)
+  LEFT JOIN step_facts AS facts ON facts.rank = _nodes.rank AND facts.step IS NOT DISTINCT FROM _nodes.step
   WHERE kind IN ('kernel', 'barrier')
 ),
 
@@ -33,7 +35,7 @@ lead_calls AS (
 
 kernel_members AS (
   SELECT
-    rank, node, step, calls.name, start_ns, end_ns, calls.lead_rank::VARCHAR AS group_id,
+    rank, node, step, calls.name, tokens, start_ns, end_ns, calls.lead_rank::VARCHAR AS group_id,
     row_number() OVER (PARTITION BY rank, calls.name, lead_node ORDER BY abs(lead_end_ns - near_ns)) = 1
       AND abs(lead_end_ns - near_ns) <= getvariable('_early_start_ns') + greatest(end_ns - start_ns, near_ns - lead_start_ns) AS is_matched,
     if(is_matched, [calls.lead_rank, lead_node], [rank, node])::VARCHAR[] AS meeting_key
@@ -64,7 +66,7 @@ members AS (
 -- Calls are alike if they move the same amount or, where that is not recorded, have the same place in a step.
 calls AS (
   SELECT
-    meeting_key, min(start_ns - zero_ns) AS first_ns, max(name) AS name, min(group_id) AS group_id, nullif(max(link_ns), 0) AS link_ns,
+    meeting_key, min(start_ns - zero_ns) AS first_ns, max(name) AS name, min(group_id) AS group_id, max(tokens) AS tokens, nullif(max(link_ns), 0) AS link_ns,
     coalesce(min(duration_ns) FILTER (NOT is_early), 0) AS shortest_ns,
     coalesce(bool_or(lacks_members), false) OR (max(member_count) IS NULL AND any_value(lacks_ranks)) AS is_out_of_sight,
     bool_and(is_complete) AND NOT is_out_of_sight AS is_whole,
@@ -81,7 +83,14 @@ transfers AS (
     row_number() OVER (ORDER BY meeting_key) - 1 AS meeting,
     quantile_disc(shortest_ns, 0.5) FILTER (is_whole) OVER (PARTITION BY sort) AS usual_ns,
     usual_ns / nullif(shortest_ns, 0) AS usual_factor,
-    quantile_disc(shortest_ns, 0.5) OVER (PARTITION BY group_id, name) AS typical_ns,
+    if(
+      is_expert_exchange(name),
+      least(
+        quantile_disc(shortest_ns, getvariable('_quick_exchange_share')) OVER (PARTITION BY group_id, name, tokens),
+        getvariable('_dispatch_factor') * quantile_disc(shortest_ns, 0.5) OVER (PARTITION BY group_id, tokens, starts_with(name, 'MoeDistribute'))
+      ),
+      quantile_disc(shortest_ns, 0.5) OVER (PARTITION BY group_id, name)
+    ) AS typical_ns,
     if(is_whole, is_size_unknown, coalesce(link_ns, usual_ns) IS NULL) AS is_guessed,
     CASE
       WHEN NOT is_whole THEN coalesce(link_ns, usual_ns, typical_ns)

@@ -18,3 +18,5 @@ _explained_wait_factor: {default: 1.1, doc: "Waits for absent ranks up to this m
 _replayed_nodes: {default: 50000000, doc: "Suspects get a cost of their own until this many nodes have been replayed, which takes about 10 s."}
 _fewest_suspects: {default: 8, doc: "So many get one however large the graph: the worst ranks of one host."}
 _most_suspects: {default: 256, doc: "No more get one however small the graph, since nobody mends more ranks one by one."}
+_quick_exchange_share: {default: 0.1, doc: "Of one rank's dispatches or combines, the quickest such share waited for nobody."}
+_dispatch_factor: {default: 4, doc: "A dispatch's own work is at most this many times the usual dispatch or combine. Real ones take twice a combine."}

@@ -21,7 +21,7 @@ intervals AS MATERIALIZED (
 graph_kernels AS (
   SELECT rank, kernel_id, true AS is_in_graph
   FROM kernels
-  WHERE model_id IS NOT NULL AND lower(op_state) IS DISTINCT FROM 'dynamic'
+  WHERE is_graph_kernel(model_id, op_state)
   QUALIFY task_id > min(task_id) OVER (PARTITION BY rank, model_id, stream)
 ),
 

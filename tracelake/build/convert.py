@@ -101,6 +101,7 @@ def record_death(task: Task) -> Converted:
 
 
 def _read(task: Task, fetch: Callable[[str], Path], scratch: Path) -> "Conversion":
+    from tracelake.readers.common.unmarked import infer_steps
     from tracelake.readers.conversion import Conversion
 
     conversion, failure = Conversion(task.dump, task.run, fetch, scratch), task.failure
@@ -111,6 +112,7 @@ def _read(task: Task, fetch: Callable[[str], Path], scratch: Path) -> "Conversio
         if not failure:
             with conversion.reading(conversion.files.relative(task.dump.path)):
                 read(conversion)
+                infer_steps(conversion)
     except (LakeError, TransientError):
         raise
     except Exception as error:

@@ -6,6 +6,7 @@ a list of one, and else the second.
 """
 
 import json
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
 from decimal import Decimal
 from functools import cache
@@ -19,6 +20,9 @@ from tracelake.text import stretches
 LANGUAGES = ("en", "zh")
 _LISTED_RANGES = 8
 _LISTED_NAMES = 3
+# The word, but not an argument, a flag, a call or the profiler's marks.
+_STEP = re.compile(r"(?<![-{.\w])[Ss]teps?\b(?![(=]| marks| are marked)|迭代(?!标记|在 host)")
+_PASS = {"step": "pass", "steps": "passes", "Step": "Pass", "Steps": "Passes", "迭代": "前向"}
 
 
 @cache
@@ -27,11 +31,14 @@ def catalogue() -> dict[str, dict[str, str]]:
     return {key: texts for file in files for key, texts in load_yaml(file).items()}
 
 
-def render(key: str, arguments: Mapping[str, Any] | str | None = None, language: str = "en") -> str:
-    """The sentence for a key. Arguments may be the JSON text that tables store."""
+def render(
+    key: str, arguments: Mapping[str, Any] | str | None = None, language: str = "en", *, of_passes: bool = False
+) -> str:
+    """The sentence for a key. Arguments may be the JSON text that tables store. A server's steps are its passes."""
     texts = catalogue()[key]
     values = json.loads(arguments) if isinstance(arguments, str) else arguments or {}
-    return _Units().vformat(texts.get(language, texts["en"]), (), values)
+    text = texts.get(language, texts["en"])
+    return _Units().vformat(_STEP.sub(lambda word: _PASS[word[0]], text) if of_passes else text, (), values)
 
 
 def duration(nanoseconds: float) -> str:

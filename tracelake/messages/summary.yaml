@@ -13,6 +13,7 @@ summary_augmentation: {en: data augmentation, zh: 数据增强}
 summary_passes: {en: forward and backward, zh: 前向与反向}
 summary_aggregation: {en: gradient aggregation and update, zh: 梯度聚合与更新}
 summary_computing: {en: computing, zh: 计算}
+summary_kernel_waiting: {en: waiting for other ranks inside kernels, zh: 在算子内部等待其他 rank}
 summary_communication: {en: "communication, not hidden", zh: 未被掩盖的通信}
 summary_free: {en: idle between kernels, zh: 算子之间空闲}
 summary_preparing: {en: idle before the first kernel, zh: 首个算子之前空闲}

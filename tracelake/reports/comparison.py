@@ -76,6 +76,8 @@ class Comparison(Compared):
                 f"{label(base)} and {label(new)} do not both have step times, so there is nothing to compare"
             )
         tables["causes"] = pair.frame("FROM compare_causes")
+        if base.version.filled("passes") and new.version.filled("passes"):
+            tables["passes"] = pair.frame("FROM compare_passes")
         items = pair.frame("FROM compare_items")
         sections = (section for part, of_part in PARTS.items() if part in parts for section in of_part)
         tables |= {section: items.filter(section=section).drop("section") for section in sections}
@@ -113,10 +115,26 @@ class Comparison(Compared):
         scope = render("compare_scope", self.summary, language)
         yield Section(render("compare_step", {}, language), [self.verdict(language), *self.call_times(language), scope])
         yield from self.gap_sections(language)
+        yield from self._passes(language)
         yield self._causes(language)
         for first, *_ in PARTS.values():
             if first in self.tables and not self.tables[first].is_empty():
                 yield _items(first, self.tables[first], language)
+
+    def _passes(self, language: str) -> Iterator[Section]:
+        rows = [
+            [
+                render("compare_pass", row | {"kind": render(f"pass_{row['phase']}", {}, language)}, language)
+                if row["tokens"]
+                else render(f"pass_{row['phase']}", {}, language),
+                f"{row['base_passes']:,} -> {row['new_passes']:,}",
+                " -> ".join("-" if row[side] is None else duration(row[side]) for side in ("base_ns", "new_ns")),
+                "" if row["change"] is None else "+" * (row["change"] > 0) + percent(row["change"]),
+            ]
+            for row in self.tables.get("passes", pl.DataFrame()).head(_CAUSES_SHOWN).iter_rows(named=True)
+        ]
+        if rows:
+            yield Section(render("compare_passes_heading", {}, language), rows=rows, figures=[False, True, True, True])
 
     def _causes(self, language: str) -> Section:
         causes = self.tables["causes"]

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from tracelake.messages import duration, percent, size
 from tracelake.reports.advice import top_findings
 from tracelake.reports.lead import lead
+from tracelake.reports.passes import pass_sections
 from tracelake.reports.performance import launch_sections
 from tracelake.reports.remarks import accuracy_sections, memory_sections, next_for_dumps
 from tracelake.reports.section import Section, shortened
@@ -25,7 +26,10 @@ def _verdict(summary: Summary) -> Iterator[Section]:
 
 
 def _step_time(summary: Summary) -> Iterator[Section]:
-    parts, waiting = ("computing", "communication", "free", "preparing"), summary.rows("waiting_share")
+    parts, waiting = (
+        ("computing", "kernel_waiting", "communication", "free", "preparing"),
+        summary.rows("waiting_share"),
+    )
     for mean in summary.rows("mean_step"):
         rows = []
         for part in (part for part in parts if mean[part] is not None and mean["step_ns"]):
@@ -98,8 +102,8 @@ def _problems(summary: Summary) -> Iterator[Section]:
 
 
 def _next(summary: Summary) -> Iterator[Section]:
-    run = summary.version.run
-    queries = [summary.query_of(table) for table in ("step_times", "problems") if summary.version.filled(table)]
+    run, times = summary.version.run, "passes" if summary.is_server else "step_times"
+    queries = [summary.query_of(table) for table in (times, "problems") if summary.version.filled(table)]
     flags = [f"--step {row['step']}" for row in summary.rows("slowest_steps", step=None)[:1]]
     flags += [f"--rank {row['rank']}" for row in summary.rows("culprits")[:1]]
     stories = [f"advisor {run}", f"explain {run}", *(f"explain {run} {flag}" for flag in flags)]
@@ -113,6 +117,7 @@ def _next_for_launches(summary: Summary) -> Iterator[Section]:
 SECTIONS: tuple[Callable[[Summary], Iterator[Section]], ...] = (
     _verdict,
     top_findings,
+    pass_sections,
     _step_time,
     _iterations,
     _links,

@@ -28,7 +28,7 @@ class Summary:
     lake_flag: str = ""
 
     def say(self, key: str, **arguments: Any) -> str:
-        return render(key, arguments, self.language)
+        return render(key, arguments, self.language, of_passes=self.is_server)
 
     @cached_property
     def hints(self) -> dict[str, str]:
@@ -40,8 +40,9 @@ class Summary:
 
     def message(self, row: dict[str, Any], english: str = "message") -> str:
         """A stored message in the reader's language. One from another release may no longer be in the catalogue."""
-        is_translatable = self.language != "en" and row.get("message_key") in catalogue()
-        return render(row["message_key"], row["message_args"], self.language) if is_translatable else str(row[english])
+        if (self.language == "en" and not self.is_server) or row.get("message_key") not in catalogue():
+            return str(row[english])
+        return render(row["message_key"], row["message_args"], self.language, of_passes=self.is_server)
 
     def rows(self, name: str, **values: Any) -> list[Row]:
         """Of a query under `queries/`, which takes those of the values that it names; or else of a whole table."""
@@ -64,6 +65,10 @@ class Summary:
     @property
     def kind(self) -> str:
         return self.session.kind
+
+    @property
+    def is_server(self) -> bool:
+        return bool(self.version.filled("passes"))
 
     def title(self) -> str:
         facts = {"run": self.version.run, "version": self.version.number}

@@ -17,10 +17,10 @@ WITH sums AS (
 
 steps AS (
   SELECT
-    cells.rank, cells.step, job_step, peer_group, is_counted, step_ns, sums.* EXCLUDE (rank, step), mhz, host, device,
-    -quantile_disc(-mhz, 0.25) OVER (PARTITION BY job_step) AS normal_mhz,
+    cells.rank, cells.step, peer_step, peer_group, is_counted, step_ns, sums.* EXCLUDE (rank, step), mhz, host, device,
+    -quantile_disc(-mhz, 0.25) OVER (PARTITION BY peer_step) AS normal_mhz,
     coalesce(mhz < getvariable('_dropped_clock_share') * normal_mhz, false) AS has_clock_dropped,
-    min(job_excess) OVER (PARTITION BY coalesce(host, cells.rank::VARCHAR), job_step) AS host_excess
+    min(job_excess) OVER (PARTITION BY coalesce(host, cells.rank::VARCHAR), peer_step) AS host_excess
   FROM _peer_steps AS cells
   JOIN rank_hosts USING (rank)
   LEFT JOIN sums ON sums.rank = cells.rank AND sums.step IS NOT DISTINCT FROM cells.step
@@ -29,7 +29,7 @@ steps AS (
 
 stages AS (
   SELECT
-    peer_group, job_step,
+    peer_group, peer_step,
     min(job_excess) > getvariable('_slow_stage_kernel_share') AND (
       bool_and(has_clock_dropped) OR count(*) = 1 OR (
         count(DISTINCT host) <= 1 AND count(DISTINCT device) = count(device) AND count(*) <= getvariable('_devices_of_a_host')
@@ -45,8 +45,8 @@ excesses AS MATERIALIZED (
     steps.*, coalesce(is_stage_slow, false) AS is_stage_slow, if(is_stage_slow, job_excess, peer_excess) AS excess,
     if(is_counted, abs(coalesce(peer_excess, job_excess) - lag(coalesce(peer_excess, job_excess)) OVER own_steps), NULL) AS change
   FROM steps
-  JOIN stages ON stages.peer_group = steps.peer_group AND stages.job_step IS NOT DISTINCT FROM steps.job_step
-  WINDOW own_steps AS (PARTITION BY rank, is_counted ORDER BY steps.job_step)
+  JOIN stages ON stages.peer_group = steps.peer_group AND stages.peer_step IS NOT DISTINCT FROM steps.peer_step
+  WINDOW own_steps AS (PARTITION BY rank, is_counted ORDER BY steps.peer_step)
 ),
 
 pooled AS (
@@ -65,7 +65,7 @@ noise AS (
       -- One or two changes may be a fault's beginning and end.
       SELECT least(quantile_disc(change, 0.33) / 0.6, if(count(*) < 4 AND bool_and(has_shapes), getvariable('_noisiest_scatter'), NULL))
       -- The rank that stands for normal does not change, which says nothing of the scatter unless no rank does.
-      FROM (FROM excesses QUALIFY change > 0 OR change = max(change) OVER (PARTITION BY job_step))
+      FROM (FROM excesses QUALIFY change > 0 OR change = max(change) OVER (PARTITION BY peer_step))
     ) AS step_scatter,
     (
       SELECT quantile_disc(spread, 0.5)

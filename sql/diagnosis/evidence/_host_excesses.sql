@@ -7,12 +7,12 @@
 WITH loads AS MATERIALIZED (
   SELECT
     *,
-    excess_ns - lag(excess_ns) OVER (PARTITION BY peer_group, job_step, activity ORDER BY excess_ns) AS gap_ns,
+    excess_ns - lag(excess_ns) OVER (PARTITION BY peer_group, peer_step, activity ORDER BY excess_ns) AS gap_ns,
     CASE
       -- A single step shows how common collections are only across the ranks.
       WHEN count(*) OVER own = 1 AND activity = 'garbage_collection' THEN excess_ns
       -- With one peer, a pause that both have in a step leaves no excess. It is a pause all the same.
-      WHEN count(*) OVER (PARTITION BY peer_group, job_step, activity) = 2 AND min(excess_ns) OVER own <= 0
+      WHEN count(*) OVER (PARTITION BY peer_group, peer_step, activity) = 2 AND min(excess_ns) OVER own <= 0
         THEN normal_ns + excess_ns - min(normal_ns + excess_ns) OVER own
       ELSE excess_ns - greatest(min(excess_ns) OVER own, 0)
     END AS spike_ns

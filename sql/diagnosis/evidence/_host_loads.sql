@@ -21,7 +21,7 @@ WITH steps AS MATERIALIZED (
     ) AS is_by_busy_time
   FROM _peer_steps
   JOIN rank_hosts USING (rank)
-  WINDOW peers AS (PARTITION BY peer_group, job_step), job AS (PARTITION BY job_step)
+  WINDOW peers AS (PARTITION BY peer_group, peer_step), job AS (PARTITION BY peer_step)
 ),
 
 -- Work before a host's graph begins holds nobody up, but counts towards what is normal.
@@ -46,7 +46,7 @@ busy_cells AS (
   CROSS JOIN (SELECT DISTINCT activity FROM busy_times) AS activities
   LEFT JOIN busy_times ON busy_times.rank = steps.rank AND busy_times.step IS NOT DISTINCT FROM steps.step AND busy_times.activity = activities.activity
   WHERE has_host
-  WINDOW peers AS (PARTITION BY peer_group, job_step, activities.activity), job AS (PARTITION BY job_step, activities.activity)
+  WINDOW peers AS (PARTITION BY peer_group, peer_step, activities.activity), job AS (PARTITION BY peer_step, activities.activity)
 ),
 
 idle_cells AS (
@@ -65,7 +65,7 @@ idle_cells AS (
 SELECT
   rank,
   step,
-  job_step,
+  peer_step,
   peer_group,
   is_counted,
   is_stage_stalled::BOOLEAN AS is_stage_stalled,

@@ -5,7 +5,7 @@
 -- A rank with only a summary, or at another level than its peers, can still be compared by its total: `op_type` NULL.
 WITH calls AS MATERIALIZED (
   SELECT
-    ops.*, job_step, peer_group, nature, is_backward, hash(op_type, input_shapes, input_types) AS kernel,
+    ops.*, peer_step, peer_group, nature, is_backward, hash(op_type, input_shapes, input_types) AS kernel,
     input_shapes IS NOT NULL AS has_shapes
   FROM operator_steps AS ops
   JOIN kernel_kinds USING (op_type)
@@ -48,7 +48,7 @@ fits AS (
 
 types AS MATERIALIZED (
   SELECT
-    rank, step, job_step, peer_group, op_type, nature, is_backward, bool_or(has_shapes) AS has_shapes, sum(total_ns) AS total_ns,
+    rank, step, peer_step, peer_group, op_type, nature, is_backward, bool_or(has_shapes) AS has_shapes, sum(total_ns) AS total_ns,
     sum(total_ns) FILTER (usual_ns IS NULL) AS unlike_ns,
     sum(total_ns) FILTER (expected_ns IS NOT NULL) / sum(calls * expected_ns) AS pace,
     sum(total_ns) FILTER (job_ns IS NOT NULL AND has_shapes) / sum(calls * job_ns) FILTER (has_shapes) AS job_pace
@@ -64,8 +64,8 @@ types AS MATERIALIZED (
 
 totals AS (
   SELECT
-    rank, step, job_step, peer_group, 'dense' AS nature, false AS has_shapes, own_computing_ns AS total_ns,
-    own_computing_ns * stretch / quantile_disc(own_computing_ns * stretch, 0.5) OVER (PARTITION BY peer_group, job_step) AS pace
+    rank, step, peer_step, peer_group, 'dense' AS nature, false AS has_shapes, own_computing_ns AS total_ns,
+    own_computing_ns * stretch / quantile_disc(own_computing_ns * stretch, 0.5) OVER (PARTITION BY peer_group, peer_step) AS pace
   FROM _peer_steps
   WHERE own_computing_ns > 0 AND peer_group IN (
     SELECT peer_group
@@ -79,7 +79,7 @@ totals AS (
 SELECT
   rank,
   step,
-  job_step::BIGINT AS job_step,
+  peer_step::BIGINT AS peer_step,
   peer_group::BIGINT AS peer_group,
   op_type::VARCHAR AS op_type,
   nature::VARCHAR AS nature,
@@ -87,6 +87,6 @@ SELECT
   has_shapes::BOOLEAN AS has_shapes,
   total_ns,
   coalesce(unlike_ns, 0)::BIGINT AS unlike_ns,  -- In shapes that most peers do not have.
-  if(count(pace) OVER (PARTITION BY peer_group, job_step, op_type, has_shapes) > 1, ln(pace), NULL)::DOUBLE AS log_pace,
+  if(count(pace) OVER (PARTITION BY peer_group, peer_step, op_type, has_shapes) > 1, ln(pace), NULL)::DOUBLE AS log_pace,
   ln(job_pace)::DOUBLE AS job_log_pace  -- Against the faster stages, at equal shapes.
 FROM (FROM types UNION ALL BY NAME FROM totals)

@@ -15,7 +15,7 @@ WITH paces AS MATERIALIZED (
     count(log_pace) OVER peers AS compared
   FROM _kernel_paces AS paces
   JOIN step_facts AS facts ON facts.rank = paces.rank AND facts.step IS NOT DISTINCT FROM paces.step
-  WINDOW peers AS (PARTITION BY peer_group, paces.job_step, op_type, has_shapes)
+  WINDOW peers AS (PARTITION BY peer_group, paces.peer_step, op_type, has_shapes)
 ),
 
 scatters AS (
@@ -27,7 +27,7 @@ scatters AS (
     SELECT *, abs(log_pace - lag(log_pace) OVER own) AS raw_change, abs(deviation - lag(deviation) OVER own) AS own_change
     FROM paces
     WHERE is_counted AND log_pace IS NOT NULL
-    WINDOW own AS (PARTITION BY rank, op_type ORDER BY job_step)
+    WINDOW own AS (PARTITION BY rank, op_type ORDER BY peer_step)
   )
   GROUP BY peer_group, op_type
 ),
@@ -88,7 +88,7 @@ excesses AS (
     log_pace - coalesce(quantile_disc(log_pace, 0.5) FILTER (is_sound) OVER peers, quantile_disc(log_pace, 0.25) OVER peers) AS excess
   FROM types
   LEFT JOIN sound_ranks ON sound_ranks.rank = types.rank AND is_total = (op_type IS NULL)
-  WINDOW peers AS (PARTITION BY peer_group, job_step, op_type, has_shapes)
+  WINDOW peers AS (PARTITION BY peer_group, peer_step, op_type, has_shapes)
 ),
 
 attention_passes AS (
@@ -104,7 +104,7 @@ attention_passes AS (
 SELECT
   rank,
   step,
-  job_step,
+  peer_step,
   peer_group,
   is_counted,
   op_type,

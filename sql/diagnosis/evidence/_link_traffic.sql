@@ -28,14 +28,16 @@ traffic AS (
 
 links AS (
   SELECT
-    traffic.*, is_counted, round(log2(bytes)) AS log_bytes,
+    traffic.*, coalesce(is_counted, true) AS is_counted, round(log2(bytes)) AS log_bytes,
     floor(least(
       coalesce(log_size, log2(bytes / getvariable('_packets_a_step'))), log2(getvariable('_saturating_packet_bytes'))
     )) AS size_class
   FROM traffic
   LEFT JOIN packets USING (src_rank, group_id)
-  JOIN step_facts ON step_facts.rank = src_rank AND step_facts.step IS NOT DISTINCT FROM traffic.step
+  LEFT JOIN step_facts ON step_facts.rank = src_rank AND step_facts.step IS NOT DISTINCT FROM traffic.step
   WHERE transit_ns > 0 AND bytes >= getvariable('_least_link_bytes')
+    -- Where steps were inferred, the profiler's summary is of the whole capture.
+    AND (is_counted IS NOT NULL OR src_rank IN (SELECT rank FROM inferred_steps))
 )
 
 SELECT

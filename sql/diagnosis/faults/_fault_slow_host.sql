@@ -27,15 +27,15 @@ slow_steps AS MATERIALIZED (
 -- Medians are the lower ones, and count a peer without the item as 0.
 peer_items AS (
   SELECT
-    circle, job_step, has_host, kind, activity, name,
+    circle, peer_step, has_host, kind, activity, name,
     coalesce(list_reverse_sort(list(host_ns))[any_value(members) // 2 + 1], 0) AS usual_ns,
     coalesce(list_reverse_sort(list(host_ns / calls))[any_value(members) // 2 + 1], 0) AS usual_call_ns
   FROM (
-    SELECT *, count(DISTINCT rank) OVER (PARTITION BY circle, job_step, has_host) AS members
+    SELECT *, count(DISTINCT rank) OVER (PARTITION BY circle, peer_step, has_host) AS members
     FROM (SELECT *, unnest([peer_group, -1]) AS circle FROM _items WHERE host_ns > 0 AND kind <> 'late_start')
     WHERE circle IN (SELECT if(is_stage_stalled, -1, peer_group) FROM slow_steps)
   )
-  GROUP BY circle, job_step, has_host, kind, activity, name
+  GROUP BY circle, peer_step, has_host, kind, activity, name
   HAVING any_value(members) > 1
 ),
 
@@ -47,7 +47,7 @@ longer_items AS (
   FROM slow_steps AS steps
   JOIN _items AS items ON items.rank = steps.rank AND items.step IS NOT DISTINCT FROM steps.step
     AND if(steps.activity IN ('all', 'idle'), steps.activity = 'idle' OR items.activity <> 'garbage_collection', items.activity = steps.activity)
-  LEFT JOIN peer_items AS peers ON circle = if(is_stage_stalled, -1, steps.peer_group) AND peers.job_step IS NOT DISTINCT FROM steps.job_step
+  LEFT JOIN peer_items AS peers ON circle = if(is_stage_stalled, -1, steps.peer_group) AND peers.peer_step IS NOT DISTINCT FROM steps.peer_step
     AND peers.has_host = items.has_host AND peers.kind = items.kind
     AND peers.activity IS NOT DISTINCT FROM items.activity AND peers.name IS NOT DISTINCT FROM items.name
   WHERE host_ns > 0 AND items.kind <> 'late_start' AND more_ns > 0

@@ -25,7 +25,7 @@ SELECT
   cells.step,
   stage,
   peer_group::BIGINT AS peer_group,  -- Ranks with the same number do the same work.
-  (count(*) OVER (PARTITION BY peer_group, job_step) - 1)::BIGINT AS peers,  -- Other ranks of that group that have this step.
+  (count(*) OVER (PARTITION BY peer_group, peer_step) - 1)::BIGINT AS peers,  -- Other ranks of that group that have this step.
   is_cut::BOOLEAN AS is_cut,  -- The capture began or ended within this step.
   is_counted::BOOLEAN AS is_judged,  -- The step counts in verdicts: it is whole on all ranks, or no step is.
   step_ns,

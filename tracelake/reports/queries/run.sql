@@ -1,7 +1,7 @@
 -- What the summary, the advisor and the page of a run read. A query is not asked if the table that it needs is empty.
 
 -- name: step_count needs step_facts
-SELECT greatest(count(DISTINCT step), 1) AS count FROM step_facts
+SELECT greatest(count(DISTINCT job_step), 1) AS count FROM step_facts
 -- name: mean_iteration needs iterations
 SELECT
   count(DISTINCT iteration) AS count, avg(coalesce(period_ns, iteration_ns)) AS mean_ns,
@@ -16,9 +16,11 @@ FROM (SELECT step FROM probe_calls UNION SELECT step FROM training_statistics UN
 SELECT DISTINCT rank, step FROM step_times
 -- name: mean_step needs step_times
 SELECT
-  avg(step_ns) AS step_ns, sum(computing_ns) / count(*) AS computing, sum(exposed_communication_ns) / count(*) AS communication,
-  sum(free_ns) / count(*) AS free, sum(preparing_ns) / count(*) AS preparing
-FROM _counted_steps
+  avg(times.step_ns) AS step_ns, sum(greatest(times.computing_ns - kernel_wait_ns, 0)) / count(*) AS computing,
+  nullif(sum(least(kernel_wait_ns, times.computing_ns)), 0) / count(*) AS kernel_waiting, sum(times.exposed_communication_ns) / count(*) AS communication,
+  sum(times.free_ns) / count(*) AS free, sum(times.preparing_ns) / count(*) AS preparing
+FROM _counted_steps AS times
+JOIN step_breakdown AS parts ON parts.rank = times.rank AND parts.step IS NOT DISTINCT FROM times.step
 -- name: changes needs findings
 -- What to capture next is no change to the job.
 FROM findings WHERE budget IS DISTINCT FROM 'capture' AND coalesce(share >= 0.005, severity <> 'low') ORDER BY position

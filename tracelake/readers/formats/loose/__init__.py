@@ -105,7 +105,7 @@ def _rank(folder: Folder, group: Kinds, first: InputFile, *, is_alone: bool) -> 
 # Their own family, so that a copy which lies beside a job's folders is not taken for one more rank.
 LOOSE = Format(
     "loose_files",
-    1,
+    2,
     lambda folder: bool(candidates(folder)),
     _find,
     f"{_READERS}.torch_npu.read:read",

@@ -147,10 +147,10 @@ def _find_2020(folder: Folder) -> Iterator[Dump]:
         yield Dump(MSPROF_2020.name, folder.path, posixpath.dirname(folder.path), own, process="?", device=device)
 
 
-MSPROF = Format("msprof", 2, _is_prof, _find, f"{__name__}.read:read")
+MSPROF = Format("msprof", 3, _is_prof, _find, f"{__name__}.read:read")
 # Found by MSPROF.
 MSPROF_HOST = replace(MSPROF, name="msprof_host", recognises=lambda folder: False, family="host")
 MSPROF_LOOSE = replace(
     MSPROF, name="msprof_files", recognises=_has_loose_files, find=loose_dumps, is_in_job_folder=True
 )
-MSPROF_2020 = Format("msprof_2020", 2, _recognises_2020, _find_2020, "tracelake.readers.formats.raw.job_2020:read")
+MSPROF_2020 = Format("msprof_2020", 3, _recognises_2020, _find_2020, "tracelake.readers.formats.raw.job_2020:read")

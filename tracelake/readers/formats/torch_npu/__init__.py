@@ -174,5 +174,5 @@ def _steps(root: Folder, dump: Dump) -> frozenset[int]:
 
 
 TORCH_NPU = Format(
-    "torch_npu", 3, _recognises, _find, f"{__name__}.read:read", stands_alone=_stands_alone, steps=_steps
+    "torch_npu", 4, _recognises, _find, f"{__name__}.read:read", stands_alone=_stands_alone, steps=_steps
 )

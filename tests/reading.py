@@ -10,6 +10,7 @@ import polars as pl
 from tracelake.dumps.captures import find_captures
 from tracelake.dumps.discovery import discover
 from tracelake.dumps.exporter import use_exporter
+from tracelake.readers.common.phases import write_phases
 from tracelake.readers.common.unmarked import infer_steps
 from tracelake.readers.conversion import Conversion
 from tracelake.readers.conversion.tables import polars_schema
@@ -57,4 +58,5 @@ def _convert(store, dump, scratch, earlier):
     with conversion.reading(conversion.files.relative(dump.path)):
         getattr(import_module(module), function)(conversion)
         infer_steps(conversion)
+        write_phases(conversion)
     return [(table, rows) for table, (spool, _) in conversion.finish().items() for rows in spool.chunks()]

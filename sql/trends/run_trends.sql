@@ -9,10 +9,10 @@ WITH dated AS (
   SELECT
     *,
     list(step_ns) FILTER (is_whole) OVER (
-      PARTITION BY job, rank_count ORDER BY captured_ns, length(run), run ROWS BETWEEN 10 PRECEDING AND 1 PRECEDING
+      PARTITION BY job, work, rank_count ORDER BY captured_ns, length(run), run ROWS BETWEEN 10 PRECEDING AND 1 PRECEDING
     ) AS of_job,
     list(step_ns) FILTER (is_whole) OVER (
-      PARTITION BY coalesce(workload, run), rank_count ORDER BY captured_ns, length(run), run
+      PARTITION BY coalesce(workload, run), work, rank_count ORDER BY captured_ns, length(run), run
       ROWS BETWEEN 10 PRECEDING AND 1 PRECEDING
     ) AS of_workload
   FROM (SELECT *, run NOT IN (SELECT run FROM input_gaps) AS is_whole FROM run_summaries)

@@ -101,6 +101,7 @@ def record_death(task: Task) -> Converted:
 
 
 def _read(task: Task, fetch: Callable[[str], Path], scratch: Path) -> "Conversion":
+    from tracelake.readers.common.phases import write_phases
     from tracelake.readers.common.unmarked import infer_steps
     from tracelake.readers.conversion import Conversion
 
@@ -113,6 +114,7 @@ def _read(task: Task, fetch: Callable[[str], Path], scratch: Path) -> "Conversio
             with conversion.reading(conversion.files.relative(task.dump.path)):
                 read(conversion)
                 infer_steps(conversion)
+                write_phases(conversion)
     except (LakeError, TransientError):
         raise
     except Exception as error:

@@ -13,6 +13,7 @@ from tracelake.build.identity import Recogniser, pair, source_of
 from tracelake.dumps.archive_store import is_archive
 from tracelake.dumps.captures import Capture, ancestors
 from tracelake.dumps.dump import Dump
+from tracelake.dumps.roles import ROLE, experiment_folder, role_of, save_path
 from tracelake.errors import UsageError
 from tracelake.fingerprints import fingerprint
 from tracelake.lake.lake import RUN_NAME, Lake, source_path
@@ -20,11 +21,20 @@ from tracelake.lake.manifest import Source
 from tracelake.storage import as_utf8, storable
 
 _LONGEST = 100
+_LONGEST_EXPERIMENT = 80
 # In a path such as run=null, other tools read these as something else than text.
 _RESERVED = ("null", "true", "false", "nan", "inf", "infinity", "epoch")
 
 
 def default_name(location: str, top: str) -> str:
+    """Roles have the same folders in every experiment, so their names begin with the experiment's."""
+    experiment = experiment_folder(location)
+    if not experiment or experiment.startswith(f"{top}/"):
+        return path_name(location, top)
+    return "-".join(filter(None, [path_name(experiment, top)[:_LONGEST_EXPERIMENT], role_of(location)]))
+
+
+def path_name(location: str, top: str) -> str:
     """From the address of a job's folder: its path below the address `top`, or its own name if it is not below."""
     text = location.removeprefix(f"{top}/") if location.startswith(f"{top}/") else posixpath.basename(location)
     text = as_utf8(text)
@@ -43,11 +53,28 @@ def distinct_name(lake: Lake, name: str, location: str, top: str) -> str:
     def is_a_neighbours(folder: str | None) -> bool:
         return f"{folder}/".startswith(f"{storable(top)}/") and not f"{folder}/".startswith(f"{storable(location)}/")
 
+    if experiment_folder(location) and name == default_name(location, top) != path_name(location, top):
+        return _role_name(lake, name, location, top)
     marked = f"{name}-{fingerprint(ascii(as_utf8(location.removeprefix(top))))[:6]}"
     # The claim is asked first, since it is far smaller than a manifest.
     claim = lake.claim(name)
     is_taken = (claim is None or is_a_neighbours(claim.location)) and is_a_neighbours(lake.location(name))
     return marked if is_taken or lake.claim(marked) or lake.dropped(marked) else name
+
+
+def _role_name(lake: Lake, name: str, location: str, top: str) -> str:
+    """Experiments in folders of one name must not mix their roles, so all but the first get a mark."""
+    if lake.location(own := path_name(location, top)) == storable(location):
+        return own
+    suffix = f"-{role}" if (role := role_of(location)) else ""
+    experiment, folder = name.removesuffix(suffix), save_path(storable(location))
+    marked = f"{experiment}-{fingerprint(ascii(folder))[:6]}"
+
+    def folders_of(prefix: str) -> set[str | None]:
+        runs = (run for run in lake.names() if re.fullmatch(rf"{re.escape(prefix)}(-({ROLE})(-\d+)?)?", run))
+        return {save_path(lake.location(run) or "") for run in runs}
+
+    return (marked if folders_of(marked) or folders_of(experiment) - {folder} else experiment) + suffix
 
 
 def check_name(name: str) -> str:

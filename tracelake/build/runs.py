@@ -15,7 +15,7 @@ from tracelake.build.hosts import with_hosts
 from tracelake.build.identity import Recogniser, pair, renumbered
 from tracelake.build.ingest import Progress, from_receipts, ingest
 from tracelake.build.label_file import folder_labels
-from tracelake.build.naming import Namer, check_name, default_name, distinct_name
+from tracelake.build.naming import Namer, check_name, default_name, distinct_name, path_name
 from tracelake.build.provenance import made_now
 from tracelake.build.settings import Choices, Models
 from tracelake.build.switch import choosing, publish_under, switch_models
@@ -350,7 +350,7 @@ def name_captures(lake: Lake, found: Found, name: str | None = None) -> Iterator
         location = captures[0].location
         base = default_name(location, top)
         if name is not None:
-            base = check_name(name if len(jobs) == 1 else f"{name}-{base}")
+            base = check_name(name if len(jobs) == 1 else f"{name}-{path_name(location, top)}")
         if name is None or len(jobs) > 1:
             base = check_name(distinct_name(lake, base, location, top))
         yield from namer.claim(base, captures)

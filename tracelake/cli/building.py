@@ -11,6 +11,7 @@ from warnings import catch_warnings
 import click
 
 from tracelake.api.building import BuildOptions
+from tracelake.api.experiments import Experiment, experiments_of
 from tracelake.api.reading import Run, lake_location
 from tracelake.build.ingest import Progress
 from tracelake.build.runs import Outcome
@@ -70,12 +71,26 @@ def outcome_record(outcome: Outcome) -> dict[str, Any]:
     }
 
 
-def print_summary(run: Run, location: str, language: str) -> None:
+def print_summaries(runs: Sequence[Run], location: str, language: str) -> None:
+    """The roles of an experiment are told together, and last."""
+    experiments = experiments_of(runs[0].lake, (run.manifest for run in runs))
+    roles = {run for experiment in experiments if len(experiment.runs) > 1 for run in experiment.runs}
+    for index, told in enumerate([*(run for run in runs if run.name not in roles), *experiments]):
+        click.echo("\n" * bool(index), nl=False)
+        print_summary(told, location, language)
+
+
+def print_summary(told: Run | Experiment, location: str, language: str) -> None:
     from tracelake.reports.screen import screen
 
     lake_flag = "" if location == lake_location(None) else f" --lake {shlex.quote(location)}"
-    with run.summary(language, lake_flag) as summary, catch_warnings(action="ignore", category=MissingRowsWarning):
-        print_sections(summary.title(), screen(summary))
+    with catch_warnings(action="ignore", category=MissingRowsWarning):
+        if isinstance(told, Experiment):
+            with told.story(language) as story:
+                print_sections(story.title(), story.sections(lake_flag))
+        else:
+            with told.summary(language, lake_flag) as summary:
+                print_sections(summary.title(), screen(summary))
 
 
 def print_sections(title: str, sections: Iterable["Section"]) -> None:

@@ -10,13 +10,16 @@ import polars as pl
 import tracelake
 from tracelake.api.building import BuildOptions, versions_of
 from tracelake.api.comparing import Changes
+from tracelake.api.experiments import Experiment, experiment_at
 from tracelake.api.reading import Run
 from tracelake.cli.building import build_options, print_sections
 from tracelake.cli.options import GATE_FAILED, PARTLY_READ, WholeNumber, format_option, lake_option, language_option
 from tracelake.cli.output import print_errors, print_rows, printable, to_json
 from tracelake.errors import PartialInputWarning, UsageError
 from tracelake.exports.files import check_output, check_outside
+from tracelake.messages import render
 from tracelake.reports.comparison import PARTS
+from tracelake.reports.experiment import change_sections
 
 _CSV_COLUMNS = "section name detail unit base new change ratio base_calls new_calls presence"
 _CSV_NAMES = {"cause": "name", "kind": "detail", "base_ns": "base", "new_ns": "new", "change_ns": "change"}
@@ -78,7 +81,8 @@ def command(
 ) -> None:
     """Show what changed from BASE to NEW, each a RUN[@VERSION] or a path to dumps.
 
-    Give one run and --base-rank and --new-rank, or the steps, to compare within it.
+    Give one run and --base-rank and --new-rank, or the steps, to compare within it. Two experiments of
+    reinforcement learning compare phase by phase.
     """
     paths = [path for path in (flags["base_path"], flags["new_path"]) if path]
     is_within = len(subjects) == 1 and (flags["base_rank"] or flags["new_rank"] or flags["base_step"] is not None)
@@ -90,6 +94,11 @@ def command(
     output = Path(flags["output"] or ".").expanduser() if flags["output"] or paths else None
     if output:
         check_outside(output, *(subject for subject in given if Path(subject).is_dir() and (paths or "/" in subject)))
+    if not paths and not is_within and (base_experiment := experiment_at(given[0], location, options)):
+        if not (new_experiment := experiment_at(given[1], location, options)):
+            raise UsageError(f"{given[0]} is an experiment of reinforcement learning, and {given[1]} is not")
+        _compare_experiments(base_experiment, new_experiment, output, flags["fail_above"], form, language)
+        return
     lake, (base, new), errors = versions_of(given, location, options, are_paths=bool(paths))
     if output:
         check_output(output, lake, base, new)
@@ -123,6 +132,21 @@ def command(
         print_errors(["the gate does not pass, as not all could be compared", *changes.compared.gap_sentences("en")])
     if errors or is_slower is None:
         raise SystemExit(PARTLY_READ)
+
+
+def _compare_experiments(
+    base: Experiment, new: Experiment, output: Path | None, limit: float | None, form: str, language: str
+) -> None:
+    if output or limit is not None:
+        raise UsageError(f"-o and --fail-above take two runs, such as {base.runs[0]} and {new.runs[0]}")
+    phases = base.compare(new)
+    if form == "table":
+        title = render("compare_title", {"base": base.name, "new": new.name}, language)
+        print_sections(title, change_sections(phases.to_dicts(), language))
+    elif form == "json":
+        click.echo(to_json({"phases": phases.to_dicts()}))
+    else:
+        print_rows(phases.columns, phases.iter_rows(), form)
 
 
 def _print(changes: Changes, form: str, language: str) -> None:

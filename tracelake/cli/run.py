@@ -5,7 +5,7 @@ import click
 from tracelake.api.building import BuildOptions, build_runs
 from tracelake.api.reading import Run
 from tracelake.build.runs import Outcome
-from tracelake.cli.building import build_options, outcome_record, print_summary
+from tracelake.cli.building import build_options, outcome_record, print_summaries
 from tracelake.cli.options import GATE_FAILED, PARTLY_READ, format_option, lake_option, language_option, named_values
 from tracelake.cli.output import print_errors, print_records, to_json
 from tracelake.dumps.exporter import EXPORTER_SECONDS
@@ -68,9 +68,7 @@ def command(
     lake, outcomes, refusals = build_runs(dumps, location, options, name, exporter, exporter_seconds)
     runs = [Run(lake, outcome.version) for outcome in outcomes]
     if form == "table":
-        for index, run in enumerate(runs):
-            click.echo("\n" * bool(index), nl=False)
-            print_summary(run, location, language)
+        print_summaries(runs, location, language)
     else:
         _print_records(outcomes, runs, form)
     print_errors([*refusals, *(error for outcome in outcomes for error in outcome.errors[:3] if form != "table")])

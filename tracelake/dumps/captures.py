@@ -11,6 +11,7 @@ from typing import TypeVar
 from tracelake.dumps.discovery import Found
 from tracelake.dumps.dump import Dump, Format, Problem
 from tracelake.dumps.folder import Folder
+from tracelake.dumps.roles import role_of
 from tracelake.storage import Store, storable
 
 # Hosts' clocks can be hours apart by a wrong time zone; dumps further apart than this are of different jobs.
@@ -76,7 +77,14 @@ def _join_hosts(jobs: dict[str, list[Dump]], top: str) -> dict[str, list[Dump]]:
         below = [job for job in jobs if _is_within(job, parent)]
         # An older try may lie deeper, beside the hosts.
         for hosts in (below, [job for job in below if parent in (job, posixpath.dirname(job))]):
-            if len(hosts) > 1 and _are_one_job([jobs[job] for job in hosts]):
+            # Roles and replicas may have different ranks too.
+            is_one_role = not any(
+                role_of(folder)
+                for job in hosts
+                for folder in (job, *ancestors(job))
+                if folder != parent and _is_within(folder, parent)
+            )
+            if len(hosts) > 1 and is_one_role and _are_one_job([jobs[job] for job in hosts]):
                 jobs[parent] = [dump for job in hosts for dump in jobs.pop(job)]
                 break
     return jobs

@@ -12,7 +12,7 @@ from tracelake.readers.common.unmarked.sequence import Flags, KernelSequence, Pl
 from tracelake.readers.common.unmarked.spans import pass_spans
 from tracelake.readers.conversion import Conversion
 
-# As the setting `_whole_step_share`: kernels that fall further short of the dump's summary were lost.
+# As the setting `_whole_step_share`: a step, or a dump against its summary, is whole with this share.
 _WHOLE_SHARE = 0.98
 
 
@@ -30,11 +30,14 @@ def infer_steps(conversion: Conversion) -> None:
     is_step = pieces["span"].is_not_null() | pl.Series(has_body(sequence, bounds) | (basis == "repetition"))
     if is_step.sum() < 2 and not pieces["span"].count():
         return
+    sizes = np.diff(bounds)
+    are_cut = sizes < _WHOLE_SHARE * np.quantile(sizes, 0.5, method="higher") if basis == "repetition" else _are_cut(sequence, bounds, opens, closes)
+    are_cut[1:-1] = False
     pieces = pieces.with_columns(
         step=pl.when(is_step).then(is_step.cum_sum().cast(pl.Int64)),
-        is_cut=pl.Series(_are_cut(sequence, bounds, opens, closes)) & pl.col("span").is_null(),
+        is_cut=pl.Series(are_cut) & pl.col("span").is_null(),
     )
-    _write(conversion, sequence, pieces, pieces["step"].gather(np.repeat(np.arange(pieces.height), np.diff(bounds))))
+    _write(conversion, sequence, pieces, pieces["step"].gather(np.repeat(np.arange(pieces.height), sizes)))
 
 
 def _lacks_marks(conversion: Conversion) -> bool:
@@ -70,8 +73,7 @@ def _with_spans(sequence: KernelSequence, pieces: pl.DataFrame, spans: pl.DataFr
 
 def _are_cut(sequence: KernelSequence, bounds: Places, opens: Flags, closes: Flags) -> Flags:
     """A piece at an edge is whole if it has its landmark there, or is as long as another that does without."""
-    heavy = sequence.is_heavy if sequence.is_heavy.any() else ~sequence.has("communication")
-    sizes, are_cut = count_between(heavy, bounds), np.zeros(len(bounds) - 1, bool)
+    sizes, are_cut = count_between(sequence.is_heavy, bounds), np.zeros(len(bounds) - 1, bool)
     for edge, landmark in ((0, opens), (len(sizes) - 1, closes)):
         marks = count_between(landmark, bounds) > 0
         is_like_another = ((sizes == sizes[edge]) & (marks == marks[edge])).sum() > 1

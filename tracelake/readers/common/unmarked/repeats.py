@@ -26,9 +26,9 @@ def cut_at_repeats(sequence: KernelSequence) -> Places | None:
     has_pause = gaps_before.max() > _PAUSE_FACTOR * gaps_before.mean() * min(1, period / (2 * _PAUSE_FACTOR))
     if sequence.has("attention", "experts").any() and not sequence.is_training and not has_pause:
         return None
-    is_whole = anchors[0] + len(types) - anchors[-1] == period
+    is_whole = abs(anchors[0] + len(types) - anchors[-1] - period) <= _UNEVEN_SHARE * period
     cuts = anchors - (anchors[0] if is_whole or not has_pause else gaps_before.argmax())
-    cuts = np.append(cuts, cuts[-1] + period)
+    cuts = cuts if is_whole else np.append(cuts, cuts[-1] + period)
     return np.asarray(computing[cuts[(cuts > 0) & (cuts < len(types))]])
 
 
@@ -47,7 +47,9 @@ def _anchors(types: np.ndarray) -> Places | None:
         # What has a beginning and an end of its own is one pass through layers.
         if count_between(is_lone, np.array([0, anchors[0], anchors[-1], len(types)]))[[0, 2]].all():
             continue
-        if best is None or anchors[1] - anchors[0] > (1 + _UNEVEN_SHARE) * (best[1] - best[0]):
+        longer = np.inf if best is None else (anchors[1] - anchors[0]) / (best[1] - best[0]) - 1
+        # Of anchors of one period, the one nearest to the step's beginning places it best.
+        if best is None or longer > _UNEVEN_SHARE or (longer >= -_UNEVEN_SHARE and anchors[0] < best[0]):
             best = anchors
     return best
 
@@ -56,10 +58,12 @@ def _repeats(codes: Places, anchors: Places) -> bool:
     if len(anchors) < 2:
         return False
     periods = np.diff(anchors)
-    if len(periods) == 1:
-        return np.array_equal(codes[: periods[0]], codes[periods[0] :])
-    longest = (1 + _UNEVEN_SHARE) * periods.min()
-    if max(periods.max(), anchors[0], len(codes) - anchors[-1]) > longest:
+    slack = _UNEVEN_SHARE * periods.min()
+    if max(periods.max(), anchors[0], len(codes) - anchors[-1]) > periods.min() + slack:
         return False
-    first, last = (np.bincount(codes[anchors[i] : anchors[i + 1]], minlength=codes.max() + 1) for i in (0, -2))
-    return bool(np.abs(first - last).sum() <= 2 * _UNEVEN_SHARE * periods.min())
+    # Two of anything are evenly spaced, so they must be the two halves of the capture.
+    if len(periods) == 1 and abs(len(codes) - 2 * periods[0]) > slack:
+        return False
+    ends = [0, periods[0], len(codes)] if len(periods) == 1 else anchors
+    first, last = (np.bincount(codes[ends[i] : ends[i + 1]], minlength=codes.max() + 1) for i in (0, -2))
+    return bool(np.abs(first - last).sum() <= 2 * slack)

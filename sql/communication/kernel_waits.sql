@@ -17,7 +17,7 @@ WITH calls AS (
 SELECT
   rank,
   step,
-  name::VARCHAR AS op_type,
+  name::VARCHAR AS op_type,  -- As in `operator_steps`.
   count(*) AS calls,
   sum(duration_ns) AS total_ns,
   sum(greatest(wait_ns, 0))::BIGINT AS wait_ns,  -- The part of that spent waiting.

@@ -72,7 +72,7 @@ SELECT
     WHEN is_replayed OR is_graph_kernel(model_id, op_state) OR (is_graph_stream AND op_state IS NULL) THEN true
     WHEN op_state IS NOT NULL OR issued_ns IS NOT NULL THEN false
   END::BOOLEAN AS is_in_graph,
-  count(*) AS kernels,
+  count(*)::BIGINT AS kernels,
   sum(duration_ns) AS total_ns,
   min(start_ns)::BIGINT AS start_ns,
   max(start_ns + duration_ns)::BIGINT AS end_ns

@@ -12,18 +12,18 @@ WITH shaped AS (
 calls AS (
   SELECT
     *,
-    if(role = 'attention' AND starts_with(op_type, 'FusedInfer'), shapes[1], NULL) AS query,
+    if(role = 'attention' AND regexp_matches(op_type, '^(FusedInfer|FlashAttentionScore|IncreFlash|PromptFlash)'), shapes[1], NULL) AS query,
     CASE
       WHEN role = 'embedding' AND len(shapes[2]) > 0 THEN list_product(shapes[2])
       WHEN len(query) = 4 THEN query[1] * query[3]
       -- Batch, sequence and hidden size; or tokens, heads and the size of a head.
       WHEN len(query) = 3 THEN query[1] * if(query[3] > 576, query[2], 1)
     END AS tokens,
-    if(query IS NULL, NULL, coalesce(shapes[15][1], shapes[6][1], shapes[7][1], if(len(query) = 4 OR query[3] > 576, query[1], NULL))) AS requests,
+    if(NOT starts_with(op_type, 'FusedInfer'), NULL, coalesce(shapes[15][1], shapes[6][1], shapes[7][1], if(len(query) = 4 OR query[3] > 576, query[1], NULL))) AS requests,
     CASE
       WHEN role <> 'attention' THEN NULL
       WHEN tokens = requests THEN 'decode'
-      WHEN shapes[2][1] = query[1] AND len(shapes[15]) IS DISTINCT FROM 2 THEN 'prefill'
+      WHEN starts_with(op_type, 'FusedInfer') AND shapes[2][1] = query[1] AND len(shapes[15]) IS DISTINCT FROM 2 THEN 'prefill'
       WHEN tokens % requests = 0 AND tokens <= getvariable('_most_decoded_tokens') * requests THEN 'decode'
       WHEN tokens > requests THEN 'extend'
       WHEN regexp_matches(op_type, '(?i)paged_?attention(_|$|mask)|incre|decode|recurrent') THEN 'decode'

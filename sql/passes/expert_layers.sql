@@ -13,7 +13,7 @@ WITH shared AS (
 
 SELECT
   shared.rank,
-  layer,
+  layer,  -- As in `layer_costs`.
   (sum(total_ns) / count(DISTINCT coalesce(parts.step, -1)))::BIGINT AS mean_ns,  -- In its experts' products, in one pass.
   (mean_ns / nullif(avg(mean_ns) OVER (PARTITION BY stage, layer), 0))::DOUBLE AS load  -- Over the mean of the ranks in that layer.
 FROM _pass_parts AS parts

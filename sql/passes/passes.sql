@@ -10,7 +10,7 @@ SELECT
   tokens,
   requests,  -- Requests in the batch; NULL where that is not known.
   mode,  -- graph, piecewise (attention runs between graphs) or eager; NULL where that is not known.
-  is_cut,
+  is_cut,  -- The capture began or ended within it.
   (
     is_counted AND NOT is_cut AND (row_number() OVER (alike ORDER BY step) > 1 OR count(*) OVER alike <= getvariable('_least_like_passes'))
   )::BOOLEAN AS is_typical,  -- Whole, and not the warm-up: the first of its phase and mode, where there are more than three.

@@ -128,13 +128,13 @@ def test_09_the_culprit_may_not_be_among_the_captured(job, query):
     assert query("SELECT verdict FROM run_health") == [("cannot_tell",)]
 
 
-def test_10_without_step_marks_the_step_is_null(job, query):
-    simulated(job, step_marks=False)
-    assert query("SELECT rank, step, computing_ns > 0 FROM step_times ORDER BY rank") == [
-        (0, None, True),
-        (1, None, True),
+def test_10_without_step_marks_steps_are_inferred_and_links_still_judged(job, query):
+    simulated(job, dp=4, step_marks=False, faults=(Fault("link", rank=1, factor=5),))
+    assert query("SELECT DISTINCT step, is_inferred, is_counted FROM step_facts ORDER BY step") == [
+        (1, True, True),
+        (2, True, True),
     ]
-    assert query("SELECT count(*) > 0, count(step) FROM communication_matrix") == [(True, 0)]
+    assert query("SELECT rank, cause, lost_ns > 0 FROM slow_ranks") == [(1, "link", True)]
 
 
 def test_11_cut_steps_are_kept_and_marked(job, query):

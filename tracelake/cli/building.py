@@ -75,7 +75,8 @@ def print_summaries(runs: Sequence[Run], location: str, language: str) -> None:
     """The roles of an experiment are told together, and last."""
     experiments = experiments_of(runs[0].lake, (run.manifest for run in runs))
     roles = {run for experiment in experiments if len(experiment.runs) > 1 for run in experiment.runs}
-    for index, told in enumerate([*(run for run in runs if run.name not in roles), *experiments]):
+    screens: list[Run | Experiment] = [*(run for run in runs if run.name not in roles), *experiments]
+    for index, told in enumerate(screens):
         click.echo("\n" * bool(index), nl=False)
         print_summary(told, location, language)
 

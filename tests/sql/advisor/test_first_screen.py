@@ -70,9 +70,10 @@ def test_the_first_screen_says_what_an_expert_would(capture):
     [health] = records(lake, "FROM run_health WHERE run = $run", run=name)
     assert health["bottleneck"] == bottleneck
     with Session(Lake(lake), {name: None}) as session:
-        said = " ".join(line for part in screen(Summary(session, Lake(lake).version(name))) for line in part.lines)
+        summary = Summary(session, Lake(lake).version(name))
+        said = " ".join(line for part in screen(summary) for line in part.lines)
     findings = records(lake, "FROM findings WHERE run = $run", run=name)
-    shown = {row["rule"] for row in findings if row["message"] in said} | {health["verdict"]}
+    shown = {row["rule"] for row in findings if summary.message(row) in said} | {health["verdict"]}
     assert kind in shown if kind else not any((row["share"] or 0) >= 0.05 for row in findings)
 
 

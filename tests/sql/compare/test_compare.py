@@ -170,7 +170,7 @@ def test_the_same_job_again_is_noise(simulated):
 @pytest.mark.parametrize(("new", "verdict"), [((97, 105), "noise"), ((102, 114), "cannot_tell")])
 def test_a_large_change_within_the_scatter_is_not_called_no_change(new, verdict):
     steps = [
-        {"side": side, "rank": 0, "step": step, "step_ns": ms * 1_000_000, "weight": 0.5}
+        {"side": side, "rank": 0, "job_step": step, "step_ns": ms * 1_000_000, "weight": 0.5}
         for side, times in {"base": (100, 100), "new": new}.items()
         for step, ms in enumerate(times)
     ]

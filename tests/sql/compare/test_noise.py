@@ -15,7 +15,7 @@ def summary(computing, idle, base_idle=JITTER):
         {
             "side": side,
             "rank": 0,
-            "step": step,
+            "job_step": step,
             "weight": 0.25,
             "computing_ns": busy * MS,
             "step_ns": (busy + free) * MS,

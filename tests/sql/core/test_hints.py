@@ -35,6 +35,9 @@ def test_no_hint_names_what_the_profiler_lacks(form, foreign):
 def test_a_capture_without_steps_is_told_why(form, activities, key):
     metadata = [{"rank": 0, "key": "config.common_config.activities", "value": activities}]
     found = build(
-        "_coverage_problems", ranks=[{"rank": 0, "format": form}], step_times=[{"rank": 0}], metadata=metadata
+        "_coverage_problems",
+        ranks=[{"rank": 0, "format": form}],
+        step_times=[{"rank": 0, "step_ns": 1}],
+        metadata=metadata,
     )
     assert [row["message_key"] for row in found] == [key]

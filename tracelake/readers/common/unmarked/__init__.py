@@ -31,7 +31,11 @@ def infer_steps(conversion: Conversion) -> None:
     if is_step.sum() < 2 and not pieces["span"].count():
         return
     sizes = np.diff(bounds)
-    are_cut = sizes < _WHOLE_SHARE * np.quantile(sizes, 0.5, method="higher") if basis == "repetition" else _are_cut(sequence, bounds, opens, closes)
+    are_cut = (
+        sizes < _WHOLE_SHARE * np.quantile(sizes, 0.5, method="higher")
+        if basis == "repetition"
+        else _are_cut(sequence, bounds, opens, closes)
+    )
     are_cut[1:-1] = False
     pieces = pieces.with_columns(
         step=pl.when(is_step).then(is_step.cum_sum().cast(pl.Int64)),
@@ -94,7 +98,10 @@ def _write(conversion: Conversion, sequence: KernelSequence, pieces: pl.DataFram
     # On the host, a step begins with its span, or else after the last launch of the one before.
     launches = sequence.rows.select("launch_ns", step=steps).drop_nulls().group_by("step")
     hosts = launches.agg(first=pl.min("launch_ns"), last=pl.max("launch_ns") + 1).join(pieces, on="step").sort("step")
-    start = pl.coalesce("host_ns", pl.col("last").shift(), "first").cum_max()
+    # Training begins by loading data, while a server may wait long for its first request.
+    calls = tables["framework_calls"].gather(lambda rows: rows.filter(kind="operator").select(pl.min("start_ns")))
+    began = pl.lit(calls["start_ns"].min() if sequence.is_training and steps[0] else None, pl.Int64)
+    start = pl.coalesce("host_ns", pl.col("last").shift(), pl.min_horizontal("first", began)).cum_max()
     tables.write(
         "steps",
         hosts.select(

@@ -26,6 +26,7 @@ bench: $(VENV)/.dev
 
 bench-scale: $(VENV)/.dev
 	$(BIN)/python benchmarks/scale.py
+	$(BIN)/python benchmarks/many_runs.py
 
 clean:
 	rm -rf $(VENV) lake build .bench

@@ -73,6 +73,14 @@ def template(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def two_runs(template, tmp_path_factory):
+    """A lake that holds the template's job as `job` and as `other`. Shared: do not change it."""
+    lake = shutil.copytree(template / "lake", tmp_path_factory.mktemp("two") / "lake", symlinks=True)
+    run(template / "job", lake, "--name", "other")
+    return lake
+
+
+@pytest.fixture(scope="session")
 def expected(template):
     return answers(template / "lake", "job")
 

@@ -6,11 +6,12 @@ if TYPE_CHECKING:
     from tracelake.api.building import run, run_all
     from tracelake.api.comparing import compare
     from tracelake.api.reading import open
+    from tracelake.api.sending import import_lake
     from tracelake.errors import TracelakeError
 
-__all__ = ["TracelakeError", "compare", "open", "run", "run_all"]
+__all__ = ["TracelakeError", "compare", "import_lake", "open", "run", "run_all"]
 __version__ = "0.2.0"
-_HOMES = {"TracelakeError": "errors", "compare": "api.comparing", "open": "api.reading"}
+_HOMES = {"TracelakeError": "errors", "compare": "api.comparing", "import_lake": "api.sending", "open": "api.reading"}
 
 
 def __getattr__(name: str) -> object:

@@ -62,6 +62,11 @@ def without_homes(text: str) -> str:
     return re.sub(rf"{re.escape(own)}(?![\w.-])|{_HOME}" if own.count("/") > 1 else _HOME, "~", text)
 
 
+def user_names(text: str) -> list[str]:
+    """Of the home folders in a text."""
+    return [re.split(r"[/\\]", home)[-1] for home in re.findall(_HOME, text)]
+
+
 def _is_secret(name: str, value: Any) -> bool:
     if value is None or isinstance(value, bool) or value == "" or str(value).startswith("--"):
         return False

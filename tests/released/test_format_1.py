@@ -4,10 +4,12 @@ import json
 
 import polars as pl
 import pytest
+from invented import put
 from polars.testing import assert_frame_equal
 from support import listing, rows, run, tracelake
 
 from tracelake import open as open_lake
+from tracelake.fingerprints import checksum
 from tracelake.lake.lake import Lake
 from tracelake.lake.query import Session
 
@@ -74,3 +76,36 @@ def test_its_dumps_are_still_its_run_and_gc_keeps_it_whole(released):
     tracelake("gc", "--keep", 1, "--lake", lake)
     tracelake("verify", "--lake", lake)
     assert pl.read_parquet(lake / "tables/kernels/**/*.parquet").height == KERNELS
+
+
+def test_runs_with_different_definitions_lose_no_row_and_are_settled_by_a_rebuild(released):
+    lake = released / "lake"
+    manifest = json.loads((lake / "runs/train/versions/000002.json").read_text().replace("run=train", "run=twice"))
+    models = manifest["settings"]["models"]
+    models["my_products"] = models["my_products"].replace("count(*)", "(2 * count(*))")
+    (lake / "data/run=twice").mkdir()
+    for name, table in manifest["tables"].items():
+        for file in (file for piece in table.get("pieces", ()) for file in piece.get("files", ())):
+            stored = pl.read_parquet((lake / file["path"].replace("twice", "train")).read_bytes())
+            doubled = {"calls": pl.col("calls") * 2} if name == "my_products" else {}
+            stored.with_columns(run=pl.lit("twice"), **doubled).write_parquet(path := lake / file["path"])
+            file |= {"size": path.stat().st_size, "checksum": checksum(path)}
+    put(
+        lake / "runs/twice/versions/000001.json",
+        json.dumps(manifest | {"run": "twice", "number": 1, "published": "2000-01-01T00:00:00+00:00"}),
+    )
+
+    def calls(*flags):
+        query = "SELECT sum(calls) FROM my_products GROUP BY run ORDER BY run"
+        result = tracelake("sql", query, *flags, "--lake", lake, "--format", "csv")
+        return list(map(int, result.stdout.split()[1:])), "`tracelake rebuild` settles" in result.stderr
+
+    assert calls() == ([PRODUCTS, 2 * PRODUCTS], True)
+    assert "my_products holds rows from 2 definitions" in tracelake("runs", "--lake", lake).stderr
+    assert rows(lake, "SELECT run, verdict FROM runs") == [("twice", "slow_rank"), ("train", "slow_rank")]
+    stale = json.loads(tracelake("rebuild", "--dry-run", "--lake", lake, "--format", "json").stdout)
+    assert [row["run"] for row in stale if row["why"] == "your model my_products changed"] == ["twice"]
+    assert {row["run"] for row in stale if "changed from 0.1.0" in row["why"]} == {"train", "twice"}
+    tracelake("rebuild", "twice", "--lake", lake, "--workers", 1)
+    assert (calls(), calls("--at", "twice@1")) == (([PRODUCTS, PRODUCTS], False), ([2 * PRODUCTS], False))
+    assert pl.read_parquet(lake / "tables/my_products/**/*.parquet")["calls"].sum() == 2 * PRODUCTS

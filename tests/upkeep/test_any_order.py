@@ -4,6 +4,7 @@ import os
 import shutil
 from itertools import count
 
+import polars as pl
 import pytest
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
@@ -43,6 +44,11 @@ PLACES = st.sampled_from(
         "seen",
         "queue",
         "damaged",
+        "overview",
+        "user_models",
+        "tables/runs",
+        "tables/mine",
+        "runs/{}/pins",
         "../root",
         "../root/{}",
     ]
@@ -67,6 +73,7 @@ class Users(RuleBasedStateMachine):
         self.foreign = snapshot(self.outside)
         # Each of these is a set of (job, day, rank).
         self.ingested, self.dropped, self.there, self.harmed = set(), set(), set(), set()
+        self.labels, self.pins, self.factor = {}, set(), None
         self.today, self.numbers = {"a": 0, "b": 0}, count()
 
     def command(self, *arguments, status=0):
@@ -153,12 +160,52 @@ class Users(RuleBasedStateMachine):
     def rebuild(self):
         self.command("rebuild", "--workers", 1, "--set", f"job=name{next(self.numbers)}")
 
+    @rule(has_more_columns=st.booleans())
+    def a_model_changes(self, has_more_columns):
+        self.factor = next(self.numbers) + 1
+        text = f"SELECT rank, {self.factor} AS factor{', 0 AS more' * has_more_columns} FROM ranks"
+        put(self.folder / "models/mine.sql", text)
+        self.command("rebuild", *Lake(self.lake).runs()[:1], "--models", self.folder / "models", "--workers", 1)
+
+    @precondition(lambda self: self.ingested)
+    @rule(number=RANKS, value=st.sampled_from(["", "x", "it's"]))
+    def label(self, number, value):
+        run, _ = self.held()[self.pick(self.ingested, number)]
+        self.command("label", run, f"note={value}")
+        self.labels[run] = value
+
+    @precondition(lambda self: self.ingested)
+    @rule(number=RANKS)
+    def a_pinned_version_outlasts_gc_and_is_restored(self, number):
+        run, _ = self.held()[self.pick(self.ingested, number)]
+        before = Lake(self.lake).version(run)
+        self.command("pin", run)
+        self.pins.add((run, before.number))
+        self.command("rebuild", run, "--workers", 1, "--set", f"job=name{next(self.numbers)}")
+        self.gc(keep=1)
+        self.command("restore", f"{run}@{before.number}")
+        assert Lake(self.lake).version(run).tables == before.tables
+
+    @precondition(lambda self: self.ingested)
+    @rule(number=RANKS, is_anonymous=st.booleans())
+    def a_run_is_sent_and_comes_back(self, number, is_anonymous):
+        run, _ = self.held()[self.pick(self.ingested, number)]
+        sent = self.folder / f"sent{next(self.numbers)}"
+        self.command("export", run, "--to", "lake", "-o", sent, *["--anonymous"] * is_anonymous, status=(0, 3))
+        self.command("import", sent, "--name", "copy", "--workers", 1, status=(0, 3))
+        counted = "SELECT rank, count(*) FROM kernels WHERE run = $run GROUP BY 1 ORDER BY 1"
+        assert rows(self.lake, counted, run="copy") == rows(self.lake, counted, run=run)
+        self.command("drop", "copy")
+
     @rule(keep=st.integers(1, 3))
     def gc(self, keep):
         self.command("gc", "--keep", keep)
 
     @rule(pattern=st.sampled_from(["empty/*.parquet", "runs/[ab]/source.json", "lake.json", "data/*/run_health-*"]))
     def a_power_cut_is_repaired(self, pattern):
+        # A pinned version would keep its damage.
+        while self.pins:
+            self.command("pin", "{}@{}".format(*self.pins.pop()), "--remove")
         for path in set(self.lake.glob(pattern)) - self.foreign.keys():
             path.write_bytes(b"")
         self.command("verify", "--repair", status=(0, 3))
@@ -181,6 +228,9 @@ class Users(RuleBasedStateMachine):
         self.command("drop", held[dump][0], *([] if is_whole else ["--ranks", dump[2]]))
         dumps = {other for other in held if held[other][0] == held[dump][0]} if is_whole else {dump}
         self.ingested -= dumps
+        runs = Lake(self.lake).runs()
+        self.labels = {run: value for run, value in self.labels.items() if run in runs}
+        self.pins = {pin for pin in self.pins if pin[0] in runs}
         self.dropped |= dumps
         # What a dump with files missing gives when it is read anew is not what this test is about.
         for job, _, rank in dumps & self.harmed:
@@ -190,6 +240,22 @@ class Users(RuleBasedStateMachine):
     def no_foreign_file_changes(self):
         assert {path: state_of(path) for path in self.foreign} == self.foreign
         assert snapshot(self.outside).keys() <= self.foreign.keys()
+
+    @invariant()
+    def other_tools_see_every_run_and_one_definition(self):
+        def plain(table):
+            files = sorted(set(self.lake.glob(f"tables/{table}/**/*.parquet")) - self.foreign.keys())
+            return pl.read_parquet(files, hive_partitioning=False)
+
+        lake = Lake(self.lake)
+        assert all(number in lake.version_numbers(run) for run, number in self.pins)
+        if newest := {run: lake.version_numbers(run)[-1] for run in lake.runs()}:
+            assert dict(plain("runs")["run", "version"].rows()) == newest
+            assert dict(plain("run_labels")["run", "value"].rows()) == {r: v for r, v in self.labels.items() if v}
+        if newest and self.factor:
+            expected = {(run, self.factor) for run in newest}
+            assert set(plain("mine")["run", "factor"].rows()) == expected
+            assert set(rows(self.lake, "SELECT run, factor FROM mine")) == expected
 
     @invariant()
     def every_rank_is_held_whole_and_once_and_each_capture_is_one_run(self):

@@ -234,6 +234,14 @@ class Run:
         check_output(file, self.lake, self.manifest)
         return write_text(run_page(self.current.lake, self.current.manifest, language, ranks=ranks, steps=steps), file)
 
+    def send(self, folder: Location, *, anonymous: bool = False, name: str | None = None) -> Path:
+        """Write a lake of this one run. `anonymous` replaces hosts, addresses, user names and folders."""
+        from tracelake.exports.files import check_output
+        from tracelake.exports.one_run import export
+
+        check_output(output := Path(folder).expanduser(), self.lake, self.manifest)
+        return export(self.current.lake, self.current.manifest, output, anonymous=anonymous, name=name)
+
     @contextmanager
     def summary(self, language: str = "en", lake_flag: str = "") -> Iterator["Summary"]:
         from tracelake.messages import LANGUAGES

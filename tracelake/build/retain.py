@@ -144,14 +144,7 @@ class Retainer:
     def _rows(self, table: str, piece: Piece) -> "pl.LazyFrame":
         import polars as pl
 
-        from tracelake.readers.conversion.tables import polars_schema
-
-        rows = pl.scan_parquet([self.lake.store.read(file.path) for file in piece.files])
-        present = rows.collect_schema()
-        return rows.select(
-            (pl.col(name) if name in present else pl.lit(None)).cast(kind, strict=False).alias(name)
-            for name, kind in polars_schema(table).items()
-        )
+        return conformed(pl.scan_parquet([self.lake.store.read(file.path) for file in piece.files]), table)
 
     def _written(self, table: str, rows: "pl.LazyFrame", source: Piece, change: str) -> Piece:
         import polars as pl
@@ -161,6 +154,19 @@ class Retainer:
                 rows.sink_parquet(file)
             stored = self.lake.keep(self.previous.run, table, scratch / "rows", rows.select(pl.len()).collect().item())
         return replace(source, key=fingerprint(source.key, change), files=(stored,))
+
+
+def conformed(rows: "pl.LazyFrame", table: str) -> "pl.LazyFrame":
+    """Rows that another release stored, with the columns that an ingested table has now."""
+    import polars as pl
+
+    from tracelake.readers.conversion.tables import polars_schema
+
+    present = rows.collect_schema()
+    return rows.select(
+        (pl.col(name) if name in present else pl.lit(None)).cast(kind, strict=False).alias(name)
+        for name, kind in polars_schema(table).items()
+    )
 
 
 def _may_have_lost_rows(old: Rank, new: Rank) -> bool:

@@ -82,6 +82,17 @@ class Models:
         found = _read_models(Path(on_disk(folder)), self.held.texts, is_strict=False) if folder else None
         return replace(self, wanted=UserModels(folder, dict(texts), overruled=fingerprint(found)))
 
+    def adding(self, texts: Mapping[str, str]) -> "Models":
+        """With someone else's, which stay beside those of the folder."""
+        own, theirs = self.catalog.models, load_catalog(texts).models
+        if taken := [n for n in sorted(texts.keys() & own.keys() & theirs.keys()) if own[n].code != theirs[n].code]:
+            raise UsageError(f"the lake has another model called {taken[0]}. Import into a new lake, or without models")
+        new = {name: text for name, text in texts.items() if name not in self.wanted.texts}
+        wanted = msgspec.structs.replace(
+            self.wanted, texts=self.wanted.texts | new, inherited=(*self.wanted.inherited, *new)
+        )
+        return replace(self, wanted=wanted, is_strict=True)
+
     def warn_of_gone(self) -> None:
         if self.wanted.folder != self.held.folder and (gone := sorted(self.held.texts.keys() - self.wanted.texts)):
             warnings.warn(f"the lake no longer has your models {', '.join(gone)}", MissingRowsWarning, stacklevel=2)
@@ -175,7 +186,7 @@ def _typed(catalog: Catalog, name: str, value: Any) -> Any:
         return str(value)
     try:
         number = float(value)
-    except ValueError:
+    except (TypeError, ValueError):
         number = math.nan
     if not math.isfinite(number):
         raise UsageError(f"the setting {name} takes a number, not {value!r}")

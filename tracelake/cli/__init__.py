@@ -28,14 +28,15 @@ _GROUPS = {
     },
     "See what there is": {
         "runs": "List the runs.",
-        "tables": "List the tables.",
+        "tables": "List the tables, or declare them to DuckDB, Trino or Spark.",
         "describe": "Show a table's columns.",
         "lineage": "Show what a model's columns are made from.",
         "history": "List a run's versions.",
         "diff": "Show the rows by which two versions differ.",
     },
     "Work with other tools": {
-        "export": "Write a run for Perfetto, a spreadsheet or MindStudio Insight.",
+        "export": "Write a run for Perfetto, a spreadsheet or MindStudio Insight, or to send.",
+        "import": "Add the runs of a lake that was sent.",
         "cluster": "Stand in for `msprof-analyze cluster`.",
     },
     "Look after a lake": {

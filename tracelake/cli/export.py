@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from tracelake.api.reading import run_and_version
+from tracelake.api.reading import Run, run_and_version
 from tracelake.build.preview import up_to_date
 from tracelake.cli.options import WholeNumber, lake_option, memory_option, rank_list
 from tracelake.cli.output import print_written
@@ -12,7 +12,7 @@ from tracelake.errors import UsageError
 from tracelake.exports.files import check_output
 from tracelake.lake.lake import Lake
 
-_TARGETS = ("msprof-analyze", "perfetto", "xlsx")
+_TARGETS = ("msprof-analyze", "perfetto", "xlsx", "lake")
 
 
 @click.command("export")
@@ -22,6 +22,8 @@ _TARGETS = ("msprof-analyze", "perfetto", "xlsx")
 @click.option("--base", metavar="RUN", help="With --to xlsx: write the comparison of RUN against this run.")
 @click.option("--ranks", metavar="0,4-7", multiple=True, help="With --to perfetto: only these ranks.")
 @click.option("--step", type=WholeNumber(), help="With --to perfetto: only this step.")
+@click.option("--anonymous", is_flag=True, help="With --to lake: replace hosts, addresses, user names and folders.")
+@click.option("--name", metavar="RUN", help="With --to lake: what to call the run there.")
 @click.argument("more_ranks", nargs=-1, metavar="")
 @memory_option
 @lake_option
@@ -32,16 +34,23 @@ def command(
     base: str | None,
     ranks: tuple[str, ...],
     step: int | None,
+    anonymous: bool,
+    name: str | None,
     more_ranks: tuple[str, ...],
     location: str,
 ) -> None:
-    """Write RUN, or RUN@VERSION, for another tool. Prints the files written, and exits with 3 if the run is partial."""
+    """Write RUN, or RUN@VERSION, for another tool, or as a lake to send.
+
+    Prints the files written, and exits with 3 if the run is partial.
+    """
     if more_ranks and not ranks:
         raise UsageError(f"unexpected argument {more_ranks[0]}")
     chosen = {"ranks": rank_list(",".join(ranks + more_ranks)) if ranks else None, "step": step}
-    chosen = {name: value for name, value in chosen.items() if value is not None}
+    chosen = {key: value for key, value in chosen.items() if value is not None}
     if chosen and target != "perfetto":
         raise UsageError("--ranks and --step go with --to perfetto")
+    if (anonymous or name) and target != "lake":
+        raise UsageError("--anonymous and --name go with --to lake")
     if base:
         if target != "xlsx":
             raise UsageError("--base goes with --to xlsx")
@@ -51,6 +60,10 @@ def command(
         return
     lake = Lake(location)
     version = lake.version(*run_and_version(run))
+    if target == "lake":
+        print_written((sent := Run(lake, version)).send(output, anonymous=anonymous, name=name))
+        exit_if_partial(sent.current.lake, sent.current.manifest)
+        return
     check_output(output, lake, version)
     lake, [version] = up_to_date(lake, version)
     exporter = import_module(f"tracelake.exports.{target.replace('-', '_')}")

@@ -13,10 +13,20 @@ from tracelake.lake.user_models import lake_catalog
 
 
 @click.command("tables")
+@click.option(
+    "--dialect",
+    type=click.Choice(["duckdb", "trino", "spark"]),
+    help="Print the statements that declare every table under tables/ to that engine.",
+)
 @lake_option
 @format_option
-def command(location: str, form: str) -> None:
+def command(dialect: str | None, location: str, form: str) -> None:
     """List the tables, with their rows over all runs."""
+    if dialect:
+        from tracelake.exports.statements import statements
+
+        click.echo("\n".join(statements(Lake(location), dialect)))
+        return
     catalog, versions = contents(location)
     records = list_tables(catalog, versions)
     for record in records if form == "table" else ():

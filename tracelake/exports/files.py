@@ -24,6 +24,7 @@ _LAKE_PARTS = (
     "tables",
     "empty",
     "user_models",
+    "overview",
     "seen",
     "queue",
     "failed",
@@ -69,13 +70,17 @@ def check_output(output: Path, lake: Lake, *versions: Version) -> None:
                 raise UsageError(f"{output} is a file of a dump, and input is never written to. Choose another -o")
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Gives a file to write, which takes the place of `path` once it is whole. A link, pipe or device stays one."""
+def check_outside_lakes(path: Path) -> None:
     target = Path(os.path.realpath(path))
     for parent in target.parents:
         if target.relative_to(parent).parts[0] in _LAKE_PARTS and (parent / MARKER).is_file():
             raise UsageError(f"{path} is a place that the lake {parent} keeps for itself. Choose another -o")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Gives a file to write, which takes the place of `path` once it is whole. A link, pipe or device stays one."""
+    check_outside_lakes(path)
     if path.is_symlink() or (path.exists() and not path.is_file()):
         with tempfile.TemporaryDirectory(prefix="tracelake-") as scratch:
             yield (aside := Path(scratch, "output"))

@@ -160,6 +160,8 @@ class Made(msgspec.Struct, frozen=True, omit_defaults=True):
     models: dict[str, str] = {}
     # The version that it brings back.
     restored: int | None = None
+    # In a run that was exported: the SQL of the sender's models. It is there to be read, and is not run.
+    sent_models: dict[str, str] = {}
 
 
 class Version(msgspec.Struct, frozen=True):

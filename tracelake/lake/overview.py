@@ -68,7 +68,7 @@ def refresh_overview(lake: Lake, *, anew: bool = False) -> None:
 def _refresh(lake: Lake, anew: bool) -> None:
     store, catalog = lake.store, lake_catalog(lake)
     models = {name: model for name, model in catalog.models.items() if model.is_published}
-    inputs = sorted({table for model in models.values() for table in _stored_inputs(catalog, model)})
+    inputs = stored_inputs(catalog)
     codes = {name: catalog.models[name].fingerprint for name in catalog.upstream(models) & catalog.models.keys()}
     wanted = definitions(user_models(lake).texts)
     held = _Digest("")
@@ -93,18 +93,20 @@ def _refresh(lake: Lake, anew: bool) -> None:
             small = [own[name] for own in tables.values() if name in own and own[name].rows <= _GATHERED_ROWS]
             gathered[name] = maker.gather(name, old.gathered.get(name), changed, small)
         written = tuple(name for name, model in models.items() if maker.versions and maker.write(model))
-    store.remove(_path(name) for name in {*held.written, *models}.difference(written))
+    store.remove(lake_table_path(name) for name in {*held.written, *models}.difference(written))
     lake.put(_DIGEST, _Digest(old.key, entries, gathered, written), FOLDER)
     needed = {_DIGEST, *(file.path for table in gathered.values() for file in table.files)}
     unneeded = (path for path in own_files(store, FOLDER).keys() - needed if not path.startswith(CHANGES))
     store.remove([*marks, *unneeded])
 
 
-def _stored_inputs(catalog: Catalog, model: Model) -> set[str]:
-    found: set[str] = set()
-    for table in catalog.inputs(model):
-        found |= _stored_inputs(catalog, catalog.models[table]) if catalog.scope(table) == "lake" else {table}
-    return found
+def stored_inputs(catalog: Catalog) -> list[str]:
+    """The tables of each run that those over all runs are made from."""
+    needed = {name for name, model in catalog.models.items() if model.is_published}
+    for name, model in reversed(list(catalog.models.items())):
+        if name in needed and model.scope == "lake":
+            needed.update(catalog.inputs(model))
+    return sorted(name for name in needed if catalog.scope(name) != "lake")
 
 
 def _usable(lake: Lake, version: Version, inputs: list[str], wanted: Mapping[str, str]) -> dict[str, Table]:
@@ -127,7 +129,7 @@ def _entry(lake: Lake, version: Version, tables: Mapping[str, Table]) -> _Entry:
     return _Entry(brief, labels_of(lake, version.run))
 
 
-def _path(table: str) -> str:
+def lake_table_path(table: str) -> str:
     return f"tables/{table}/{_FILE}"
 
 
@@ -180,7 +182,7 @@ class _Maker(Session):
         self.provided.add(model.name)
         if self.lake.store.is_linked(f"tables/{model.name}"):
             return False
-        self.lake.store.keep(self._written(model.name)[0], _path(model.name))
+        self.lake.store.keep(self._written(model.name)[0], lake_table_path(model.name))
         return True
 
     def _written(self, table: str) -> tuple[Path, int]:

@@ -21,7 +21,7 @@ class UserModels(msgspec.Struct, frozen=True):
     folder: str | None = None
     # The SQL by name, so that runs can be rebuilt after the folder is gone.
     texts: dict[str, str] = {}
-    # Those that came from other folders, when each run had models of its own.
+    # Those from elsewhere: an import, or other folders when each run had models of its own.
     inherited: tuple[str, ...] = ()
     # After `restore`: the fingerprint of the folder's models, which do not count until they change or are given again.
     overruled: str | None = None

@@ -31,7 +31,7 @@ def history(lake: Lake, run: str) -> list[dict[str, Any]]:
                 "user": made.user,
                 "command": made.command or None,
                 "settings": version.settings.values,
-                "models": dict(version.models),
+                "models": dict(version.models or made.sent_models),
             }
         )
         before = version

@@ -83,6 +83,7 @@ def test_runs_with_different_definitions_lose_no_row_and_are_settled_by_a_rebuil
     manifest = json.loads((lake / "runs/train/versions/000002.json").read_text().replace("run=train", "run=twice"))
     models = manifest["settings"]["models"]
     models["my_products"] = models["my_products"].replace("count(*)", "(2 * count(*))")
+    manifest["tables"]["my_products"]["pieces"][0]["key"] = "of the other text"
     (lake / "data/run=twice").mkdir()
     for name, table in manifest["tables"].items():
         for file in (file for piece in table.get("pieces", ()) for file in piece.get("files", ())):

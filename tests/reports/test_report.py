@@ -2,7 +2,6 @@ import json
 import re
 import shlex
 import shutil
-from html import unescape
 from string import Formatter
 
 import pytest
@@ -153,7 +152,7 @@ def test_the_sql_shown_is_copied_and_the_page_may_fetch_nothing(sample_page):
     assert sample_page.get_attribute("meta[http-equiv]", "content").startswith("default-src 'none';")
 
 
-def test_names_stay_text_and_the_page_says_what_it_left_out(browse, chinese_report):
+def test_names_stay_text_and_the_page_says_what_it_left_out(browse, chinese_report, tmp_path):
     page = browse(chinese_report)
     assert column(page, "operator_types", 1)[0] == HOSTILE
     assert page.text_content("#figure-drill_operators .ytick").startswith("</script><img src=x")
@@ -165,7 +164,9 @@ def test_names_stay_text_and_the_page_says_what_it_left_out(browse, chinese_repo
     assert "19" in held
     left_out = next(rank for rank in range(3, 20) if str(rank) not in held)
     page.click(f"#figure-hosts .tiles button:text-is('{left_out}')")
-    assert f"--ranks {left_out}" in page.inner_text("#drill output")
+    hint = page.inner_text("#drill .shared output")
+    tracelake(*shlex.split(hint[hint.index("tracelake report") :])[1:], "-o", tmp_path)
+    assert left_out in embedded(tmp_path / "job-2.html")[1]["drill_menu"]["columns"]["rank"]["values"]
     assert "profile_memory=True" in page.inner_text("#memory .absent")
 
     # What has no Chinese in it is a name, never a phrase.
@@ -184,9 +185,13 @@ def test_each_figure_s_sql_gives_its_rows_in_a_lake_of_several_runs(chinese_repo
             for column in (column for column in found if column.dtype.is_numeric()):
                 expected = [value and pytest.approx(value, rel=1e-6) for value in column]
                 assert figure["columns"][column.name]["values"] == expected, name
-    command = unescape(re.search(r'data-copy="(tracelake sql .*?)"', chinese_report.read_text(), re.S)[1])
-    printed = json.loads(tracelake(*shlex.split(command)[1:], "--lake", lake, "--format", "json").stdout)
-    assert [row["rank"] for row in printed] == list(range(20))
+
+
+def test_a_copied_command_runs_as_it_is_and_follows_the_menus(sample_page):
+    choose(sample_page, "#figure-matrix", transport="HCCS")
+    command = sample_page.get_attribute("#figure-matrix details button >> nth=1", "data-copy")
+    printed = json.loads(tracelake(*shlex.split(command)[1:], "--format", "json").stdout)
+    assert {(row["group_name"], row["transport"]) for row in printed} == {("all_groups", "HCCS")}
 
 
 def test_comparison_and_index(browse, lake, chinese_report):
@@ -229,16 +234,18 @@ def test_real_dumps(browse, corpus, tmp_path):
     assert traces(page, "cores")[0]["z"][0] == pytest.approx([core["duration_ns"] / 1e3 for core in cubes])
     assert traces(page, "core_pipes") and traces(page, "core_paths")
     words, figures = embedded(tmp_path / "opprof-910b2-matmul.html")
-    assert {f"column_{name}" for figure in figures.values() for name in figure["columns"]} - words.keys() == set()
+    assert {f"column_{name}" for figure in figures.values() for name in figure["columns"]} - words.keys() <= {
+        "column_leads_to"
+    }
 
 
 def test_every_title_and_column_has_words(sample_report):
     declared = [section for page in ("run", "comparison", "index") for section in sections(page)]
-    figures = [figure for section in declared for figure in section.figures]
+    figures = [figure for section in declared for figure in section.figures if figure.chart != "menu"]
     keys = {f"section_{section.id}" for section in declared} | {f"figure_{figure.id}" for figure in figures}
     keys |= {figure.capture for figure in figures if figure.capture}
     keys |= {f"column_{name}" for figure in embedded(sample_report)[1].values() for name in figure["columns"]}
-    assert keys - catalogue().keys() == set()
+    assert keys - catalogue().keys() == {"column_is_marked", "column_leads_to"}
     assert len({figure.id for figure in figures}) == len(figures)
 
 

@@ -66,15 +66,13 @@ class Changes:
     def report(self, path: Location, *, language: str = "en") -> Path:
         """Write a .html page, a .xlsx workbook, or a workbook into a folder."""
         from tracelake.exports.xlsx import workbook_path, write_workbook
-        from tracelake.reports.html.comparison_page import comparison_page, dump_comparison_page
+        from tracelake.reports.html.comparison_page import comparison_page
 
         file, compared = Path(path).expanduser(), self.compared
         check_output(file, self.lake, compared.base.version, compared.new.version)
         if file.suffix.lower() not in (".html", ".htm"):
             return write_workbook(self.tables, workbook_path(file, "performance_comparison_result"))
-        if isinstance(compared, Comparison):
-            return write_text(comparison_page(compared, language), file)
-        return write_text(dump_comparison_page(compared, language), file)
+        return write_text(comparison_page(compared, self.lake.store.root, language), file)
 
 
 def compare(

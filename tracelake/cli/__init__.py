@@ -21,6 +21,7 @@ _GROUPS = {
         "run": "Read dumps, build every table, and print the answers.",
         "explain": "Tell why a run, a rank or a step is slow.",
         "report": "Write one page that opens offline.",
+        "serve": "Serve the lake's pages, with a timeline of every rank.",
         "advisor": "List what to change, by time to be won.",
         "whatif": "Predict a run with faster or slower kernels, hosts or transfers.",
         "compare": "Show what changed between two runs, ranks or steps.",

@@ -1,6 +1,33 @@
 # The HTML pages. A section, figure, column or word is found by its name: section_NAME, figure_NAME, column_NAME,
 # value_NAME. The page's scripts word the messages control_*, so those take no units.
 page_evidence: {en: See the evidence, zh: 查看证据}
+page_rank: {en: "Rank {rank}", zh: "rank {rank}"}
+page_rank_in_steps: {en: "Rank {rank} in {steps:step/steps} {steps:ranges}", zh: "rank {rank}，迭代 {steps:ranges}"}
+page_overview: {en: Overview, zh: 概览}
+page_theme: {en: Light or dark, zh: 切换深浅色}
+page_other_language: {en: 中文, zh: English}
+page_save: {en: Save as one file, zh: 另存为单个文件}
+page_compare: {en: Compare, zh: 对比}
+page_all_ranks: {en: all ranks, zh: 全部 rank}
+page_all_steps: {en: all steps, zh: 全部迭代}
+page_refused: {en: This page cannot be shown., zh: 无法显示此页面。}
+page_no_launcher: {en: The capture does not record what launched this kernel., zh: 采集数据未记录是谁下发了此 kernel。}
+page_no_host_call: {en: No recorded call lasts through half of this gap., zh: 没有任何已记录的调用覆盖这段空闲的一半以上。}
+page_flame_too_large:
+  en: "{count:,} calls are too many for one graph. Zoom the timeline in, and draw the time in view."
+  zh: 共 {count:,} 次调用，无法绘制在一张图中。请放大时间线，再绘制当前可见时段。
+page_compare_title: {en: "From {base} to {new}", zh: "从 {base} 到 {new}"}
+page_compare_sources: {en: "Base: {base} · New: {new}", zh: "基准：{base} · 对比方：{new}"}
+page_own_work: {en: Own work differs, zh: 自身工作量不同}
+page_own_work_changed:
+  en: "{cause} went from {base_ns:duration} to {new_ns:duration} a step. Waiting for other ranks makes up the difference."
+  zh: "{cause} 从每个迭代 {base_ns:duration} 变为 {new_ns:duration}。差额由等待其他 rank 的时间抵消。"
+page_cause_parts:
+  en: "Of that, {own_ns:duration} is its own time on the mean rank, and {induced_ns:duration} is other ranks' waiting for it."
+  zh: 其中 {own_ns:duration} 是它在各 rank 上的平均自身耗时，{induced_ns:duration} 是其他 rank 等待它的时间。
+page_cause_rank:
+  en: "It changed most on rank {rank}, from {base_ns:duration} to {new_ns:duration}."
+  zh: 在 rank {rank} 上变化最大，从 {base_ns:duration} 变为 {new_ns:duration}。
 page_result: {en: Result, zh: 结果}
 page_all: {en: Show all, zh: 查看全部}
 page_gain: {en: Won by mending this, zh: 解决该问题可节省}
@@ -24,8 +51,8 @@ page_copy_sql: {en: Copy SQL, zh: 复制 SQL}
 page_copy_command: {en: Copy as a command, zh: 复制为命令}
 page_no_script: {en: The figures need JavaScript., zh: 图表需要启用 JavaScript。}
 page_footer:
-  en: Written by tracelake {release}. Charts by plotly.js (MIT licence). Drag across a chart to zoom, and double-click to go back.
-  zh: 由 tracelake {release} 生成，图表使用 plotly.js（MIT 许可）。在图上拖动可放大，双击可还原。
+  en: Written by tracelake {release}. Charts by plotly.js (MIT licence).
+  zh: 由 tracelake {release} 生成，图表使用 plotly.js（MIT 许可）。
 page_main_cause:
   en: "The largest cause is {cause}, with {change_ns:duration} a step."
   zh: 最主要的原因是 {cause}，每个迭代 {change_ns:duration}。
@@ -48,6 +75,12 @@ page_index_runs: {en: Runs, zh: 运行}
 page_index_jobs: {en: Jobs, zh: 作业}
 page_index_held_back: {en: With a bottleneck, zh: 存在瓶颈}
 page_index_regressions: {en: Slower than before, zh: 性能劣化}
+page_index_troubled: {en: "NaN, leak or unread", zh: NaN、泄漏或未读取}
+page_index_failed: {en: Jobs that failed, zh: 失败的作业}
+page_index_attempts: {en: "{attempts} {attempts:attempt/attempts}, the last at {time} UTC", zh: "共尝试 {attempts} 次，最近一次在 {time} UTC"}
+page_index_unlinked:
+  en: "{count:,} {count:run has/runs have} no report written yet. tracelake serve opens any run, and tracelake report RUN writes one."
+  zh: 有 {count:,} 次运行尚未生成报告。tracelake serve 可打开任意运行，tracelake report RUN 可生成报告。
 page_no_runs: {en: "The lake has no runs. Add one with tracelake run DUMPS.", zh: "数据湖中还没有运行，请用 tracelake run DUMPS 添加。"}
 
 capture_pipes:
@@ -77,16 +110,67 @@ control_failed:
   en: "Not all figures could be drawn; try a newer browser. {error}"
   zh: "部分图表未能绘制，请尝试更新的浏览器。{error}"
 control_not_held:
-  en: This page leaves that one out. To add it, give tracelake report {flags}
-  zh: 本页未包含所选内容。如需加入，请为 tracelake report 加上 {flags}
+  en: "{name} is not in this file, so the figures show another. tracelake serve has them all, or add it with: {command}"
+  zh: "本文件不含 {name}，下方显示的是其他选项。tracelake serve 可查看全部，也可用以下命令加入：{command}"
+control_not_offered: {en: "There is nothing for {name}, so another is shown.", zh: "没有 {name} 的数据，显示的是其他选项。"}
+control_no_match: {en: Nothing matches., zh: 没有匹配项。}
+control_no_server: {en: The server does not answer. Is tracelake serve still running?, zh: 服务器没有响应。tracelake serve 是否仍在运行？}
+control_evidence: {en: Evidence, zh: 证据}
+control_zoom: {en: Drag to zoom, zh: 拖动可放大}
+control_reset: {en: Reset zoom, zh: 还原缩放}
+control_close: {en: Close, zh: 关闭}
+control_find: {en: Find a name, zh: 查找名称}
+control_path_ranks: {en: Ranks on the critical path, zh: 关键路径上的 rank}
+control_device_only: {en: Device only, zh: 仅设备}
+control_this_step: {en: This step, zh: 当前迭代}
+control_whole_capture: {en: Whole capture, zh: 整个采集区间}
+control_time_in_view: {en: The time in view above, zh: 时间线的可见时段}
+control_all_threads: {en: All threads, zh: 全部线程}
+control_more_rows: {en: "{count} more", zh: "还有 {count} 层"}
+control_merged: {en: "{time} in {count} spans, such as {name}. Click to zoom in.", zh: "{count} 项共 {time}，例如 {name}。点击可放大。"}
+control_unaligned:
+  en: Nothing ties these ranks' clocks to each other, so their times may not line up.
+  zh: 没有数据可以对齐这些 rank 的时钟，它们的时间可能有偏差。
+control_keys:
+  en: "Zoom: W, S or Ctrl+wheel · Pan: A, D or Shift+drag · Drag to measure · F fits the selection · Comma and full stop select a neighbour · / searches · Esc clears"
+  zh: 缩放：W、S 或 Ctrl+滚轮 · 平移：A、D 或 Shift+拖动 · 拖动可测量时长 · F 聚焦所选内容 · 逗号和句号选择相邻项 · / 搜索 · Esc 取消选择
+control_all_kernels: {en: All kernels, zh: 全部 kernel}
+control_whatif_kernels: {en: ×, zh: ×}
+control_whatif_host: {en: Host work ×, zh: Host 耗时 ×}
+control_whatif_transfers: {en: Transfers ×, zh: 传输耗时 ×}
+control_whatif_ranks: {en: On ranks, zh: 作用的 rank}
+control_predict: {en: Predict, zh: 预测}
+# control_span_NAME heads a part of what the timeline tells of a span.
+control_span_kernel: {en: Kernel, zh: Kernel}
+control_span_collective: {en: Collective, zh: 集合通信}
+control_span_members: {en: "Members, the last to come first", zh: 成员（最晚到达者在前）}
+control_span_origin: {en: Where it came from, zh: 来源}
+control_span_launch: {en: The calls that launched it, zh: 下发它的调用}
+control_span_pipes: {en: Pipes, zh: 流水占比}
+control_span_counters: {en: Other counters, zh: 其他计数器}
+control_span_call: {en: Host call, zh: Host 调用}
+control_span_launched: {en: Kernels that it launched, zh: 它下发的 kernel}
+control_span_queue: {en: The other end of the queue, zh: 队列的另一端}
+control_span_callers: {en: "Called from, innermost first", zh: 调用方（最内层在前）}
+control_span_idle: {en: The device is idle, zh: 设备空闲}
+control_span_host: {en: "The host's stack, innermost first", zh: Host 调用栈（最内层在前）}
+control_span_next: {en: The next kernel, zh: 下一个 kernel}
+control_span_path: {en: On the critical path, zh: 位于关键路径上}
+control_span_work: {en: What runs then, zh: 对应的工作}
+control_span_task: {en: Device task, zh: 设备任务}
+control_span_mark: {en: Mark, zh: 打点}
+control_span_step: {en: Step, zh: 迭代}
 
 section_cluster: {en: Cluster, zh: 集群}
 section_cluster_note: {en: Click a rank in any figure to look into it., zh: 点击任一图中的 rank 可深入查看。}
 section_communication: {en: Communication, zh: 通信}
 section_drill: {en: Drill-down, zh: 深入分析}
 section_drill_note:
-  en: One rank in one step, beside a peer that does the same work. The page holds the 16 most suspect ranks, their peers, and 6 steps; --ranks and --step add others.
-  zh: 查看某个 rank 的某个迭代，并与承担相同工作的 rank 对照。本页包含最可疑的 16 个 rank、其对照 rank 和 6 个迭代；其余可用 --ranks 和 --step 加入。
+  en: One rank in one step, beside a peer that does the same work.
+  zh: 查看某个 rank 的某个迭代，并与承担相同工作的 rank 对照。
+section_drill_file_note:
+  en: This file holds those at fault and the most suspect others; tracelake serve has them all.
+  zh: 本文件只包含异常的和最可疑的 rank 与迭代；tracelake serve 可查看全部。
 section_findings: {en: Findings, zh: 优化建议}
 section_performance: {en: Efficiency, zh: 芯片效率}
 section_launches: {en: Operator profile, zh: 算子详情}
@@ -128,22 +212,32 @@ figure_pipeline_note:
   zh: 最可疑的 rank 所在的流水线，最多 6 个迭代，时钟已对齐。数字为前向或反向的序号，空白为气泡。
 figure_wait_roots: {en: Where the waiting began, zh: 等待的源头}
 figure_wait_roots_note:
-  en: All ranks' waiting, followed back to the rank that was late without having waited itself.
-  zh: 所有 rank 的等待时间，追溯到自身未等待却迟到的那个 rank。
+  en: Waiting beyond the pipeline's own, followed back to the rank that was late without having waited itself.
+  zh: 流水线固有等待之外的等待时间，追溯到自身未等待却迟到的那个 rank。
 figure_waits: {en: Who waited for whom, zh: 谁在等谁}
-figure_waits_note: {en: A dark column is a rank that others wait for; a diagonal is a pipeline., zh: 颜色深的列是被其他 rank 等待的 rank，斜线是流水线。}
+figure_waits_note: {en: A column of strong colour is a rank that others wait for; a diagonal is a pipeline., zh: 颜色突出的列是被其他 rank 等待的 rank，斜线是流水线。}
 figure_matrix: {en: Communication matrix, zh: 通信矩阵}
 figure_matrix_note:
-  en: Over the whole capture. Links with under 1% of the busiest one's traffic have no bandwidth here.
-  zh: 统计整个采集区间。流量不足最繁忙链路 1% 的链路不显示带宽。
+  en: Over the whole capture. A slow link is outlined, and shows the steps in which it was slow. Links with under 1% of the busiest one's traffic have no bandwidth here.
+  zh: 统计整个采集区间。慢链路带有边框，显示的是其变慢的迭代中的带宽。流量不足最繁忙链路 1% 的链路不显示带宽。
 figure_collectives: {en: Transfer and waiting, zh: 传输与等待}
 figure_collectives_note: {en: "By kind of call and use of the group, summed over all ranks.", zh: 按通信类型和通信域用途统计，所有 rank 合计。}
 figure_slow_links: {en: Slow links, zh: 慢链路}
 figure_drill_step: {en: The step, zh: 迭代构成}
 figure_drill_timeline: {en: Timeline, zh: 时间线}
 figure_drill_timeline_note:
-  en: From each rank's own start of the step. Calls too short to draw are merged under the name of the longest; tracelake export --to perfetto has every one.
-  zh: 从各 rank 自身的迭代起点算起。过短的调用会合并，并以其中最长者命名；tracelake export --to perfetto 含有全部调用。
+  en: From each rank's own start of the step. Calls too short to draw are merged under the name of the longest; tracelake serve shows every one.
+  zh: 从各 rank 自身的迭代起点算起。过短的调用会合并，并以其中最长者命名；tracelake serve 可显示全部调用。
+figure_drill_tracks: {en: Timeline, zh: 时间线}
+figure_drill_tracks_note: {en: "On one clock. Click a kernel, a collective, a call or an idle gap for its cause.", zh: 时钟已对齐。点击 kernel、集合通信、调用或空闲可查看其原因。}
+figure_drill_flame: {en: Flame graph of the host, zh: Host 火焰图}
+figure_drill_flame_note: {en: A call is as wide as its time. Click one to widen it., zh: 宽度表示耗时。点击某个调用可将其展开。}
+figure_whatif: {en: What if, zh: 假设分析}
+figure_whatif_note: {en: Replays the capture with times multiplied. 0.5 is twice as fast., zh: 将耗时乘以给定系数后重放采集数据。0.5 表示快一倍。}
+figure_operator_origins: {en: What launched an operator, zh: 算子的来源}
+figure_operator_origins_note: {en: "On up to 8 ranks, of each kind of work in turn. Lines need with_stack.", zh: 最多统计 8 个 rank，依次取自各类工作。代码行需要开启 with_stack。}
+figure_rank_changes: {en: What changed on which rank, zh: 各 rank 上的变化}
+figure_rank_changes_note: {en: "A rank's own time in a step, without waiting for others.", zh: 各 rank 在一个迭代中的自身耗时，不含等待。}
 figure_drill_operators: {en: Operators of the step, zh: 算子耗时}
 figure_drill_operators_note: {en: The 10 costliest types., zh: 耗时最多的 10 类。}
 figure_drill_pipes: {en: Pipe ratios, zh: 算子的流水占比}
@@ -155,7 +249,7 @@ figure_drill_idle_note: {en: "All its idle time, by how far the next launch had 
 figure_drill_idle_calls: {en: Idle time by host call and line, zh: 按 host 调用和代码行统计的空闲}
 figure_drill_idle_calls_note: {en: The 10 with most. Lines need with_stack., zh: 空闲最多的 10 项。代码行需要开启 with_stack。}
 figure_drill_calls: {en: Calls into the runtime, zh: Runtime 调用}
-figure_drill_calls_note: {en: "The 50 costliest. Calls nest, so do not add them up.", zh: 耗时最多的 50 项。调用相互嵌套，请勿相加。}
+figure_drill_calls_note: {en: "The 50 costliest, with synchronisations last. Calls nest, so do not add them up.", zh: 耗时最多的 50 项，同步调用排在最后。调用相互嵌套，请勿相加。}
 figure_findings: {en: What to change, zh: 可以改进什么}
 figure_findings_note: {en: "By the time to be won. Gains are upper bounds, and no time is counted twice.", zh: 按可节省的时间排序。收益为上限，且不会重复计算。}
 figure_rule_checks: {en: Every rule, zh: 全部规则}
@@ -258,7 +352,7 @@ column_exposed_communication_ns: {en: "Communication, not hidden", zh: 未被掩
 column_free_ns: {en: Idle between kernels, zh: 算子之间空闲}
 column_gain_ns: {en: a step at most, zh: 每个迭代最多节省}
 column_gb_per_s: {en: Bandwidth, zh: 带宽}
-column_group: {en: Group, zh: 通信域}
+column_group_name: {en: Group, zh: 通信域}
 column_highest: {en: Highest, zh: 最高}
 column_highest_rank: {en: Highest mean on rank, zh: 均值最高的 rank}
 column_host: {en: Host, zh: 主机}
@@ -357,6 +451,36 @@ column_excuse: {en: Excused as, zh: 排除原因}
 column_is_at_fault: {en: At fault, zh: 有故障}
 column_waiters: {en: Ranks that waited, zh: 等待它的 rank 数}
 column_written_bytes: {en: Written, zh: 写入}
+column_slow_in_steps: {en: Slow in steps, zh: 变慢的迭代}
+column_launched_by: {en: Through, zh: 经由}
+column_innermost_line: {en: Innermost line, zh: 最内层代码行}
+column_event_id: {en: ID, zh: ID}
+column_exact_size: {en: Bytes, zh: 字节数}
+column_stream_id: {en: Stream, zh: 流}
+column_thread_id: {en: Thread, zh: 线程}
+column_input_types: {en: Input types, zh: 输入类型}
+column_input_formats: {en: Input formats, zh: 输入格式}
+column_output_shapes: {en: Output shapes, zh: 输出 shape}
+column_role: {en: Group, zh: 通信域}
+column_member_count: {en: Members, zh: 成员数}
+column_payload_bytes: {en: Payload, zh: 数据量}
+column_last_rank: {en: Last to come, zh: 最晚到达的 rank}
+column_launch_lead_ns: {en: Launched ahead by, zh: 下发提前量}
+column_self_ns: {en: Outside its calls, zh: 自身耗时}
+column_direction: {en: Direction, zh: 方向}
+column_domain: {en: Domain, zh: 域}
+column_aic_ns: {en: On a cube core, zh: Cube 核耗时}
+column_aiv_ns: {en: On a vector core, zh: Vector 核耗时}
+column_aic_mac_ratio: {en: AIC matrix, zh: AIC 矩阵}
+column_aic_mte1_ratio: {en: AIC L1 to L0, zh: AIC L1 到 L0}
+column_aic_mte2_ratio: {en: AIC load, zh: AIC 搬入}
+column_aic_fixpipe_ratio: {en: AIC store, zh: AIC 搬出}
+column_aic_scalar_ratio: {en: AIC scalar, zh: AIC 标量}
+column_aiv_vec_ratio: {en: AIV vector, zh: AIV 向量}
+column_aiv_mte2_ratio: {en: AIV load, zh: AIV 搬入}
+column_aiv_mte3_ratio: {en: AIV store, zh: AIV 搬出}
+column_aiv_scalar_ratio: {en: AIV scalar, zh: AIV 标量}
+column_labels: {en: Labels, zh: 标签}
 
 # value_no_COLUMN is what NULL means there.
 value_no_step: {en: no step marks, zh: 无迭代标记}
@@ -365,6 +489,33 @@ value_no_waited_for: {en: not captured, zh: 未采集}
 value_no_dst_rank: {en: unknown, zh: 未知}
 value_no_host: {en: Unknown host, zh: 未知主机}
 value_no_name: {en: (no name), zh: （无名称）}
+value_yes: {en: "Yes", zh: 是}
+value_no: {en: "No", zh: 否}
+value_nan: {en: NaN, zh: 出现 NaN}
+value_leak: {en: Memory leak, zh: 内存泄漏}
+value_unread: {en: Input not read, zh: 输入未能读取}
+value_track_step: {en: Steps, zh: 迭代}
+value_track_path: {en: Critical path, zh: 关键路径}
+value_track_stream: {en: Stream, zh: 流}
+value_track_communication: {en: Communication, zh: 通信}
+value_track_idle: {en: Device idle, zh: 设备空闲}
+value_track_host: {en: Host thread, zh: Host 线程}
+value_track_queue: {en: Queue thread, zh: 队列线程}
+value_track_runtime: {en: Runtime, zh: Runtime 调用}
+value_track_python: {en: Python, zh: Python}
+value_track_task: {en: Tasks of stream, zh: 其他任务，流}
+value_track_mark: {en: Marks, zh: 打点}
+value_idle_data_loading: {en: Data loading, zh: 数据加载}
+value_idle_garbage_collection: {en: Garbage collection, zh: 垃圾回收}
+value_idle_compiling: {en: Compiling, zh: 编译}
+value_idle_launching: {en: Launching, zh: 下发}
+value_idle_synchronising: {en: A synchronisation, zh: 同步}
+value_idle_waiting: {en: Waiting at a barrier, zh: 等待 barrier}
+value_idle_other: {en: Other work on the host, zh: Host 上的其他工作}
+value_idle_copying: {en: Copying, zh: 拷贝}
+value_idle_in_graph: {en: Within a graph, zh: 图内部}
+value_idle_device: {en: "The device, with work launched", zh: 任务已下发，设备未执行}
+value_idle_unrecorded: {en: Not recorded; it may have been busy, zh: 未记录，设备可能在工作}
 value_healthy: {en: Healthy, zh: 正常}
 value_slow_rank: {en: Slow rank, zh: 慢卡}
 value_slow_stage: {en: Slow stage, zh: 慢 stage}

@@ -64,8 +64,12 @@ class Compared:
         return render("compare_title", {"base": label(self.base), "new": label(self.new)}, language)
 
 
+@dataclass(frozen=True)
 class Comparison(Compared):
     """Of two profiles. Its tables are summary, causes, then each section."""
+
+    # The rows of `_rank_changes`.
+    by_rank: pl.DataFrame = field(default_factory=pl.DataFrame)
 
     @classmethod
     def of(cls, pair: PairSession, parts: Collection[str] = PARTS) -> "Comparison":
@@ -81,7 +85,7 @@ class Comparison(Compared):
         items = pair.frame("FROM compare_items")
         sections = (section for part, of_part in PARTS.items() if part in parts for section in of_part)
         tables |= {section: items.filter(section=section).drop("section") for section in sections}
-        return cls(base, new, tables, pair.frame("FROM comparison_gaps"))
+        return cls(base, new, tables, pair.frame("FROM comparison_gaps"), by_rank=pair.frame("FROM _rank_changes"))
 
     @property
     def summary(self) -> dict[str, Any]:

@@ -1,6 +1,8 @@
 """The pages of comparisons: of two profiles, and of two runs of msProbe or of msMemScope."""
 
-from collections.abc import Mapping, Sequence
+import posixpath
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
@@ -8,24 +10,45 @@ import polars as pl
 from tracelake.duck import connect, identifier
 from tracelake.lake.pairs import Side
 from tracelake.messages import catalogue, duration, percent, render
-from tracelake.reports.comparison import Compared, Comparison
+from tracelake.reports.comparison import Compared, Comparison, label
 from tracelake.reports.dump_comparison import DumpComparison
-from tracelake.reports.html.document import Fact, Overview, document
+from tracelake.reports.html.document import Fact, Overview, Served, document
 from tracelake.reports.html.figures import fill
 from tracelake.reports.html.sections import Figure, PageSection, sections
 from tracelake.reports.html.sources import RowSource
 
 _TONES = {"slower": "bad", "cannot_tell": "unsure"}
+_Parts = tuple[Mapping[str, pl.DataFrame], Overview, Sequence[PageSection]]
+# A rank stands out if it has this many times the mean rank's change.
+_LONE_CHANGE = 1.5
 
 
-def comparison_page(comparison: Comparison, language: str = "en") -> str:
+def comparison_page(
+    compared: Comparison | DumpComparison, lake: str, language: str = "en", served: Served | None = None
+) -> str:
+    """Its figures query the comparison's tables, and name the command that prints them."""
+    tables, overview, shown = (
+        _of_profiles(compared, language) if isinstance(compared, Comparison) else _of_dumps(compared, language)
+    )
+    command = f"tracelake compare {_words(compared.base, 'base')} {_words(compared.new, 'new')} --format json"
+    own = PageSection("own", tuple(Figure(name, f"FROM {identifier(name)}", limit=1000) for name in compared.own))
+    with connect() as connection:
+        for name, rows in {**compared.own, **tables}.items():
+            connection.register(name, rows)
+        source = RowSource(lambda query: connection.sql(query).pl(), lake=lake, printed_by=command)
+        filled = fill([*shown, own], source, language)
+    return document(_framed(overview, compared, language), filled, language, source, served=served)
+
+
+def _of_profiles(comparison: Comparison, language: str) -> _Parts:
     tables = dict(comparison.tables)
     named = {"compare_summary": tables.pop("summary"), "compare_causes": tables.pop("causes")}
     named["compare_items"] = pl.concat(rows.with_columns(section=pl.lit(name)) for name, rows in tables.items())
-    return _page(comparison, named, _overview(comparison, language), sections("comparison"), language)
+    named["_rank_changes"] = comparison.by_rank
+    return named, _overview(comparison, language), sections("comparison")
 
 
-def dump_comparison_page(comparison: DumpComparison, language: str = "en") -> str:
+def _of_dumps(comparison: DumpComparison, language: str) -> _Parts:
     tables = comparison.tables
     if "accuracy_summary" in tables:
         subject, is_bad = "accuracy", tables["accuracy_summary"]["differing"][0] > 0
@@ -33,29 +56,30 @@ def dump_comparison_page(comparison: DumpComparison, language: str = "en") -> st
     else:
         subject, is_bad = "memory", not tables["leaked_blocks"].is_empty()
         headline, sentences = comparison.leak_sentence(language), []
-    label = render(f"section_{subject}", {}, language)
-    gaps = comparison.gap_sentences(language)
-    tone = "bad" if is_bad else "unsure" if gaps else "good"
-    overview = Overview(comparison.title(language), tone, label, headline, [*sentences, *gaps])
-    shown = [section for section in sections("dump_comparison") if section.id == subject]
-    return _page(comparison, tables, overview, shown, language)
+    overview = Overview(
+        "", "bad" if is_bad else "good", render(f"section_{subject}", {}, language), headline, sentences
+    )
+    return tables, overview, [section for section in sections("dump_comparison") if section.id == subject]
 
 
-def _page(
-    compared: Compared,
-    tables: Mapping[str, pl.DataFrame],
-    overview: Overview,
-    shown: Sequence[PageSection],
-    language: str,
-) -> str:
-    """A page whose figures query these tables, and name the command that prints them."""
-    command = f"tracelake compare {_words(compared.base, 'base')} {_words(compared.new, 'new')} --format json"
-    own = PageSection("own", tuple(Figure(name, f"FROM {identifier(name)}", limit=1000) for name in compared.own))
-    with connect() as connection:
-        for name, rows in {**compared.own, **tables}.items():
-            connection.register(name, rows)
-        source = RowSource(lambda query: connection.sql(query).pl(), printed_by=command)
-        return document(overview, fill([*shown, own], source, language), language)
+def _framed(overview: Overview, compared: Compared, language: str) -> Overview:
+    """With what the sides are. What could not be compared comes first, and then nothing is green."""
+    gaps = compared.gap_sentences(language)
+    lines = [*gaps, overview.headline, *overview.sentences]
+    sides = {"base": compared.base, "new": compared.new}
+    return replace(
+        overview,
+        title=render("page_compare_title", {name: label(side) for name, side in sides.items()}, language),
+        tone="unsure" if gaps and overview.tone == "good" else overview.tone,
+        headline=lines[0],
+        sentences=[*lines[1:], render("page_compare_sources", {k: _source(v) for k, v in sides.items()}, language)],
+    )
+
+
+def _source(side: Side) -> str:
+    """The job's folder; or its file, if that is all there is."""
+    location, parts = side.version.location, side.version.parts
+    return posixpath.join(location, parts[0].path).removesuffix("/.") if len(parts) == 1 else location
 
 
 def _words(side: Side, name: str) -> str:
@@ -73,26 +97,33 @@ def _overview(comparison: Comparison, language: str) -> Overview:
         Fact(render("column_base_ns", {}, language), duration(summary["base_ns"]), comparison.base.version.run),
         Fact(render("column_new_ns", {}, language), duration(summary["new_ns"]), comparison.new.version.run),
     ]
-    causes = comparison.tables["causes"].sort("position").head(summary["verdict"] in ("slower", "faster"))
-    # Where only computing is beyond its noise, the largest cause may be chance.
-    causes = causes.filter(summary["decided_by"] == "step")
-    sentences = [_main_cause(cause, language) for cause in causes.iter_rows(named=True)]
-    return Overview(
-        comparison.title(language),
-        _TONES.get(summary["verdict"], "good"),
-        render(f"value_{summary['verdict']}", {}, language),
-        comparison.verdict(language),
-        [
-            *sentences,
-            *comparison.call_times(language),
-            render("compare_scope", summary, language),
-            *comparison.gap_sentences(language),
-        ],
-        facts,
-    )
+    verdict = summary["verdict"]
+    tone, tag, sentences = _TONES.get(verdict, "good"), f"value_{verdict}", [comparison.verdict(language)]
+    causes = comparison.tables["causes"].sort("position")
+    # Where only computing is beyond its noise, the largest cause may be chance. With gaps, it may be what is missing.
+    if verdict in ("slower", "faster") and summary["decided_by"] == "step" and comparison.gaps.is_empty():
+        sentences.append(" ".join(_main_cause(causes.row(0, named=True), comparison.by_rank, language)))
+    elif verdict == "noise" and (work := _changed_work(causes, summary)):
+        tone, tag = "unsure", "page_own_work"
+        sentences.insert(0, render("page_own_work_changed", work, language))
+    headline, *rest = *sentences, *comparison.call_times(language), render("compare_scope", summary, language)
+    return Overview("", tone, render(tag, {}, language), headline, rest, facts)
 
 
-def _main_cause(cause: dict[str, Any], language: str) -> str:
+def _changed_work(causes: pl.DataFrame, summary: dict[str, Any]) -> dict[str, Any] | None:
+    """Ranks end together, so two of one job take equally long however much more work one has."""
+    own = pl.col("new_ns") - pl.col("base_ns")
+    changed = causes.filter("is_real", pl.col("kind") != "communication", own.abs() > summary["noise_ns"])
+    return next(changed.top_k(1, by=own.abs()).iter_rows(named=True), None)
+
+
+def _main_cause(cause: dict[str, Any], by_rank: pl.DataFrame, language: str) -> Iterator[str]:
     word = f"value_{cause['cause']}"
     name = render(word, {}, language).lower() if word in catalogue() else cause["cause"]
-    return render("page_main_cause", cause | {"cause": name}, language)
+    yield render("page_main_cause", cause | {"cause": name}, language)
+    own_ns = cause["new_ns"] - cause["base_ns"]
+    if cause["induced_ns"] * cause["change_ns"] > 0 and cause["cause"] != "waiting":
+        yield render("page_cause_parts", cause | {"own_ns": own_ns}, language)
+    ranks = by_rank.filter(pl.col("name") == cause["cause"], pl.col("change_ns") / own_ns > _LONE_CHANGE)
+    for row in ranks.top_k(1, by=pl.col("change_ns").abs()).iter_rows(named=True):
+        yield render("page_cause_rank", row, language)

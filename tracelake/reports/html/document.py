@@ -1,4 +1,4 @@
-"""One HTML file with everything in it: text, rows, styles, scripts and the charting library."""
+"""A page. As a file it holds everything: text, rows, styles, scripts and the charting library."""
 
 import base64
 import gzip
@@ -13,15 +13,16 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
-import msgspec
 
 from tracelake.messages import catalogue, render
 from tracelake.privacy import without_homes
 from tracelake.reports.html.figures import Filled
+from tracelake.reports.html.sources import RowSource
 
 _STATIC = Path(__file__).parent / "static"
 _SENTENCE_END = re.compile(r"(?<=\.) |(?<=\N{IDEOGRAPHIC FULL STOP})")
-_SCRIPTS = ("text", "plot", "charts", "grids", "table", "cards", "page")
+_SCRIPTS = ("text", "address", "plot", "charts", "grids", "table", "cards", "page")
+_SERVED_SCRIPTS = ("server", "painter", "tracks", "flame", "whatif")
 # The messages that the scripts word things with.
 _SCRIPT_MESSAGES = ("column_", "value_", "control_")
 
@@ -38,6 +39,8 @@ class Item:
     text: str
     badge: str = ""
     remark: str = ""
+    # As a figure's column of that name.
+    leads_to: str | None = None
 
 
 @dataclass(frozen=True)
@@ -61,15 +64,30 @@ class Overview:
     sentences: Sequence[str] = ()
     facts: Sequence[Fact] = ()
     panels: Sequence[Panel] = ()
-    # The id of the section that bears the headline out.
-    evidence: str | None = None
+    # Buttons. The first leads to what bears the headline out.
+    evidence: Sequence[Item] = ()
+
+
+@dataclass(frozen=True)
+class Served:
+    """What a page needs to know of the server that gives it."""
+
+    # What keeps the reader's language in a link, such as `?lang=zh`.
+    query: str = ""
+    # Those that it offers to compare.
+    runs: Sequence[str] = ()
+    # The run that it is about, and the address at which its script asks for that version's rows.
+    run: str | None = None
+    address: str | None = None
 
 
 def document(
     overview: Overview,
     sections: Sequence[Filled],
     language: str,
+    source: RowSource | None = None,
     *,
+    served: Served | None = None,
     culprits: Collection[int] = (),
     links: Mapping[str, str] | None = None,
 ) -> str:
@@ -82,34 +100,39 @@ def document(
         "words": {key: texts[language] for key, texts in catalogue().items() if key.startswith(_SCRIPT_MESSAGES)},
         "culprits": list(culprits),
         "links": list((links or {}).items()),
+        "commands": source.commands() if source else {},
+        "served": served and {"address": served.address, "language": language},
         "sections": [
             {
                 "id": part.section.id,
                 "choose": part.section.choose,
-                "figures": [
-                    msgspec.structs.asdict(result.figure) | {"sql": result.query, "columns": result.columns()}
-                    for result in part.shown
-                ],
+                "is_deferred": any(result.is_deferred for result in part.shown),
+                "figures": [result.for_script(language) for result in part.shown],
             }
             for part in sections
             if part.shown
         ],
     }
-    script = "\n".join((_STATIC / f"{name}.js").read_text("utf-8") for name in _SCRIPTS)
-    library, library_digest = _library()
+    names = [*_SCRIPTS, *(_SERVED_SCRIPTS if served else ()), "start"]
+    script = "\n".join((_STATIC / f"{name}.js").read_text("utf-8") for name in names)
+    places = {part.section.id for part in sections if part.shown}
+    places |= {f"figure-{result.figure.id}" for part in sections for result in part.shown}
     headline, *rest = _SENTENCE_END.split(overview.headline, maxsplit=1)
     return _template().render(
         overview=replace(overview, headline=headline, sentences=[*filter(None, rest), *overview.sentences]),
         sections=sections,
-        shown={part.section.id for part in sections if part.shown},
+        places=places,
+        leads=lambda item: (item.leads_to or "").partition("?")[0] in places,
+        served=served,
+        links=links or {},
         language=language,
         say=say,
         # Without a `<`, no text can end the element that holds it.
         data=json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c"),
         style=(_STATIC / "page.css").read_text("utf-8"),
         script=script,
-        library=library,
-        digests=[_digest(script.encode()), library_digest],
+        library="" if served else base64.b64encode(library()[0]).decode(),
+        digests=[_digest(script.encode()), *([] if served else [library()[1]])],
         release=distribution("tracelake").version,
     )
 
@@ -128,10 +151,10 @@ def _template() -> jinja2.Template:
 
 
 @cache
-def _library() -> tuple[str, str]:
+def library() -> tuple[bytes, str]:
     """plotly.js from its makers' Python package, compressed to less than half, and the digest that lets it run."""
     source = Path(str(distribution("plotly").locate_file("plotly/package_data/plotly.min.js"))).read_bytes()
-    return base64.b64encode(gzip.compress(source, 5, mtime=0)).decode(), _digest(source)
+    return gzip.compress(source, 5, mtime=0), _digest(source)
 
 
 def _digest(script: bytes) -> str:

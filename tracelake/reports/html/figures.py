@@ -1,10 +1,11 @@
 """Running a page's declared figures: their rows, or why they have none."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+import msgspec
 import polars as pl
 import polars.selectors as cs
 
@@ -14,7 +15,8 @@ from tracelake.privacy import without_homes
 from tracelake.reports.html.sections import Figure, PageSection
 from tracelake.reports.html.sources import RowSource
 
-_LONGEST_TEXT = 1000
+# Room for a deep Python stack.
+_LONGEST_TEXT = 8000
 _SENTENCES = ("message", "evidence", "action")
 
 
@@ -22,17 +24,24 @@ _SENTENCES = ("message", "evidence", "action")
 class Result:
     figure: Figure
     query: str = ""
-    command: str = ""
     rows: pl.DataFrame = field(default_factory=pl.DataFrame)
     # Before the figure's limit.
     row_count: int = 0
     # In place of rows: what to capture, or what went wrong.
     absence: str = ""
     is_failed: bool = False
+    # Its query has not been run: the page asks the server for it.
+    is_deferred: bool = False
 
-    def columns(self) -> dict[str, Any]:
-        """For the page's script. Text repeats, so each column of it is a list of words and their numbers."""
-        return {column.name: _packed(column) for column in self.rows}
+    def for_script(self, language: str) -> dict[str, Any]:
+        """Text repeats, so each column of it is a list of words and their numbers."""
+        counts = {"shown": self.rows.height, "count": self.row_count}
+        return msgspec.structs.asdict(self.figure) | {
+            "sql": self.query,
+            "columns": {column.name: _packed(column) for column in self.rows},
+            "left_out": render("page_left_out", counts, language) if self.row_count > self.rows.height else "",
+            "absence": self.absence,
+        }
 
 
 @dataclass(frozen=True)
@@ -42,18 +51,25 @@ class Filled:
     absent: list[Result]
 
 
-def fill(sections: Iterable[PageSection], source: RowSource, language: str) -> list[Filled]:
-    """Sections with something to show come first."""
+def fill(
+    sections: Iterable[PageSection], source: RowSource, language: str, *, deferred: Collection[str] = ()
+) -> list[Filled]:
+    """Sections with something to show come first. `deferred` are the ids of those whose queries are run later."""
     filled = []
     for section in sections:
-        results = [result_of(figure, source, language) for figure in section.figures]
-        shown, absent = [r for r in results if r.row_count], [r for r in results if r.absence]
+        results = results_of(section, source, language, is_deferred=section.id in deferred)
+        shown, absent = [r for r in results if r.row_count or r.is_deferred], [r for r in results if r.absence]
         if shown or absent:
             filled.append(Filled(section, shown, absent))
     return sorted(filled, key=lambda section: not section.shown)
 
 
-def result_of(figure: Figure, source: RowSource, language: str) -> Result:
+def results_of(section: PageSection, source: RowSource, language: str, *, is_deferred: bool = False) -> list[Result]:
+    figures = (figure for figure in section.figures if figure.only in (None, "served" if source.is_served else "file"))
+    return [result_of(figure, source, language, is_deferred=is_deferred) for figure in figures]
+
+
+def result_of(figure: Figure, source: RowSource, language: str, *, is_deferred: bool = False) -> Result:
     hint = figure.capture and render(source.hints.get(figure.capture, figure.capture), {}, language)
     empty = Result(figure, absence=hint or "")
     for name in figure.needs if source.version else ():
@@ -64,6 +80,8 @@ def result_of(figure: Figure, source: RowSource, language: str) -> Result:
             return _failed(figure, f"{name}: {table.error}", language)
         if not table.rows:
             return empty
+    if is_deferred:
+        return Result(figure, is_deferred=True)
     query = source.whole_query(figure.sql)
     try:
         rows = source.frame(query)
@@ -72,7 +90,7 @@ def result_of(figure: Figure, source: RowSource, language: str) -> Result:
         return _failed(figure, str(error), language)
     if rows.is_empty():
         return empty
-    return Result(figure, query, source.command(query), _worded(rows.head(figure.limit), language), rows.height)
+    return Result(figure, query, _worded(rows.head(figure.limit), language), rows.height)
 
 
 def _failed(figure: Figure, error: str, language: str) -> Result:
@@ -95,7 +113,7 @@ def _worded(rows: pl.DataFrame, language: str) -> pl.DataFrame:
 
 
 def _packed(column: pl.Series) -> dict[str, Any]:
-    if column.dtype.is_integer():
+    if column.dtype.is_integer() or column.dtype == pl.Boolean:
         return {"values": column.to_list()}
     if column.dtype.is_numeric():
         numbers = column.cast(pl.Float64).to_frame().select(pl.when(cs.all().is_finite()).then(cs.all()))

@@ -1,6 +1,7 @@
 """The report of one run."""
 
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from tracelake.errors import UsageError
@@ -10,7 +11,7 @@ from tracelake.lake.query import Session
 from tracelake.messages import duration, percent, ranges
 from tracelake.reports.advice import translated
 from tracelake.reports.explain import Story
-from tracelake.reports.html.document import Fact, Item, Overview, Panel, document
+from tracelake.reports.html.document import Fact, Item, Overview, Panel, Served, document
 from tracelake.reports.html.figures import Filled, fill, result_of
 from tracelake.reports.html.sections import sections
 from tracelake.reports.html.sources import RowSource
@@ -19,21 +20,39 @@ from tracelake.reports.summary import Summary
 
 _SENTENCES_SHOWN = 3
 _ITEMS_SHOWN = 3
+_CULPRITS_SHOWN = 5
 _TONES = {"healthy": "good", "cannot_tell": "unsure"}
 
 
 def run_page(
-    lake: Lake, version: Version, language: str = "en", *, ranks: Collection[int] = (), steps: Collection[int] = ()
+    lake: Lake,
+    version: Version,
+    language: str = "en",
+    *,
+    ranks: Collection[int] = (),
+    steps: Collection[int] = (),
+    served: Served | None = None,
 ) -> str:
-    """The drill-down holds `ranks` and `steps`, beside those that it picks."""
+    """A file's drill-down holds `ranks` and `steps`, beside those that it picks. A served page asks for its rows."""
     with Session(lake, {version.run: version.number}) as session:
         summary = Summary(session, version, language)
-        source = RowSource(session.frame, version, ranks, steps, hints=summary.hints)
+        asked = {"asked_ranks": sorted(ranks), "asked_steps": sorted(steps)}
+        source = RowSource(session.frame, version, asked, lake.store.root, bool(served), hints=summary.hints)
         _check_held(summary, "rank", ranks)
         _check_held(summary, "step", steps)
-        filled = fill(sections("run"), source, language)
-        culprits = summary.rows("culprits")
-        return document(_overview(summary, source, filled), filled, language, culprits=[c["rank"] for c in culprits])
+        # The first screen tells the problems.
+        deferred = {section.id for section in sections("run") if served} - {"problems"}
+        filled = fill(sections("run"), source, language, deferred=deferred)
+        if summary.kind != "profile":
+            filled = _without_advice(filled)
+        overview, culprits = _overview(summary, source, filled), [row["rank"] for row in summary.rows("culprits")]
+        return document(overview, filled, language, source, served=served, culprits=culprits)
+
+
+def _without_advice(filled: Sequence[Filled]) -> list[Filled]:
+    """How to profile a job is nothing to the reader of another kind of dump."""
+    kept = (replace(part, absent=[result for result in part.absent if result.is_failed]) for part in filled)
+    return [part for part in kept if part.shown or part.absent]
 
 
 def _check_held(summary: Summary, column: str, asked: Collection[int]) -> None:
@@ -43,11 +62,24 @@ def _check_held(summary: Summary, column: str, asked: Collection[int]) -> None:
 
 
 def _overview(summary: Summary, source: RowSource, filled: Sequence[Filled]) -> Overview:
+    overview = _result(summary, source, filled)
+    troubles = _records(source, "SELECT trouble FROM troubles ORDER BY place")
+    if troubles and overview.tone != "bad":
+        return replace(overview, tone="bad", label=summary.say(f"value_{troubles[0]['trouble']}"))
+    return overview
+
+
+def _records(source: RowSource, query: str) -> list[dict[str, Any]]:
+    return source.frame(source.whole_query(query)).to_dicts()
+
+
+def _result(summary: Summary, source: RowSource, filled: Sequence[Filled]) -> Overview:
     if leads := _leads(summary, source):
         panels = [_gaps(summary, [part for part in filled if part.section.id == "problems"])]
-        label, evidence = summary.say("page_result"), filled[0].section.id
+        evidence = [Item(summary.say("page_evidence"), leads_to=part.section.id) for part in filled[:1]]
+        label = summary.say("page_result")
         return Overview(summary.title(), "unsure", label, leads[0], leads[1:], panels=panels, evidence=evidence)
-    panels = [_findings(summary), _gaps(summary, filled)]
+    panels = [_findings(summary, source), _gaps(summary, filled)]
     healths = summary.rows("run_health")
     if not healths:
         label = summary.say("value_cannot_tell")
@@ -58,15 +90,18 @@ def _overview(summary: Summary, source: RowSource, filled: Sequence[Filled]) -> 
     # The facts below give a fault's cost. What bounds the job may take several sentences.
     headline = message if first.startswith(message) else next(bounds(summary), first)
     story = story if headline == message else [first.removeprefix(headline).strip(), *story]
+    culprits = summary.rows("culprits")[:_CULPRITS_SHOWN]
+    # A slow host has a sentence before those of its ranks.
+    faults = len(culprits) + len(summary.rows("slow_hosts")[:_CULPRITS_SHOWN])
     return Overview(
         summary.title(),
         _TONES.get(verdict, "bad"),
         summary.say(f"value_{verdict}"),
         headline,
-        [sentence for sentence in story if sentence][:_SENTENCES_SHOWN],
+        [sentence for sentence in story if sentence][: max(_SENTENCES_SHOWN, faults)],
         list(_facts(summary, health)),
         panels,
-        evidence=_evidence(summary, verdict),
+        evidence=list(_evidence(summary, verdict, culprits)),
     )
 
 
@@ -78,11 +113,18 @@ def _leads(summary: Summary, source: RowSource) -> list[str]:
     return [sentence for result in results if result.row_count for sentence in result.rows["message"]]
 
 
-def _evidence(summary: Summary, verdict: str) -> str:
-    causes = [row["cause"] for row in summary.rows("culprits")[:1]]
-    if verdict == "slow_network" or causes == ["link"]:
-        return "communication"
-    return "drill" if causes or verdict == "uneven_data" else "cluster"
+def _evidence(summary: Summary, verdict: str, culprits: Sequence[dict[str, Any]]) -> Iterator[Item]:
+    if verdict == "slow_network" or (culprits and culprits[0]["cause"] == "link"):
+        place = "communication"
+    elif culprits:
+        place = f"drill?rank={culprits[0]['rank']}"
+    else:
+        place = "drill" if verdict == "uneven_data" else "cluster"
+    yield Item(summary.say("page_evidence"), leads_to=place)
+    for row in culprits:
+        steps = [step for step in row["steps"] or () if step is not None]
+        text = summary.say("page_rank_in_steps" if steps else "page_rank", rank=row["rank"], steps=steps)
+        yield Item(text, leads_to=f"drill?rank={row['rank']}")
 
 
 def _facts(summary: Summary, health: dict[str, Any]) -> Iterator[Fact]:
@@ -104,9 +146,13 @@ def _facts(summary: Summary, health: dict[str, Any]) -> Iterator[Fact]:
                 yield Fact(say(f"column_{part}"), percent(row[part] / row["step_ns"]), remark)
 
 
-def _findings(summary: Summary) -> Panel:
+def _findings(summary: Summary, source: RowSource) -> Panel:
     rows = [translated(summary, row) for row in (summary.rows("changes") or summary.ordered("findings"))[:_ITEMS_SHOWN]]
-    items = [Item(row["message"], duration(row["gain_ns"]) if row["gain_ns"] else "", row["action"]) for row in rows]
+    places = {row["position"]: row["leads_to"] for row in _records(source, "FROM finding_leads")} if rows else {}
+    items = [
+        Item(row["message"], duration(row["gain_ns"]) if row["gain_ns"] else "", row["action"], places[row["position"]])
+        for row in rows
+    ]
     nothing = "page_findings_failed" if summary.version.tables["findings"].error else "page_no_findings"
     return Panel(summary.say("page_top_findings"), items or [Item(summary.say(nothing))], "findings")
 
@@ -119,6 +165,8 @@ def _gaps(summary: Summary, filled: Sequence[Filled]) -> Panel:
     titles = [summary.say(f"figure_{result.figure.id}") for part in filled if part.shown for result in part.absent]
     titles += [summary.say(f"section_{part.section.id}") for part in filled if not part.shown]
     lines = [*problems, *([summary.say("page_no_data_for", titles=titles)] if titles else [])]
+    if summary.kind == "operator_profile" and not summary.rows("known_chip"):
+        lines.append(summary.hint("roofline_no_chip"))
     items = [Item(line) for line in lines or [summary.say("summary_no_problems")]]
     return Panel(summary.say("summary_problems"), items, "problems")
 

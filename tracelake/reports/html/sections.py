@@ -10,12 +10,20 @@ from tracelake.declarations import load_yaml
 
 _FOLDER = Path(__file__).parent
 Chart = Literal[
-    "bars", "ranking", "waterfall", "lines", "heatmap", "tiles", "timeline", "roofline", "table", "facts", "cards"
-]
+    "bars", "ranking", "waterfall", "lines", "heatmap", "tiles", "timeline", "roofline", "table", "facts", "cards",
+    # Only offers its section's choices, and is not drawn.
+    "menu",
+    # These ask the server for more.
+    "tracks", "flame", "whatif",
+]  # fmt: skip
 
 
 class Figure(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """One query and how to draw it. Its title is the message `figure_<id>`, and its caption `figure_<id>_note`."""
+    """One query and how to draw it. Its title is the message `figure_<id>`, and its caption `figure_<id>_note`.
+
+    Two columns are not shown. `is_marked` makes a row stand out. `leads_to` is where a click on it goes: the id of a
+    section or `figure-<id>`, with any choices, as in `drill?rank=3&step=7`. Without it, a `rank` opens the drill-down.
+    """
 
     id: str
     sql: str
@@ -41,6 +49,8 @@ class Figure(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     with_peer: bool = False
     # Rows embedded. The page says when there were more, so order them by importance.
     limit: int = 100_000
+    # Whether it is only in the file, or only on the page that `tracelake serve` gives.
+    only: Literal["file", "served"] | None = None
 
 
 class PageSection(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -62,6 +72,7 @@ def sections(page: str) -> tuple[PageSection, ...]:
 
 
 @cache
-def subqueries() -> dict[str, str]:
-    """Named queries that any figure may read like a table."""
-    return {file.stem: file.read_text("utf-8").strip() for file in (_FOLDER / "subqueries").glob("*.sql")}
+def subqueries(is_served: bool) -> dict[str, str]:
+    """Named queries that any figure may read like a table. On a served page, those in `served/` take precedence."""
+    folders = ["subqueries", *["subqueries/served"] * is_served]
+    return {file.stem: file.read_text("utf-8").strip() for name in folders for file in (_FOLDER / name).glob("*.sql")}

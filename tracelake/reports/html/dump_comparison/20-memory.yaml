@@ -8,7 +8,7 @@ figures:
   - id: leaked_blocks
     needs: [leaked_blocks]
     limit: 2000
-    sql: SELECT rank, pool, bytes AS held_bytes, operator, owner, stack FROM leaked_blocks
+    sql: SELECT rank, pool, event_id, bytes AS exact_size, operator, owner, stack FROM leaked_blocks
 
   - id: operator_memory_changes
     needs: [memory_operator_changes]

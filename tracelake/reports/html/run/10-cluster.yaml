@@ -26,7 +26,7 @@ figures:
     half: true
     needs: [fault_tests]
     limit: 12
-    sql: SELECT rank, test, margin, excuse, is_at_fault FROM fault_tests ORDER BY margin DESC NULLS LAST, rank, test
+    sql: SELECT rank, test, margin, excuse, is_at_fault, is_at_fault AS is_marked FROM fault_tests ORDER BY margin DESC NULLS LAST, rank, test
 
   - id: rank_steps
     chart: heatmap

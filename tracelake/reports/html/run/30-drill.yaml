@@ -1,5 +1,11 @@
 choose: [rank, step]
 figures:
+  - id: drill_menu
+    chart: menu
+    needs: [step_times]
+    limit: 1000000
+    sql: SELECT rank, step, peer, is_accused AS is_marked FROM offered ORDER BY place, step_place
+
   - id: drill_step
     chart: ranking
     y: rank
@@ -11,9 +17,19 @@ figures:
     sql: |
       SELECT drilled.rank, drilled.step, peer, step_ns, computing_ns, exposed_communication_ns, idle_ns
       FROM drilled JOIN own_work ON own_work.rank = drilled.rank AND own_work.step IS NOT DISTINCT FROM drilled.step
-      ORDER BY place, list_contains($asked_steps, drilled.step) DESC, excess_share DESC NULLS LAST, drilled.step
+      ORDER BY 1, 2
+
+  - id: drill_tracks
+    only: served
+    chart: tracks
+    needs: [kernels, step_times]
+    capture: capture_device
+    sql: |
+      WITH on_path AS (SELECT rank, sum(path_ns) AS path_ns FROM critical_path WHERE step IS NOT DISTINCT FROM $step GROUP BY rank)
+      SELECT *, (SELECT array_to_string(list(rank ORDER BY path_ns DESC, rank)[:8], ',') FROM on_path) AS path_ranks FROM drilled_window
 
   - id: drill_timeline
+    only: file
     chart: timeline
     series: lane
     with_peer: true
@@ -26,6 +42,9 @@ figures:
         SELECT rank, if(is_communication, 2, 1) AS depth, coalesce(op_type, name) AS name, start_ns, duration_ns FROM kernels
         UNION ALL SELECT rank, 3, host_call, start_ns, duration_ns FROM idle_gaps
         UNION ALL SELECT rank, 4, name, start_ns, duration_ns FROM api_calls WHERE level IN ('acl', 'node')
+        UNION ALL
+        SELECT rank, 4, name, start_ns, duration_ns
+        FROM framework_calls SEMI JOIN (SELECT rank, host_call AS name FROM idle_gaps WHERE duration_ns > 0.5 * host_call_ns) USING (rank, name)
       ),
       windows AS (
         -- The more timelines there are, the coarser each is, but for the two most suspect ranks and their peers.
@@ -63,7 +82,8 @@ figures:
     values: [idle_ns]
     needs: [idle_causes]
     sql: |
-      SELECT c.rank, c.step, host_call, c.source, sum(c.idle_ns)::BIGINT AS idle_ns
+      SELECT c.rank, c.step, host_call, c.source, sum(c.idle_ns)::BIGINT AS idle_ns,
+        'figure-drill_tracks?longest=idle:' || url_encode(host_call) AS leads_to
       FROM idle_causes AS c JOIN drilled ON drilled.rank = c.rank AND drilled.step IS NOT DISTINCT FROM c.step
       WHERE coalesce(host_call, c.source) IS NOT NULL
       GROUP BY 1, 2, 3, 4
@@ -77,7 +97,8 @@ figures:
     needs: [step_comparison]
     capture: capture_device
     sql: |
-      SELECT c.rank, c.step, name, calls, total_ns AS rank_ns, peer_ns, normal_ns
+      SELECT c.rank, c.step, name, calls, total_ns AS rank_ns, peer_ns, normal_ns,
+        'figure-drill_tracks?longest=kernel:' || url_encode(name) AS leads_to
       FROM step_comparison AS c JOIN drilled ON drilled.rank = c.rank AND drilled.step IS NOT DISTINCT FROM c.step
       WHERE part = 'operator'
       QUALIFY row_number() OVER (PARTITION BY c.rank, c.step ORDER BY total_ns DESC, name) <= 10
@@ -117,11 +138,19 @@ figures:
     needs: [api_calls, step_comparison]
     capture: capture_host_calls
     sql: |
-      SELECT c.rank, c.step, name, level, calls, total_ns AS rank_ns, peer_ns, normal_ns
+      SELECT c.rank, c.step, name, level, calls, total_ns AS rank_ns, peer_ns, normal_ns,
+        'figure-drill_tracks?longest=call:' || url_encode(name) AS leads_to
       FROM step_comparison AS c JOIN drilled ON drilled.rank = c.rank AND drilled.step IS NOT DISTINCT FROM c.step
       LEFT JOIN (
         SELECT name, min(level) AS level FROM api_calls WHERE rank IN (SELECT rank FROM drilled) GROUP BY name
       ) USING (name)
       WHERE part = 'api'
       QUALIFY row_number() OVER (PARTITION BY c.rank, c.step ORDER BY total_ns DESC, name) <= 50
-      ORDER BY c.rank, c.step, total_ns DESC, name
+      -- A synchronisation lasts as long as the device is busy, which says nothing of the host.
+      ORDER BY c.rank, c.step, name ILIKE '%synchronize%', total_ns DESC, name
+
+  - id: drill_flame
+    only: served
+    chart: flame
+    needs: [step_times, framework_calls]
+    sql: FROM drilled_window

@@ -87,5 +87,5 @@ figures:
     needs: [memory_leaks]
     limit: 200
     sql: |
-      SELECT rank, pool, step, bytes AS held_bytes, operator, owner, stack FROM memory_leaks WHERE is_kept
+      SELECT rank, pool, step, event_id, bytes AS exact_size, operator, owner, stack FROM memory_leaks WHERE is_kept
       ORDER BY bytes DESC, rank, allocated_ns, event_id

@@ -31,16 +31,22 @@ function bars(target, all, figure) {
   });
 }
 
+function colourIn(row, column, place) {
+  if (isSigned(column)) return row[column] > 0 ? RED : BLUE;
+  return "is_marked" in row ? (row.is_marked ? RED : GREY) : colourOf(column, place);
+}
+
 function ranking(target, rows, figure) {
   const { scaled, axis: xaxis } = measured(figure.values[0], allValues(rows, figure), valueTitle(figure));
   const traces = knownValues(rows, figure).map((column, place) => ({
     type: "bar", orientation: "h", name: plain(labelOf(column)), y: [...rows.keys()], x: pluck(rows, column).map(scaled),
-    marker: { color: isSigned(column) ? rows.map((row) => (row[column] > 0 ? RED : BLUE)) : colourOf(column, place) },
+    marker: { color: rows.map((row) => colourIn(row, column, place)) },
     text: figure.stacked ? [] : rows.map((row) => (row[column] === null ? "" : spell(column, row[column]))),
     textposition: "outside", cliponaxis: false, constraintext: "none", textfont: { size: 11 }, ...hovering(rows),
   }));
   const nameOf = (row) => named(figure.y, row[figure.y]) + (row.detail ? ` · ${row.detail}` : "");
-  const names = rows.map((row) => (figure.y === "rank" ? rankTitle(row, rows, figure) : nameOf(row)));
+  const names = rows.map((row) => (figure.y === "rank" ? rankTitle(row, rows, figure) : nameOf(row)))
+    .map((name, place) => (rows[place].is_marked ? say("control_culprit", { rank: name }) : name));
   const rowHeight = figure.stacked ? 36 : 14 + 12 * figure.values.length;
   return plot(target, traces, {
     barmode: figure.stacked ? "stack" : "group", bargap: 0.3, height: 90 + rowHeight * rows.length,
@@ -62,7 +68,7 @@ function waterfall(target, rows, figure) {
     type: "waterfall", orientation: "h", y: [...rows.keys(), rows.length], x: [...changes, total].map(scaled),
     measure: [...rows.map(() => "relative"), "total"], text: [...changes, total].map((change) => spell(column, change)),
     textposition: "outside", cliponaxis: false, connector: { line: { color: GREY, width: 1 } }, ...hovering(rows),
-    increasing: { marker: { color: RED } }, decreasing: { marker: { color: BLUE } }, totals: { marker: { color: "#4d5866" } },
+    increasing: { marker: { color: RED } }, decreasing: { marker: { color: BLUE } }, totals: { marker: { color: tone("soft") } },
   };
   const names = [...rows.map((row) => spell(figure.y, row[figure.y])), say("control_total")];
   return plot(target, [trace], { height: 70 + 30 * names.length, xaxis, yaxis: downwards(namesAxis("", names)) });
@@ -77,7 +83,8 @@ function lines(target, rows, figure, measure) {
   const y = measured(measure, pluck(rows, measure), rows[0].unit ?? labelOf(measure));
   const traces = [...groupBy(rows, (row) => row[figure.series])].map(([name, points], place) => ({
     name: figure.series ? plain(named(figure.series, name)) : "", mode: points.length < (isNumeric ? 3 : 60) ? "lines+markers" : "lines",
-    x: pluck(points, figure.x).map(x.scaled), y: pluck(points, measure).map(y.scaled), connectgaps: true,
+    // A level holds until its next sample. A step's value may be missing.
+    x: pluck(points, figure.x).map(x.scaled), y: pluck(points, measure).map(y.scaled), connectgaps: figure.x.endsWith("_ns"),
     line: { color: colourOf(name, place), width: figure.series === "rank" && culprits.has(name) ? 3 : 1.5, shape: figure.x.endsWith("_ns") ? "hv" : "linear" },
     marker: { size: 6 }, ...hovering(points),
   }));
@@ -94,19 +101,19 @@ function timeline(target, rows, figure) {
   const { scaled, axis: xaxis } = measured("start_ns", [end]);
   // A span bears its number or name where that fits, at about 150 letters across the chart.
   const labelIn = (row) => {
-    const label = String(row.number ?? row.name ?? "");
-    return (row.calls ?? 1) === 1 && label.length < (150 * row.duration_ns) / end ? plain(label) : "";
+    const label = String(row.number ?? row.name ?? ""), room = Math.floor((150 * row.duration_ns) / end);
+    return (row.calls ?? 1) > 1 ? "" : label.length <= room ? plain(label) : room > 7 ? plain(`${label.slice(0, room - 1)}…`) : "";
   };
   const traces = [...groupBy(rows, (row) => row[figure.series])].map(([name, spans], place) => ({
     type: "bar", orientation: "h", name: plain(name), y: spans.map((row) => lanes.indexOf(laneOf(row))),
     base: pluck(spans, "start_ns").map(scaled), x: pluck(spans, "duration_ns").map(scaled),
     width: figure.original.get(name) === "transfer" ? 0.24 : 0.72,
-    marker: { color: colourOf(figure.original.get(name), place), line: { color: "#fff", width: figure.with_peer ? 0 : 1 } },
+    marker: { color: colourOf(figure.original.get(name), place), line: { color: tone("card"), width: figure.with_peer ? 0 : 1 } },
     text: spans.map(labelIn), textfont: { size: 11 },
     textposition: "inside", insidetextanchor: "middle", textangle: 0, ...hovering(spans),
   }));
   const peerFrom = figure.with_peer ? lanes.indexOf(laneOf(rows.find((row) => row.rank !== rows[0].rank) ?? rows[0])) : 0;
-  const band = { type: "rect", xref: "paper", x0: 0, x1: 1, y0: peerFrom - 0.5, y1: lanes.length - 0.5, fillcolor: "#f3f5f8", line: { width: 0 }, layer: "below" };
+  const band = { type: "rect", xref: "paper", x0: 0, x1: 1, y0: peerFrom - 0.5, y1: lanes.length - 0.5, fillcolor: tone("paper"), line: { width: 0 }, layer: "below" };
   return plot(target, traces, {
     barmode: "overlay", height: 90 + (lanes.length > 16 ? 18 : 34) * lanes.length, shapes: peerFrom ? [band] : [],
     xaxis: { ...xaxis, range: [0, scaled(end)] }, yaxis: { ...downwards(namesAxis("", lanes)), fixedrange: true },

@@ -5,9 +5,9 @@ const MOST_CELLS = 64;
 const LEAST_SPAN = 0.1;
 
 function colourRange(measure, values) {
-  if (!isSigned(measure)) return { colours: RISING, low: 0, high: highest(values) || 1 };
+  if (!isSigned(measure)) return { colours: rising(), low: 0, high: highest(values) || 1 };
   const span = Math.max(highest(values.map(Math.abs)), measure.endsWith("_ns") ? 1 : LEAST_SPAN);
-  return { colours: SIGNED, low: -span, high: span };
+  return { colours: signed(), low: -span, high: span };
 }
 
 // The cells along one side. Past `most`, neighbouring numbers share a cell.
@@ -33,7 +33,8 @@ function heatmap(target, rows, figure, measure) {
   const cells = y.names.map(() => x.names.map(() => null));
   for (const row of rows.filter((row) => row[measure] !== null)) {
     const line = cells[y.places.get(row[figure.y])], place = x.places.get(row[figure.x]);
-    if (!line[place] || worse * row[measure] > worse * line[place][measure]) line[place] = row;
+    const held = line[place], lead = !held || Boolean(row.is_marked) - Boolean(held.is_marked) || worse * (row[measure] - held[measure]);
+    if (lead > 0) line[place] = row;
   }
   const each = (show) => cells.map((line) => line.map((row) => row && show(row)));
   const { colours, low, high } = colourRange(measure, pluck(rows, measure));
@@ -48,11 +49,13 @@ function heatmap(target, rows, figure, measure) {
     hoverinfo: "text", hovertext: each(hoverOf), customdata: cells,
     ...(hasRoom && { text: cells.map((line) => line.map(label)), texttemplate: "%{text}", textfont: { size: 11 } }),
   };
+  const outline = (left, top) => ({ type: "rect", x0: left - 0.5, x1: left + 0.5, y0: top - 0.5, y1: top + 0.5, line: { color: RED, width: 3 } });
+  const shapes = cells.flatMap((line, top) => line.flatMap((row, left) => (row?.is_marked ? [outline(left, top)] : [])));
   const size = Math.max(x.size, y.size);
   if (size > 1) remark(target, say("control_binned", { size }));
   const titleOf = (column) => (isName(column) ? labelOf(column) : "");
   return plot(target, [trace], {
-    height: Math.max(230, Math.min(isSquare ? 480 : 560, 110 + 32 * y.names.length)), plot_bgcolor: isSquare ? "#fafbfc" : "#fff",
+    height: Math.max(230, Math.min(isSquare ? 480 : 560, 110 + 32 * y.names.length)), plot_bgcolor: tone(isSquare ? "paper" : "card"), shapes,
     xaxis: namesAxis(titleOf(figure.x), x.names, figure.half ? 16 : 32), yaxis: downwards(namesAxis(titleOf(figure.y), y.names, isName(figure.y) ? 16 : 40)),
     annotations: figure.x === "rank" ? culpritMarks((rank) => x.places.get(rank) ?? -1) : [],
   });
@@ -69,13 +72,13 @@ function tiles(target, rows, figure, measure) {
   const tile = (row) => {
     const place = (2 * (row[measure] - low)) / (high - low), half = place < 1 ? 0 : 1;
     const node = element("button", {
-      title: described(row, Object.keys(row)).join("\n"), onclick: () => drillInto(row),
+      title: described(row, Object.keys(row)).join("\n"), onclick: () => followRow(row, figure),
       className: figure.x === "rank" && culprits.has(row.rank) ? "culprit" : "",
     }, spell(figure.x, row[figure.x]));
     node.style.background = row[measure] === null
-      ? "repeating-linear-gradient(45deg, #fff 0 3px, #e3e7ed 3px 5px)"
+      ? "repeating-linear-gradient(45deg, var(--card) 0 3px, var(--line) 3px 5px)"
       : blend(colours[half], colours[half + 1], place - half);
-    if (row[measure] !== null && Math.abs(row[measure]) > 0.7 * high) node.style.color = "#fff";
+    if (row[measure] !== null && Math.abs(row[measure]) > 0.7 * high) node.style.color = isSigned(measure) ? "#fff" : "var(--card)";
     return node;
   };
   const blocks = [...groupBy(rows, (row) => row[figure.series])].map(([name, members]) =>

@@ -1,8 +1,9 @@
-// Puts each figure's rows and controls on the page, and leads clicks to the drill-down.
+// Puts each figure's rows and controls on the page, as the address chooses them.
 
 const CHARTS = { bars, ranking, waterfall, lines, heatmap, tiles, timeline, roofline, table, facts, cards };
 const ALL = Symbol("all");
 
+// Gives a figure its `rows`, from the columns that came with it.
 function unpack(figure) {
   figure.original = new Map();
   const columns = Object.entries(figure.columns).map(([name, { words, values }]) => {
@@ -11,7 +12,9 @@ function unpack(figure) {
     shown.forEach((text, place) => figure.original.set(text, words[place]));
     return [name, values.map((place) => shown[place] ?? null)];
   });
-  return columns[0][1].map((_, place) => Object.fromEntries(columns.map(([name, values]) => [name, values[place]])));
+  figure.rows = (columns[0]?.[1] ?? []).map((_, place) => Object.fromEntries(columns.map(([name, values]) => [name, values[place]])));
+  figure.chosen = [...(figure.section?.choose ?? []), ...figure.choose];
+  return figure;
 }
 
 const matching = (rows, choices) => {
@@ -19,50 +22,89 @@ const matching = (rows, choices) => {
   return rows.filter((row) => wanted.every(([column, value]) => row[column] === value));
 };
 
+// The key in the address of a section's or a figure's choice.
+const keyOf = (owner, column) => (owner.id === "drill" ? column : `${owner.id}.${column}`);
+const originalOf = (figure, value) => figure.original.get(value) ?? value;
+
 function menu(name, options, chosen, textOf, choose) {
   const select = element("select", { name, onchange: () => choose(options[select.selectedIndex]) });
   for (const option of options) select.append(element("option", { selected: option === chosen }, textOf(option)));
   return element("label", {}, labelOf(name), select);
 }
 
-// A menu for each column, offering what those before it leave. Settles `choices` on values that exist.
-function menus(rows, columns, filters, choices, redraw) {
-  return [...columns, ...filters].flatMap((column) => {
-    const values = distinct(pluck(rows, column));
+// A menu for each column, offering what those before it leave. `missed` has what the address asks for in vain.
+function menus(owner, figure, rows, columns, filters) {
+  const choices = {}, controls = [], missed = {}, asked = view();
+  for (const column of [...columns, ...filters]) {
+    const values = distinct(pluck(rows, column)), wanted = asked[keyOf(owner, column)];
     const options = filters.includes(column) ? [ALL, ...values] : values;
-    if (!options.includes(choices[column])) choices[column] = options[0];
+    const found = values.find((value) => String(originalOf(figure, value)) === wanted);
+    if (wanted !== undefined && found === undefined) missed[column] = wanted;
+    choices[column] = found === undefined ? options[0] : found;
     if (typeof values[0] === "number") options.sort((a, b) => (a === ALL ? -1 : b === ALL ? 1 : a - b));
+    const standing = figure.chart === "menu" && rows.some((row) => !row.is_marked) ? rows.filter((row) => row.is_marked) : [];
+    const marked = column === "rank" ? culprits : new Set(pluck(standing, column));
+    const textOf = (value) => (value === ALL ? say("control_all") : marked.has(value) ? say("control_culprit", { rank: spell(column, value) }) : spell(column, value));
+    const choose = (value) => go(
+      { ...(column === "rank" && !culprits.has(value) && "step" in choices && { [keyOf(owner, "step")]: choices.step }), [keyOf(owner, column)]: value === ALL ? null : String(originalOf(figure, value)) },
+      { place: owner.figures ? owner.id : `figure-${owner.id}` },
+    );
+    if (values.length > 1 || !filters.includes(column)) controls.push(menu(column, options, choices[column], textOf, choose));
     rows = matching(rows, { [column]: choices[column] });
-    const textOf = (value) => (value === ALL ? say("control_all")
-      : column === "rank" && culprits.has(value) ? say("control_culprit", { rank: value }) : spell(column, value));
-    const choose = (value) => { choices[column] = value; redraw(); };
-    return values.length < 2 && filters.includes(column) ? [] : [menu(column, options, choices[column], textOf, choose)];
-  });
-}
-
-function chosenRows(figure, section) {
-  const own = matching(figure.rows, section.choices);
-  const peer = figure.with_peer && own.length ? matching(section.figures[0].rows, section.choices)[0].peer : null;
-  return peer === null ? own : [...own, ...matching(figure.rows, { ...section.choices, rank: peer })];
-}
-
-async function drawFigure(figure, section) {
-  const card = document.getElementById(`figure-${figure.id}`), redraw = () => drawFigure(figure, section);
-  const offered = chosenRows(figure, section);
-  const controls = menus(offered, figure.choose, figure.filter, figure.choices, redraw);
-  const rows = matching(offered, figure.choices);
-  const measures = knownValues(rows, figure);
-  const measure = measures.includes(figure.measure) ? figure.measure : measures[0];
-  if (measures.length > 1 && ["heatmap", "tiles", "lines"].includes(figure.chart)) {
-    controls.push(menu("measure", measures, measure, labelOf, (column) => { figure.measure = column; redraw(); }));
   }
-  replaceControls(card.querySelector(".controls"), controls);
+  return { choices, controls, missed };
+}
+
+function chosenRows(figure) {
+  const { choices, peer } = figure.section, own = matching(figure.rows, choices);
+  return figure.with_peer && own.length && peer !== null ? [...own, ...matching(figure.rows, { ...choices, rank: peer })] : own;
+}
+
+const shellWord = (text) => `'${text.replaceAll("'", "'\\''")}'`;
+const commandOf = (...words) => ["tracelake", ...words, page.commands.lake].filter(Boolean).join(" ");
+
+// The query for the rows in sight, and the command that runs it.
+function showQuery(card, figure, choices) {
+  const literal = (value) => (typeof value === "string" ? `'${value.replaceAll("'", "''")}'` : value ?? "NULL");
+  const conditions = Object.entries(choices).filter(([column, value]) => value !== ALL && column in figure.columns).map(([column, value]) => {
+    if (column === "rank" && figure.with_peer) return `rank IN (${value}, ${literal(figure.section.peer)})`;
+    return `${column} ${value === null ? "IS" : "="} ${literal(originalOf(figure, value))}`;
+  });
+  const query = conditions.length ? `FROM (\n${figure.sql}\n) WHERE ${conditions.join(" AND ")}` : figure.sql;
+  const { run, lake, printed_by } = page.commands, [sql, command] = card.querySelectorAll("details button");
+  card.querySelector("pre").textContent = sql.dataset.copy = query;
+  command.dataset.copy = printed_by ? `${printed_by} ${lake}` : commandOf("sql", run && `--at ${run}`, shellWord(query));
+}
+
+async function drawFigure(figure) {
+  const card = document.getElementById(`figure-${figure.id}`), drawing = card.querySelector(".drawing");
+  const asked = JSON.stringify([figure.section.choices, Object.entries(view()).filter(([key]) => key.startsWith(`${figure.id}.`)), theme()]);
+  if (figure.drawn === asked) return figure.follow?.();
+  figure.drawn = asked;
+  card.hidden = !figure.rows.length && !figure.absence;
+
+  const offered = chosenRows(figure);
+  const { choices, controls, missed } = menus(figure, figure, offered, figure.choose, figure.filter);
+  const rows = matching(offered, choices), measures = knownValues(rows, figure), measureKey = keyOf(figure, "measure");
+  const measure = measures.find((column) => column === view()[measureKey]) ?? measures[0];
+  if (measures.length > 1 && ["heatmap", "tiles", "lines"].includes(figure.chart)) {
+    controls.push(menu("measure", measures, measure, labelOf, (column) => go({ [measureKey]: column }, { place: card.id })));
+  }
+  const notice = Object.values(missed).map((name) => say("control_not_offered", { name })).join(" ");
+  replaceControls(card.querySelector(".controls"), rows.length ? [...controls, ...(notice ? [element("output", {}, notice)] : [])] : []);
   card.querySelector(".remark").textContent = "";
-  const target = element("div"), drawing = card.querySelector(".drawing");
+  card.querySelector(".left-out").textContent = figure.left_out;
+  card.querySelector("details").hidden = !rows.length || figure.only === "served";
+  showQuery(card, figure, { ...figure.section.choices, ...choices });
+
+  // It keeps its height meanwhile, or the page would jump.
+  drawing.style.minHeight = `${drawing.offsetHeight}px`;
   if (drawing.firstChild?.data) Plotly.purge(drawing.firstChild);
+  const target = element("div", { figure });
   drawing.replaceChildren(target);
   if (rows.length && (measure || !figure.values.length || ["table", "cards"].includes(figure.chart))) await CHARTS[figure.chart](target, rows, figure, measure);
-  else target.append(element("p", { className: "nothing" }, say("control_nothing")));
+  else target.append(element("p", { className: "nothing" }, figure.absence || say("control_nothing")));
+  drawing.style.minHeight = "";
 }
 
 function replaceControls(holder, controls) {
@@ -71,58 +113,69 @@ function replaceControls(holder, controls) {
   if (focused) holder.querySelector(`[name="${focused}"]`)?.focus({ preventScroll: true });
 }
 
-async function drawSection(section, notice = "") {
-  const node = document.getElementById(section.id);
+// What to do about a rank or a step that the address names and the page lacks.
+function lackOf(section, missed) {
+  const names = Object.entries(missed).map(([column, value]) => `${labelOf(column)} ${value}`);
+  if (!names.length) return "";
+  if (section.id !== "drill" || page.served) return say("control_not_offered", { name: names[0] });
+  const { rank, step } = view(), isNumber = (text) => /^\d+$/.test(text);
+  const command = commandOf("report", page.commands.run, isNumber(rank) && `--ranks ${rank}`, isNumber(step) && `--step ${step}`);
+  return say("control_not_held", { name: names[0], command });
+}
+
+function settleChoices(section, node) {
+  const [first] = section.figures;
+  const { choices, controls, missed } = menus(section, first, first.rows, section.choose, []);
+  Object.assign(section, { choices, peer: matching(first.rows, choices)[0]?.peer ?? null });
+  const shown = JSON.stringify([choices, missed]);
+  if (section.choose.length && shown !== section.shown) {
+    replaceControls(node.querySelector(".shared"), [...controls, element("output", {}, lackOf(section, missed))]);
+  }
+  section.shown = shown;
+}
+
+async function drawSection(section) {
+  const node = document.getElementById(section.id), turn = (section.turn = {});
+  const isCurrent = () => section.turn === turn;
   node.ariaBusy = "true";
-  if (section.choose.length) {
-    const controls = menus(section.figures[0].rows, section.choose, [], section.choices, () => drawSection(section));
-    replaceControls(node.querySelector(".shared"), [...controls, element("output", {}, notice)]);
-  }
-  for (const figure of section.figures) {
-    await drawFigure(figure, section);
-    // Lets the browser scroll and paint between figures.
-    await new Promise((resume) => setTimeout(resume));
-  }
-  node.ariaBusy = "false";
-}
-
-function drillInto(row) {
-  const drill = page.sections.find((section) => section.id === "drill");
-  const rank = row?.rank ?? row?.src_rank;
-  if (!drill || rank === undefined || rank === null || drill.figures.some((figure) => figure.rows.includes(row))) return;
-  const wanted = { rank, ...("step" in row && { step: row.step }) };
-  const [held] = matching(drill.figures[0].rows, wanted);
-  if (held) drill.choices = { rank, step: held.step };
-  const flags = `--ranks ${rank}${typeof row.step === "number" ? ` --step ${row.step}` : ""}`;
-  drawSection(drill, held ? "" : say("control_not_held", { flags }));
-  document.getElementById("drill").scrollIntoView();
-}
-
-function copy(button) {
-  const label = button.textContent;
-  // The clipboard's own interface is missing on a page served over plain HTTP.
-  document.addEventListener("copy", (event) => {
-    event.clipboardData.setData("text/plain", button.dataset.copy);
-    event.preventDefault();
-  }, { once: true });
-  if (!document.execCommand("copy") || label.endsWith("✓")) return;
-  button.textContent = `${label} ✓`;
-  setTimeout(() => { button.textContent = label; }, 1500);
-}
-
-for (const button of document.querySelectorAll("[data-copy]")) button.onclick = () => copy(button);
-for (const section of page.sections) {
-  section.choices = {};
-  for (const figure of section.figures) {
-    Object.assign(figure, { rows: unpack(figure), choices: {}, chosen: [...section.choose, ...figure.choose] });
+  try {
+    if (section.is_deferred) await loadRows(section, {});
+    if (!isCurrent()) return;
+    settleChoices(section, node);
+    if (section.is_deferred && section.figures[0].chart === "menu") await loadRows(section, { ...section.choices, peer: section.peer });
+    for (const figure of section.figures.filter((figure) => figure.chart !== "menu")) {
+      if (!isCurrent()) return;
+      const drawn = figure.drawn;
+      await drawFigure(figure);
+      // Lets the browser scroll and paint between figures.
+      if (drawn !== figure.drawn) await new Promise((resume) => setTimeout(resume));
+    }
+    node.querySelector(":scope > .trouble")?.remove();
+    const isEmpty = !node.querySelector("figure:not([hidden]), .absent");
+    for (const part of [node, document.querySelector(`nav a[href="#${section.id}"]`)]) part.hidden = isEmpty;
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    node.querySelector(":scope > .trouble")?.remove();
+    node.querySelector("h2").after(element("p", { className: "absent failed trouble" }, error.message));
+  } finally {
+    if (isCurrent()) node.ariaBusy = "false";
   }
 }
-try {
-  await loadPlotly();
-  for (const section of page.sections) await drawSection(section);
-  document.body.dataset.state = "ready";
-} catch (error) {
-  document.querySelector("header").after(element("p", { className: "absent failed" }, say("control_failed", { error })));
-  document.body.dataset.state = "failed";
-  throw error;
+
+// After the address has changed. A section that the reader has gone to is drawn ahead of its turn.
+function refresh() {
+  const place = document.getElementById(parsed(location.hash).place);
+  if (!window.Plotly) return;
+  for (const section of page.sections) if (section.turn || document.getElementById(section.id).contains(place)) drawSection(section);
+}
+
+// Those nearest to what the reader sees come first.
+async function drawAll() {
+  const distance = (section) => {
+    const { top, bottom } = document.getElementById(section.id).getBoundingClientRect();
+    return Math.max(top - innerHeight / 4, innerHeight / 4 - bottom, 0);
+  };
+  for (let left = page.sections; left.length; left = page.sections.filter((section) => !section.turn)) {
+    await drawSection(left.reduce((a, b) => (distance(b) < distance(a) ? b : a)));
+  }
 }

@@ -3,6 +3,14 @@
 const page = JSON.parse(document.getElementById("data").textContent);
 const culprits = new Set(page.culprits);
 
+// The server has said no, or does not answer.
+class Refusal extends Error {}
+
+const theme = () => document.documentElement.dataset.theme;
+// One of the style sheet's colours, in the theme of the moment.
+const tone = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
+const isShown = (column) => !["leads_to", "is_marked"].includes(column);
+
 const say = (key, values = {}) => page.words[key].replace(/\{(\w+)\}/g, (_, name) => values[name]);
 const labelOf = (column) => page.words[`column_${column}`] ?? column;
 const distinct = (values) => [...new Set(values)];
@@ -54,6 +62,7 @@ const PERCENT = new Intl.NumberFormat("en", { maximumFractionDigits: 1, signDisp
 
 function spell(column, value) {
   if (value === null || value === undefined) return page.words[`value_no_${column}`] ?? "–";
+  if (typeof value === "boolean") return say(value ? "value_yes" : "value_no");
   if (typeof value === "string" || isName(column)) return String(value);
   const { scale, name } = unitOf(column, value);
   const digits = (name === "%" ? PERCENT : Math.abs(value / scale) >= 100 ? WHOLE : THREE_DIGITS).format(value / scale);
@@ -64,4 +73,4 @@ function spell(column, value) {
 // A number says what it numbers: "Rank 5".
 const named = (column, value) => (typeof value === "number" ? `${labelOf(column)} ${value}` : spell(column, value));
 const described = (row, columns) =>
-  distinct(columns).filter((column) => column in row).map((column) => `${labelOf(column)}: ${spell(column, row[column])}`);
+  distinct(columns).filter((column) => column in row && isShown(column)).map((column) => `${labelOf(column)}: ${spell(column, row[column])}`);

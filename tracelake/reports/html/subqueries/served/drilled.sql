@@ -1,0 +1,1 @@
+SELECT rank, step, $peer AS peer, start_ns, end_ns FROM step_times WHERE rank IN ($rank, $peer) AND step IS NOT DISTINCT FROM $step

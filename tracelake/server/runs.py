@@ -1,0 +1,127 @@
+"""One version of a run as the server gives it: its page, and the rows that the page asks for."""
+
+import threading
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
+
+from tracelake.api.reading import Run
+from tracelake.errors import UsageError
+from tracelake.messages import ranges, render
+from tracelake.reports.html.document import Served
+from tracelake.reports.html.figures import result_of, results_of
+from tracelake.reports.html.run_page import run_page
+from tracelake.reports.html.sections import Figure, PageSection, sections
+from tracelake.reports.html.sources import RowSource
+from tracelake.reports.prediction import prediction_sentences
+from tracelake.server.asking import Span
+from tracelake.server.sessions import RankSession
+from tracelake.server.spans import RankSpans, read_spans
+
+# Ranks out of view stay in memory while all together have fewer spans than this. One takes 20 bytes.
+_SPANS_KEPT = 5_000_000
+# Nesting more takes over ten seconds.
+_MOST_FLAME_CALLS = 500_000
+_FLAME = Figure("flame", "SELECT stack, calls, self_ns FROM host_stacks ORDER BY self_ns DESC, stack", limit=20_000)
+_HOST_CALL_COUNT = "SELECT (SELECT count(*) FROM framework_calls) + (SELECT count(*) FROM api_calls)"
+
+
+class ServedRun:
+    def __init__(self, run: Run, held: "HeldSpans") -> None:
+        self.run, self._held = run, held
+        self._lake, self._version = run.current.lake, run.current.manifest
+
+    def page(self, language: str, served: Served) -> str:
+        return run_page(self._lake, self._version, language, served=served)
+
+    def file(self, language: str) -> str:
+        return run_page(self._lake, self._version, language)
+
+    def section(self, name: str, language: str, rank: int | None, step: int | None, peer: int | None) -> list[Any]:
+        """The figures of the drill-down need a rank. Without one, a section that has a menu gives only that."""
+        section = _named(sections("run"), name)
+        menus = [figure for figure in section.figures if figure.chart == "menu"]
+        figures = menus if menus and rank is None else [figure for figure in section.figures if figure not in menus]
+        values = {"rank": rank, "step": step, "peer": peer}
+        ranks = [one for one in (rank, peer) if one is not None]
+        return self._figures(PageSection(name, tuple(figures)), language, ranks, values)
+
+    def span(self, span: Span, language: str) -> list[Any]:
+        """All that is known of it."""
+        zero_ns = self.spans([span.rank], is_whole_view=False)[span.rank].zero_ns
+        values = {"rank": span.rank, "start_ns": span.start_ns + zero_ns, "duration_ns": span.duration_ns}
+        return self._figures(_named(sections("span"), span.kind), language, [span.rank], values | {"zero_ns": zero_ns})
+
+    def flame(self, rank: int, from_ns: int, until_ns: int, language: str) -> dict[str, Any]:
+        zero_ns = self.spans([rank], is_whole_view=False)[rank].zero_ns
+        window = from_ns + zero_ns, until_ns + zero_ns
+        with RankSession(self._lake, self._version, [rank], host_window=window) as session:
+            if (count := session.frame(_HOST_CALL_COUNT).item()) > _MOST_FLAME_CALLS:
+                return {"absence": render("page_flame_too_large", {"count": count}, language)}
+            return result_of(_FLAME, RowSource(session.frame), language).for_script(language)
+
+    def whatif(self, language: str, **changes: Any) -> list[str]:
+        prediction = self.run.whatif(**changes)
+        with self.run.summary(language) as summary:
+            return list(prediction_sentences(summary, prediction))
+
+    def spans(self, ranks: Sequence[int], *, is_whole_view: bool = True) -> dict[int, RankSpans]:
+        """Unless these are all the ranks in view, no others are let go for them."""
+        held = {part.rank for part in self._version.parts}
+        if absent := set(ranks) - held:
+            raise UsageError(f"{self.run.name} has no rank {ranges(absent)}; it has {ranges(held)}")
+        return self._held.of(self, ranks, may_forget=is_whole_view)
+
+    def read_spans(self, rank: int) -> RankSpans:
+        with RankSession(self._lake, self._version, [rank]) as session:
+            return read_spans(session, rank, self.clocks.get(rank, {}).get("zero_ns"))
+
+    @cached_property
+    def clocks(self) -> dict[int, dict[str, int]]:
+        """By rank. Ranks with the same `clock_rank` have been aligned."""
+        with self._source() as source:
+            return source.frame(source.whole_query("FROM clocks")).rows_by_key("rank", named=True, unique=True)
+
+    @cached_property
+    def _hints(self) -> dict[str, str]:
+        with self.run.summary() as summary:
+            return summary.hints
+
+    def _figures(
+        self, section: PageSection, language: str, ranks: Collection[int], values: Mapping[str, int | None]
+    ) -> list[Any]:
+        with self._source(ranks, values) as source:
+            return [result.for_script(language) for result in results_of(section, source, language)]
+
+    @contextmanager
+    def _source(
+        self, ranks: Collection[int] = (), values: Mapping[str, int | None] | None = None
+    ) -> Iterator[RowSource]:
+        with RankSession(self._lake, self._version, ranks) as session:
+            yield RowSource(session.frame, session.versions[0], values or {}, is_served=True, hints=self._hints)
+
+
+class HeldSpans:
+    """The spans of the ranks last looked at, over all runs."""
+
+    def __init__(self) -> None:
+        self._spans: dict[tuple[ServedRun, int], RankSpans] = {}
+        self._lock = threading.Lock()
+
+    def of(self, run: ServedRun, ranks: Sequence[int], *, may_forget: bool) -> dict[int, RankSpans]:
+        wanted = [(run, rank) for rank in ranks]
+        with self._lock:
+            for key in [key for key in self._spans if may_forget and key not in wanted]:
+                if sum(map(len, self._spans.values())) > _SPANS_KEPT:
+                    del self._spans[key]
+            for key in wanted:
+                self._spans[key] = self._spans.pop(key) if key in self._spans else run.read_spans(key[1])
+            return {rank: self._spans[run, rank] for rank in ranks}
+
+
+def _named(offered: Sequence[PageSection], name: str) -> PageSection:
+    for section in offered:
+        if section.id == name:
+            return section
+    raise UsageError(f"{name!r} is none of {', '.join(section.id for section in offered)}")

@@ -42,7 +42,8 @@ def build(context: dg.AssetExecutionContext, lake: LakeResource, *, reads_dumps:
         if is_transient(error) and context.retry_number < len(PAUSES_SECONDS):
             raise dg.RetryRequested(len(PAUSES_SECONDS), PAUSES_SECONDS[context.retry_number]) from error
         cause = str(error) if isinstance(error, TracelakeError | OSError) else f"{type(error).__name__}: {error}"
-        raise fail(context, lake, cause, is_lasting=is_lasting(error), is_passing=is_transient(error)) from error
+        failure = fail(context, lake, cause, is_lasting=is_lasting(error), is_passing=is_transient(error))
+        raise failure from None if isinstance(error, TracelakeError) else error
     if not outcome or not alert:
         context.log.info(f"there is no run {run} to make: it was dropped, or its folder holds no dumps of its own")
         context.instance.add_run_tags(context.run.run_id, {VERDICT_TAG: "none"})

@@ -10,6 +10,8 @@ from tracelake.storage import storable
 _FIRST_PAUSE_SECONDS = 30
 _PAUSE_FACTOR = 4
 _LONGEST_PAUSE_SECONDS = 6 * 3600
+# A job's ranks mostly fail alike.
+_LINES_KEPT = 3
 # Most passing trouble is over by then, and need wake nobody.
 QUIET_ATTEMPTS = 2
 # Twice what 10 TB of text takes on 16 cores.
@@ -26,8 +28,8 @@ def note_failure(
 ) -> Failure:
     before, now = failure_of(lake, run), time.time()
     first, attempts = (before.first_failed_at, before.attempts + 1) if before else (now, 1)
-    version = newest_number(lake, run)
-    failure = Failure(run, storable(cause), now, first, attempts, path, stamp, version, is_lasting, circumstances)
+    version, cause = newest_number(lake, run), "\n".join(storable(cause).splitlines()[:_LINES_KEPT])
+    failure = Failure(run, cause, now, first, attempts, path, stamp, version, is_lasting, circumstances)
     keep_failure(lake, failure)
     return failure
 

@@ -126,9 +126,11 @@ def soak(work: Path, count: int) -> list[str]:
     up, threads = start(), []
     try:
         for number, (run, kind) in enumerate(kinds.items()):
-            threads.append(threading.Thread(target=arrive, args=(kind, root / run, work / run, lake)))
+            threads.append(threading.Thread(target=arrive, args=(kind, root / run, work / run, lake), daemon=True))
             threads[-1].start()
             time.sleep(ARRIVAL_SECONDS)
+            if up.poll() is not None:
+                return ["`tracelake up` has stopped by itself"]
             if number == count // 2:
                 (models / "mine.sql").write_text("SELEC rank FROM kernels")
             if stop := {count // 3: signal.SIGTERM, 2 * count // 3: signal.SIGKILL}.get(number):

@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 
@@ -5,6 +6,9 @@ if __name__ == "__main__":
     # `python -m` searches the current folder first, which may be a dump's, or a checkout beside the installed program.
     if not sys.flags.safe_path:
         os.execv(sys.executable, [sys.executable, "-P", *sys.orig_argv[1:]])
+    # As in the command line. Most objects stay alive, so collecting them often is wasted.
+    gc.set_threshold(50_000)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from .once import main
 
     main()

@@ -243,16 +243,25 @@ def test_up_runs_a_job_that_arrives_rank_by_rank_and_stops_cleanly(job, lake, tm
         version = Lake(lake).latest("job") if (lake / "lake.json").exists() else None
         return len(version.parts) if version else 0
 
+    (models := tmp_path / "models").mkdir()
+    (models / "slip.sql").write_text("SELEC 1 2")
+    (models / "mine.sql").write_text("SELECT rank FROM ranks")
+    options = ["--port", port, "--settle", 1, "--workers", 1, "--models", models]
     with (tmp_path / "log").open("w") as log:
-        up = start("up", root, "--lake", lake, "--port", port, "--settle", 1, "--workers", 1, stdout=log, stderr=log)
+        up = start("up", root, "--lake", lake, *options, stdout=log, stderr=log)
     try:
         first, *others = sorted(job.iterdir())
         shutil.move(first, root / "job")
         wait_until(lambda: rank_count() == 1, 400)
+        # The next run was planned with this asset, and loads the definitions anew.
+        (models / "mine.sql").unlink()
         for folder in others:
             shutil.move(folder, root / "job")
         wait_until(lambda: rank_count() == 4, 400)
         assert rows(lake, "SELECT count(*) FROM step_times") == [(8,)]
+        instance = dg.DagsterInstance.from_config(str(lake / "dagster"))
+        wait_until(lambda: all(each.is_finished for each in instance.get_runs()) or time.sleep(1))
+        assert [each.is_success for each in instance.get_runs(dg.RunsFilter(job_name="materialize_run"))] == [True] * 2
         opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         assert b"dagster_version" in opener.open(f"http://127.0.0.1:{port}/server_info").read()
         listening = [

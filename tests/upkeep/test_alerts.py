@@ -2,6 +2,7 @@ import math
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from invented_dumps import Trace
 from lake_users import probe
 from receivers import receiver
 from support import run
@@ -89,3 +90,14 @@ def test_a_nan_is_bad_news(tmp_path, lake):
     alert = Alert.of(Lake(lake), Lake(lake).version("job"))
     assert (alert.verdict, alert.result) == ("cannot_tell", "nan")
     assert "Torch.add.0.forward" in alert.text
+
+
+def test_a_leak_is_bad_news(tmp_path, lake):
+    trace = Trace()
+    for step in range(1, 6):
+        trace.malloc(1000)
+        trace.add("SYSTEM", "STEP", step)
+    trace.write(tmp_path / "job/memscope_dump_1.csv")
+    run(tmp_path / "job", lake)
+    alert = Alert.of(Lake(lake), Lake(lake).version("job"), language="zh")
+    assert alert.reasons == ["leak"] and "泄漏" in alert.text

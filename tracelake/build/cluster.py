@@ -1,5 +1,6 @@
 """A Dask cluster as a place to work: its workers are checked first, and its loss is noticed."""
 
+import logging
 import os
 import socket
 import time
@@ -51,6 +52,8 @@ class Cluster:
         except ImportError as error:
             raise UsageError("--dask needs the dask extra: pip install '.[dask]' in the checkout") from error
         self._address = address
+        # It would log a traceback for each failure that an error of ours explains.
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)
         try:
             self._client = Client(address, timeout=_ANSWER_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
@@ -111,10 +114,7 @@ class Cluster:
         if heartbeats - self._heartbeats:
             self._heartbeats, self._heard = heartbeats, time.monotonic()
         elif time.monotonic() - self._heard > SILENCE_SECONDS:
-            raise TransientError(
-                f"the Dask scheduler at {self._address} has had no worker for {SILENCE_SECONDS:.0f} s. "
-                "Start one, and run this again: finished ranks are kept"
-            )
+            raise TransientError(f"the Dask scheduler at {self._address} has had no worker for {SILENCE_SECONDS:.0f} s")
         return bool(heartbeats)
 
     @contextmanager
@@ -127,9 +127,7 @@ class Cluster:
             raise
 
     def _lost(self) -> TransientError:
-        return TransientError(
-            f"the Dask scheduler at {self._address} was lost. Run this again once it is back: finished ranks are kept"
-        )
+        return TransientError(f"the Dask scheduler at {self._address} was lost")
 
 
 def _checked(identity: str, needs: Sequence[Need], function: Callable[[Any], _Result], task: object) -> _Result:

@@ -5,7 +5,9 @@ import socket
 import subprocess
 import sys
 import time
+import warnings
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -13,9 +15,10 @@ from platformdirs import user_state_path
 
 from tracelake.api.building import BuildOptions
 from tracelake.build.runs import check_apart
+from tracelake.build.settings import Choices
 from tracelake.cli.building import build_options
 from tracelake.cli.options import lake_option, language_option, retention_options
-from tracelake.errors import UsageError
+from tracelake.errors import ModelError, UsageError
 from tracelake.fingerprints import fingerprint
 from tracelake.lake.lake import Lake
 from tracelake.lake.manifest import Settings
@@ -101,7 +104,7 @@ def command(
     if others["webhook"]:
         Webhook(str(others["webhook"])).check()
     options.choices.applied_to(Settings())
-    folder = options.choices.models(None).wanted.folder
+    folder = _models_folder(options.choices)
     lake = Lake(location, create=True, dumps=Root(root).addresses())
     home = _home(lake)
     configuration = {
@@ -129,6 +132,15 @@ def command(
             _supervise(dagster, pages, os.environ | environment, home)
     except BlockingIOError as error:
         raise UsageError(f"another `tracelake up` is serving {lake.store.root}") from error
+
+
+def _models_folder(choices: Choices) -> str | None:
+    """A slip in one model must not keep the service from starting again."""
+    try:
+        choices.models(None)
+    except ModelError as error:
+        warnings.warn(f"{error}\nThat costs only this model", stacklevel=2)
+    return replace(choices, is_attended=False).models(None).wanted.folder
 
 
 def _home(lake: Lake) -> Path:

@@ -264,6 +264,8 @@ def test_up_runs_a_job_that_arrives_rank_by_rank_and_stops_cleanly(job, lake, tm
         assert [each.is_success for each in instance.get_runs(dg.RunsFilter(job_name="materialize_run"))] == [True] * 2
         opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         assert b"dagster_version" in opener.open(f"http://127.0.0.1:{port}/server_info").read()
+        page = instance.get_runs(dg.RunsFilter(job_name="materialize_run"))[0].tags["tracelake/page"]
+        assert b"No rank is slow" in opener.open(page).read()
         listening = [
             line.split()[1] for line in Path("/proc/net/tcp").read_text().splitlines() if line.split()[3] == "0A"
         ]

@@ -11,6 +11,7 @@ from tracelake.lake.lake import Lake
 from tracelake.lake.manifest import Version
 from tracelake.lake.query import Session
 from tracelake.messages import render
+from tracelake.reports.html.sources import RowSource
 from tracelake.reports.summary import Summary
 from tracelake.upkeep.outbox import Undelivered, send_once
 from tracelake.upkeep.webhooks import Webhook
@@ -19,13 +20,8 @@ FAILED = "failed"
 _NO_FAULT = (None, "healthy", "cannot_tell")
 _LISTED = 10
 _SLOW_COLUMNS = ("rank", "cause", "lost_ns", "evidence")
-_TROUBLES = """
-    SELECT 1 AS place, 'nan' AS trouble, message_key, message_args
-    FROM accuracy_remarks WHERE message_key IN ('accuracy_nan', 'accuracy_nan_seen')
-    UNION ALL SELECT 2, 'nan', message_key, message_args FROM training_anomalies WHERE kind = 'nan'
-    UNION ALL SELECT 3, 'leak', message_key, message_args FROM _pool_faults WHERE kind = 'leak'
-    ORDER BY ALL
-"""
+# As the pages have them. Unread input is told with all else that is missing.
+_TROUBLES = "FROM troubles WHERE trouble != 'unread' ORDER BY ALL"
 
 
 @dataclass(frozen=True)
@@ -54,7 +50,7 @@ class Alert:
             summary = Summary(session, version, language)
             health = next(iter(summary.rows("run_health")), None)
             slow = [{name: row[name] for name in _SLOW_COLUMNS} for row in summary.rows("slow_ranks")]
-            troubles = session.records(_TROUBLES)
+            troubles = session.records(RowSource(session.frame).whole_query(_TROUBLES))
         verdict, is_whole = health["verdict"] if health else None, not version.filled("input_gaps")
         audits = [
             {"table": name, "audit": audit, "rows": rows}

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from tracelake.declarations import named_queries
 from tracelake.dumps.roles import role_of
 from tracelake.errors import UsageError
+from tracelake.lake.experiments import roles_by_experiment, roles_of
 from tracelake.lake.founding import MARKER
 from tracelake.lake.lake import Lake
 from tracelake.lake.manifest import Version
@@ -20,13 +21,8 @@ if TYPE_CHECKING:
     import polars as pl
 
     from tracelake.api.building import BuildOptions
+    from tracelake.api.reading import Location
     from tracelake.reports.experiment import ExperimentStory
-
-# One phase alone is a run like any other.
-_EXPERIMENTS = """
-SELECT experiment, list(DISTINCT run) AS runs FROM phase_ranks
-GROUP BY experiment HAVING count(DISTINCT (phase, role)) > 1 ORDER BY experiment
-"""
 
 
 @dataclass(frozen=True)
@@ -47,6 +43,17 @@ class Experiment:
         with self._session(*new.runs) as session:
             return session.frame(named_queries(QUERIES)["phase_changes"].text, {"base": self.name, "new": new.name})
 
+    def report(self, path: "Location | None" = None, *, language: str = "en") -> Path:
+        """Write the page that opens offline, by default as NAME.html."""
+        from tracelake.exports.files import check_output, write_text
+        from tracelake.reports.html.experiment_page import experiment_page
+
+        file = Path(path or ".").expanduser()
+        file = file / f"{self.name}.html" if file.is_dir() else file
+        with self.story(language) as story:
+            check_output(file, self.lake, *story.session.versions)
+            return write_text(experiment_page(story), file)
+
     @contextmanager
     def story(self, language: str = "en") -> Iterator["ExperimentStory"]:
         from tracelake.reports.experiment import ExperimentStory
@@ -59,18 +66,11 @@ class Experiment:
 
 
 def experiments_of(lake: Lake, versions: Iterable[Version]) -> list[Experiment]:
-    phased = {version.run: version.number for version in versions if version.filled("phase_ranks")}
-    if not phased:
-        return []
-    with Session(lake, phased) as session:
-        return [
-            Experiment(lake, row["experiment"], tuple(sorted(row["runs"]))) for row in session.records(_EXPERIMENTS)
-        ]
+    return [Experiment(lake, name, tuple(runs)) for name, runs in roles_by_experiment(lake, versions).items()]
 
 
 def find_experiment(lake: Lake, name: str) -> Experiment | None:
-    versions = (lake.latest(run) for run in lake.names() if f"{run}-".startswith(f"{name}-"))
-    return next((one for one in experiments_of(lake, filter(None, versions)) if one.name == name), None)
+    return Experiment(lake, name, tuple(runs)) if (runs := roles_of(lake, name)) else None
 
 
 def experiment_at(subject: str, location: str, options: "BuildOptions") -> Experiment | None:

@@ -5,6 +5,7 @@ from urllib.parse import quote
 import click
 
 import tracelake
+from tracelake.api.experiments import find_experiment
 from tracelake.cli.options import WholeNumber, lake_option, language_option, memory_option, rank_list
 from tracelake.cli.output import print_written
 from tracelake.cli.partial import exit_if_partial
@@ -28,10 +29,13 @@ from tracelake.reports.html.kept import kept_reports
 def command(
     run: str | None, output: Path | None, ranks: str | None, steps: tuple[int, ...], location: str, language: str
 ) -> None:
-    """Write one page about RUN, or RUN@VERSION, that opens offline. Without RUN, write the index of all runs."""
+    """Write one page about RUN, RUN@VERSION or an experiment, that opens offline. Without RUN, write the index."""
     if not run and (ranks or steps):
         raise UsageError("--ranks and --step go with a RUN")
     opened = tracelake.open(location)
+    if run and run not in opened.lake.names() and (experiment := find_experiment(opened.lake, run)):
+        print_written(experiment.report(output, language=language))
+        return
     if run:
         told = opened.run(run)
         print_written(told.report(output, language=language, ranks=rank_list(ranks) if ranks else (), steps=steps))

@@ -10,7 +10,7 @@ experiment_gap: {en: gap before, zh: 之前的间隔}
 experiment_ranks: {en: ranks, zh: rank 数}
 experiment_slow: {en: slow rank, zh: 慢 rank}
 experiment_none: {en: none, zh: 无}
-experiment_chart: {en: Ranks against time, zh: 各 rank 的阶段时间线}
+value_work: {en: more work, zh: 工作量更大}
 value_rollout: {en: rollout, zh: rollout}
 value_reward: {en: reward, zh: 奖励}
 value_actor_log_prob: {en: actor's log probabilities, zh: actor 对数概率}
@@ -52,3 +52,13 @@ experiment_lengths_vary:
 experiment_unlike:
   en: Some phases are timed by collection on one side only, so they seem longer there.
   zh: 部分阶段只有一侧按采集起止计时，因此在那一侧显得更长。
+experiment_label: {en: Reinforcement learning, zh: 强化学习}
+section_phases: {en: Phases, zh: 各阶段}
+section_phases_note: {en: All roles of the experiment., zh: 该实验的全部角色。}
+figure_phase_chart: {en: Ranks against time, zh: 各 rank 的阶段时间线}
+figure_phase_chart_note: {en: "Gaps hold weight transfer, offloading and the driver.", zh: 空隙包括权重同步、卸载和 driver 的时间。}
+figure_phase_list: {en: Phases in order, zh: 按顺序排列的各阶段}
+figure_phase_list_note: {en: Each role is a run with a report of its own., zh: 每个角色都是一次运行，各有自己的报告。}
+column_phase_gap_ns: {en: Gap before, zh: 之前的间隔}
+column_tail_ns: {en: Tail, zh: 长尾}
+column_phase_slow_rank: {en: Slow rank, zh: 慢 rank}

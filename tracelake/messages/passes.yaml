@@ -6,16 +6,15 @@ passes_median: {en: median, zh: 中位数}
 passes_p99: {en: p99, zh: p99}
 passes_between: {en: idle before, zh: 之前空闲}
 passes_share: {en: share, zh: 占比}
-pass_forward: {en: forward, zh: 前向}
-pass_prefill: {en: prefill, zh: prefill}
-pass_decode: {en: decode, zh: decode}
-pass_mixed: {en: mixed, zh: 混合}
-pass_draft: {en: draft, zh: 草稿}
-pass_dummy: {en: dummy, zh: 空跑}
-pass_graph: {en: graph, zh: 图模式}
-pass_piecewise: {en: piecewise graph, zh: 分段图模式}
-pass_eager: {en: eager, zh: eager}
-pass_cut: {en: partial, zh: 不完整}
+value_prefill: {en: prefill, zh: prefill}
+value_decode: {en: decode, zh: decode}
+value_mixed: {en: mixed, zh: 混合}
+value_draft: {en: draft, zh: 草稿}
+value_dummy: {en: dummy, zh: 空跑}
+value_graph: {en: graph, zh: 图模式}
+value_piecewise: {en: piecewise graph, zh: 分段图模式}
+value_eager: {en: eager, zh: eager}
+value_cut: {en: partial, zh: 不完整}
 passes_anatomy: {en: "The median pass ({kind})", zh: "中位前向（{kind}）"}
 passes_parts:
   en: >-
@@ -78,3 +77,33 @@ compare_unlike_passes:
   zh: 两次运行中类型和大小都相同的前向只占 {share:percent} 的时间，因此这一变化说明不了什么。请在相同负载和相同采集级别下采集。
 compare_passes_heading: {en: "Passes of one kind and size: how many, and their median", zh: 同类型同大小的前向：次数与中位数}
 compare_pass: {en: "{kind}, {tokens:,} {tokens:token/tokens}", zh: "{kind}，{tokens:,} 个 token"}
+section_passes: {en: Passes, zh: 前向}
+section_passes_note: {en: "The server's forward passes, by kind.", zh: 服务的各次前向，按类型划分。}
+figure_pass_kinds: {en: Passes by kind, zh: 各类型的前向}
+figure_pass_kinds_note: {en: "Medians over all ranks, without the first pass of a kind.", zh: 全部 rank 的中位数，不含每种类型的第一次前向。}
+figure_passes_in_time: {en: Passes in time, zh: 前向时间线}
+figure_passes_in_time_note: {en: The device idles in the gaps. Click a pass to open it., zh: 空隙处设备空闲。点击某次前向可查看详情。}
+figure_layer_costs: {en: What a layer costs, zh: 每层的开销}
+figure_layer_costs_note: {en: Dispatch and combine include their waiting., zh: dispatch 与 combine 包含其等待时间。}
+figure_expert_layers: {en: Expert load, zh: 专家负载}
+figure_expert_layers_note: {en: "Time in each rank's experts, over the mean of the ranks in that layer.", zh: 各 rank 专家的耗时与该层各 rank 均值之比。}
+figure_kernel_waits: {en: Waiting inside kernels, zh: 算子内部的等待}
+figure_kernel_waits_note: {en: The late rank waits least., zh: 迟到的 rank 等待最少。}
+column_mode: {en: Mode, zh: 模式}
+column_passes: {en: Passes, zh: 前向次数}
+column_tokens: {en: Tokens, zh: token 数}
+column_median_ns: {en: Median, zh: 中位数}
+column_between_ns: {en: Idle before, zh: 之前空闲}
+column_before_ns: {en: Before the layers, zh: 各层之前}
+column_layers_ns: {en: In the layers, zh: 各层之内}
+column_layers_idle_ns: {en: Idle in them, zh: 其中空闲}
+column_after_ns: {en: After them, zh: 各层之后}
+column_layer: {en: Layer, zh: 层}
+column_attention_ns: {en: Attention, zh: 注意力}
+column_product_ns: {en: Matrix products, zh: 矩阵乘}
+column_experts_ns: {en: Experts, zh: 专家}
+column_exchange_ns: {en: Dispatch and combine, zh: dispatch 与 combine}
+column_other_kernels_ns: {en: Other kernels, zh: 其他算子}
+column_load: {en: Load, zh: 负载}
+column_last_calls: {en: Came last, zh: 最后到达次数}
+column_came_late_ns: {en: Late by, zh: 迟到时长}

@@ -128,9 +128,9 @@ class Comparison(Compared):
     def _passes(self, language: str) -> Iterator[Section]:
         rows = [
             [
-                render("compare_pass", row | {"kind": render(f"pass_{row['phase']}", {}, language)}, language)
+                render("compare_pass", row | {"kind": render(f"value_{row['phase']}", {}, language)}, language)
                 if row["tokens"]
-                else render(f"pass_{row['phase']}", {}, language),
+                else render(f"value_{row['phase']}", {}, language),
                 f"{row['base_passes']:,} -> {row['new_passes']:,}",
                 " -> ".join("-" if row[side] is None else duration(row[side]) for side in ("base_ns", "new_ns")),
                 "" if row["change"] is None else "+" * (row["change"] > 0) + percent(row["change"]),

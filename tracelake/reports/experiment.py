@@ -43,7 +43,7 @@ class ExperimentStory:
         more = len(self.phases) - _PHASES_SHOWN
         rows += [[self.say("summary_more", count=more), *[""] * 6]] * (more > 0)
         yield Section(self.say("experiment_phases"), rows=rows, figures=[False, *[True] * 5, False])
-        if problems := list(self._problems()):
+        if problems := list(self.problems()):
             yield Section(self.say("summary_problems"), problems)
         main = max(self.phases, key=lambda phase: (phase["excess_ns"] or 0, phase["duration_ns"]))
         commands = [f"explain {main['slow_run'] or main['runs'][0]}", f"report {self.name} -o {self.name}.html"]
@@ -94,7 +94,7 @@ class ExperimentStory:
             slow,
         ]
 
-    def _problems(self) -> Iterator[str]:
+    def problems(self) -> Iterator[str]:
         if any(phase["is_rough"] for phase in self.phases):
             yield self.say("experiment_rough")
         for row in self._rows("role_problems"):

@@ -27,7 +27,7 @@ def pass_sections(summary: Summary) -> Iterator[Section]:
 
 def _label(summary: Summary, kind: Row) -> str:
     words = [kind["phase"] or "forward", kind["mode"], kind["is_cut"] and "cut"]
-    return ", ".join(summary.say(f"pass_{word}") for word in words if word)
+    return ", ".join(summary.say(f"value_{word}") for word in words if word)
 
 
 def _kind_row(summary: Summary, kind: Row) -> list[str]:

@@ -12,6 +12,7 @@ from tracelake.messages import duration, percent, ranges
 from tracelake.reports.advice import translated
 from tracelake.reports.explain import Story
 from tracelake.reports.html.document import Fact, Item, Overview, Panel, Served, document
+from tracelake.reports.html.experiment_page import experiment_sections
 from tracelake.reports.html.figures import Filled, fill, result_of
 from tracelake.reports.html.sections import sections
 from tracelake.reports.html.sources import RowSource
@@ -45,6 +46,7 @@ def run_page(
         filled = fill(sections("run"), source, language, deferred=deferred)
         if summary.kind != "profile":
             filled = _without_advice(filled)
+        filled = [*experiment_sections(lake, summary), *filled]
         overview, culprits = _overview(summary, source, filled), [row["rank"] for row in summary.rows("culprits")]
         return document(overview, filled, language, source, served=served, culprits=culprits)
 

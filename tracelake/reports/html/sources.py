@@ -20,8 +20,8 @@ class RowSource:
     frame: Callable[[str], pl.DataFrame]
     # The one run that the queries are about, if there is one.
     version: Version | None = None
-    # For each `$name` in a query. `asked_ranks` and `asked_steps` are what the drill-down must hold.
-    values: Mapping[str, int | list[int] | None] = field(default_factory=dict)
+    # For each `$name` in a query; text is SQL. `asked_ranks` and `asked_steps` are what the drill-down must hold.
+    values: Mapping[str, int | list[int] | str | None] = field(default_factory=dict)
     lake: str | None = None
     is_served: bool = False
     # The command that prints the rows, where `tracelake sql` cannot.

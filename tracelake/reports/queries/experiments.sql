@@ -24,3 +24,5 @@ SELECT
   new_ns / nullif(base_ns, 0) - 1 AS change,
   count(DISTINCT is_rough) = 1 AS is_like_for_like
 FROM means GROUP BY phase ORDER BY min(position) NULLS LAST, phase
+-- name: own_experiment needs phase_ranks
+SELECT DISTINCT experiment FROM phase_ranks

@@ -5,24 +5,24 @@
 -- Medians are the lower ones, and count a step or a peer without the item as 0.
 WITH cells AS (
   SELECT
-    rank, step, peer_group, is_counted,
-    count_if(is_counted) OVER (PARTITION BY rank) AS own_steps,
-    count(*) OVER (PARTITION BY peer_group, step) AS members
+    rank, step, peer_group, is_counted, coalesce(peer_step, -1) AS step_key, coalesce(work, '') AS work,
+    count_if(is_counted) OVER (PARTITION BY rank, work) AS own_steps,
+    count(*) OVER (PARTITION BY peer_group, peer_step) AS members
   FROM _peer_steps
   WHERE source = 'kernels'
 ),
 
 parts AS (
-  SELECT parts.*, cells.* EXCLUDE (rank, step), hash(part, name) AS item, coalesce(parts.step, -1) AS step_key
+  SELECT parts.*, cells.* EXCLUDE (rank, step), hash(part, name) AS item
   FROM _step_parts AS parts
   JOIN cells ON cells.rank = parts.rank AND cells.step IS NOT DISTINCT FROM parts.step
 ),
 
 own AS (
-  SELECT rank, item, list_reverse_sort(list(total_ns))[(own_steps // 2 + 1)::BIGINT] AS own_ns
+  SELECT rank, work, item, list_reverse_sort(list(total_ns))[(own_steps // 2 + 1)::BIGINT] AS own_ns
   FROM parts
   WHERE is_counted
-  GROUP BY rank, item, own_steps
+  GROUP BY rank, work, item, own_steps
 ),
 
 others AS (
@@ -39,9 +39,9 @@ SELECT
   cause::VARCHAR AS cause,  -- For idle time, as in `idle_gaps`.
   calls,
   total_ns,
-  if(own_steps > 1, coalesce(own_ns, 0), NULL)::BIGINT AS normal_ns,  -- In this rank's median step; NULL if it has only one.
+  if(own_steps > 1, coalesce(own_ns, 0), NULL)::BIGINT AS normal_ns,  -- In this rank's median step of like work; NULL if it has only one.
   if(members > 1, coalesce(others_ns, 0), NULL)::BIGINT AS peer_ns  -- On its median peer in this step; NULL if it has none.
 FROM parts
-LEFT JOIN own USING (rank, item)
+LEFT JOIN own USING (rank, work, item)
 LEFT JOIN others USING (peer_group, step_key, item)
 ORDER BY rank, step, part, total_ns DESC, name

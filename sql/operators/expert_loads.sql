@@ -20,14 +20,15 @@ expert_groups AS (
 )
 
 SELECT
-  rank,
-  step,
+  loads.rank,
+  loads.step,
   members::BIGINT[] AS members,  -- Its expert parallel group; NULL where none is declared, and its peers are then its stage.
-  tokens::BIGINT AS tokens,  -- Summed over all grouped products, so each token counts once for each.
+  loads.tokens::BIGINT AS tokens,  -- Summed over all grouped products, so each token counts once for each.
   calls,
   total_ns,
-  (tokens / nullif(avg(tokens) OVER (PARTITION BY step, members, stage), 0))::DOUBLE AS load  -- Over the mean of its captured peers.
+  (loads.tokens / nullif(avg(loads.tokens) OVER (PARTITION BY job_step, members, stage), 0))::DOUBLE AS load  -- Over the mean of its captured peers.
 FROM loads
 LEFT JOIN expert_groups USING (rank)
 LEFT JOIN layout USING (rank)
-ORDER BY rank, step
+LEFT JOIN step_facts AS facts ON facts.rank = loads.rank AND facts.step IS NOT DISTINCT FROM loads.step
+ORDER BY loads.rank, loads.step

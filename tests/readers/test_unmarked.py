@@ -48,6 +48,8 @@ def test_passes_of_any_kinds_are_cut_where_they_began(tmp_path_factory, passes, 
     ("kept", "expected"),
     [
         (slice(16, -12), ({1: 23, 2: 39, 3: 39, 4: 27}, [1, 4])),
+        # It begins amid the preparing of inputs.
+        (slice(4, -20), ({1: 35, 2: 39, 3: 39, 4: 19}, [4])),
         # Only the sampler of the first pass, and only the preparing of the last.
         (slice(37, -32), ({None: 9, 1: 39, 2: 39}, [])),
     ],

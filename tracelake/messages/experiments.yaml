@@ -62,3 +62,4 @@ figure_phase_list_note: {en: Each role is a run with a report of its own., zh: �
 column_phase_gap_ns: {en: Gap before, zh: 之前的间隔}
 column_tail_ns: {en: Tail, zh: 长尾}
 column_phase_slow_rank: {en: Slow rank, zh: 慢 rank}
+column_phase_chart_axis: {en: Time, zh: 时间}

@@ -107,3 +107,5 @@ column_other_kernels_ns: {en: Other kernels, zh: 其他算子}
 column_load: {en: Load, zh: 负载}
 column_last_calls: {en: Came last, zh: 最后到达次数}
 column_came_late_ns: {en: Late by, zh: 迟到时长}
+column_layer_costs_axis: {en: Time in a pass, zh: 每次前向的耗时}
+column_passes_in_time_axis: {en: Time, zh: 时间}

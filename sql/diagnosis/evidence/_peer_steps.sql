@@ -13,7 +13,7 @@ WITH sums AS (
 
 steps AS (
   SELECT
-    times.*, job_step, phase, stage, peer_group, is_cut, is_counted, coalesce(meeting_ns, 0) AS meeting_ns, gap_ns,
+    times.*, job_step, phase, work, stage, peer_group, is_cut, is_counted, coalesce(meeting_ns, 0) AS meeting_ns, gap_ns,
     clock_rank, late_ns, has_host, has_clock, records_all_kernels AND rank_facts.records_all_waits AS are_gaps_idle,
     step_ns - coalesce(preparing_ns, 0) AS span_ns,
     times.step IS NOT DISTINCT FROM min(times.step) OVER (PARTITION BY times.rank) AS is_first,
@@ -32,6 +32,7 @@ SELECT
   step,
   job_step,
   peer_step(job_step, phase)::BIGINT AS peer_step,
+  work::VARCHAR AS work,
   stage,
   peer_group,
   is_cut,

@@ -153,3 +153,9 @@ def test_real_gpu_servers(corpus, tmp_path, name, layers):
     assert rows(tmp_path / "lake", "SELECT phase, tokens, mode, layers FROM passes") == [
         ("decode", 32, "graph", layers)
     ]
+
+
+def test_the_report_has_the_passes(lake, tmp_path):
+    page = api.open(lake).run("mix").report(tmp_path).read_text()
+    assert all(title in page for title in ("Passes by kind", "What a layer costs", "Expert load", "Pass time"))
+    assert "The most uneven operator is GroupedMatmul" in page

@@ -102,3 +102,11 @@ def test_the_real_roles_of_verl_in_order(corpus, tmp_path):
     )
     # The ends of collection, in hundredths of a second, as each profiler_info_0.json has them.
     assert phases == [("rollout", 448), ("actor_log_prob", 1306), ("reference_log_prob", 1436), ("actor_update", 1740)]
+
+
+def test_the_page_of_an_experiment_and_of_each_role_has_the_chart(experiments, tmp_path):
+    for name in ("grpo", "grpo-actor_update"):
+        tracelake("report", name, "--lake", experiments[0], "-o", tmp_path)
+        page = (tmp_path / f"{name}.html").read_text()
+        assert "Ranks against time" in page
+        assert '"replica_1 rank 0"' in page

@@ -8,8 +8,9 @@ FROM slow_links WHERE rank IS NULL GROUP BY ALL ORDER BY ALL
 -- name: errors needs problems
 FROM problems WHERE severity = 'error' ORDER BY rank, path, message LIMIT 3
 -- name: uneven_operator needs step_comparison
-SELECT name, max(total_ns - peer_ns) AS more_ns FROM step_comparison
-WHERE part = 'operator' AND total_ns > peer_ns AND (SELECT verdict FROM run_health) = 'uneven_data'
+SELECT name, max(total_ns - peer_ns) AS more_ns FROM step_comparison AS parts
+SEMI JOIN _counted_steps AS steps ON steps.rank = parts.rank AND steps.step IS NOT DISTINCT FROM parts.step
+WHERE part = 'operator' AND name NOT IN (SELECT name FROM _meeting_kernels) AND total_ns > peer_ns AND (SELECT verdict FROM run_health) = 'uneven_data'
 GROUP BY name ORDER BY sum(total_ns - peer_ns) DESC LIMIT 1
 -- name: victims needs wait_chain
 WITH victims AS (

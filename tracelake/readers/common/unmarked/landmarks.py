@@ -10,6 +10,8 @@ from tracelake.readers.common.unmarked.sequence import Flags, KernelSequence, Pl
 
 # A gap of this many median gaps is a pause of the host, and not a launch's latency.
 _PAUSE_FACTOR = 3
+# A gap this many times shorter than the longest near it is not the pause between two steps.
+_FAR_SHORTER = 10
 # Steps of training have about as many heavy kernels. An optimizer that has some of its own gives stretches that do not.
 _EVEN_FACTOR = 2
 
@@ -45,7 +47,7 @@ def cut_at_landmarks(sequence: KernelSequence, opens: Flags, closes: Flags) -> P
 
 
 def _best_places(sequence: KernelSequence, earliest: Places, latest: Places, ends: Places) -> Places:
-    """Where the kernels go on as the capture began, or have ended as it did; else at the first pause of the host.
+    """Where the kernels go on as the capture began; else at the first pause, as it ended, or at the embedding.
 
     Stretches of the same kernels are cut alike, by their median gaps.
     """
@@ -61,25 +63,21 @@ def _best_places(sequence: KernelSequence, earliest: Places, latest: Places, end
     place, start, end = (places[name].to_numpy() for name in ("place", "start", "end"))
     like_head = (sums[end] - sums[place] == sums[first]) & (types[place] == types[0])
     like_tail = (sums[place] - sums[start] == np.diff(sums[[last + 1, -1]])) & (types[place - 1] == types[-1])
-    gap = pl.col("gap").median().over("kind", pl.col("place") - pl.col("earliest"))
-    is_pause = (2 * pl.col("gap") >= pl.col("gap").max().over("end")) & (
-        pl.col("gap") > _PAUSE_FACTOR * np.median(sequence.gaps)
-    )
-    return (
-        places.with_columns(
-            gap=sequence.gaps[place],
-            head_miss=np.where(like_head, np.abs(end - place - first), len(sequence)),
-            like_tail=like_tail & (place > start),
-        )
-        .with_columns(gap)
-        .with_columns(
-            is_pause=is_pause, is_opener=(pl.col("place") == pl.col("latest")) & (pl.col("latest") < pl.col("end"))
-        )
-        .sort("head_miss", ~pl.col("is_pause"), ~pl.col("like_tail"), ~pl.col("is_opener"), "place")
-        .unique("end", keep="first")["place"]
-        .sort()
-        .to_numpy()
-    )
+    gap, is_like_tail = pl.col("gap"), pl.lit(pl.Series(like_tail & (place > start)))
+    longest = gap.max().over("end")
+    has_pause = longest > _PAUSE_FACTOR * np.median(sequence.gaps)
+    # A capture may begin amid the preparing of a pass, well after its pause.
+    is_like_head = pl.lit(pl.Series(like_head)) & (is_like_tail | ~has_pause | (_FAR_SHORTER * gap > longest))
+    preferences = [
+        pl.when(is_like_head).then((pl.col("end") - pl.col("place") - first).abs()),
+        ~(has_pause & (2 * gap >= longest)),
+        ~is_like_tail,
+        (pl.col("place") < pl.col("latest")) | (pl.col("latest") == pl.col("end")),
+        pl.col("place"),
+    ]
+    places = places.with_columns(gap=sequence.gaps[place])
+    places = places.with_columns(gap.median().over("kind", pl.col("place") - pl.col("earliest")))
+    return places.sort(preferences, nulls_last=True).unique("end", keep="first")["place"].sort().to_numpy()
 
 
 def _without_heads(sequence: KernelSequence, cuts: Places, closes: Flags) -> Places:

@@ -95,10 +95,10 @@ function lines(target, rows, figure, measure) {
 function timeline(target, rows, figure) {
   const laneOf = (row) => (figure.with_peer
     ? `${rankTitle(row, rows, figure)} · ${row[figure.series]}`
-    : described(row, [figure.y, "rank"]).join(" · ").replaceAll(":", ""));
+    : figure.y === "lane" ? row.lane : described(row, [figure.y, "rank"]).join(" · ").replaceAll(":", ""));
   const lanes = distinct(rows.map(laneOf));
   const end = highest(rows.map((row) => row.start_ns + row.duration_ns));
-  const { scaled, axis: xaxis } = measured("start_ns", [end]);
+  const { scaled, axis: xaxis } = measured("start_ns", [end], page.words[`column_${figure.id}_axis`]);
   // A span bears its number or name where that fits, at about 150 letters across the chart.
   const labelIn = (row) => {
     const label = String(row.number ?? row.name ?? ""), room = Math.floor((150 * row.duration_ns) / end);

@@ -134,6 +134,17 @@ def test_a_damaged_lake_is_refused_with_its_cause(sent, tmp_path, lake, pattern,
     assert json.loads(tracelake("runs", "--lake", lake, "--format", "json").stdout) == []
 
 
+def test_a_new_name_leaves_no_trace_of_the_old(two_runs, tmp_path):
+    lake = tmp_path / "lake"
+    tracelake("export", "other", "--to", "lake", "-o", tmp_path / "first", "--name", "bluebird7", "--lake", two_runs)
+    tracelake("rebuild", "--set", "job=bluebird", "--lake", tmp_path / "first")
+    tracelake(
+        "export", "bluebird7", "--to", "lake", "-o", lake, "--anonymous", "--name", "x", "--lake", tmp_path / "first"
+    )
+    assert b"bluebird" not in unpacked(lake)
+    assert rows(lake, "SELECT DISTINCT run FROM kernels") == [("x",)]
+
+
 def test_an_import_takes_no_other_runs_name(sent, template, tmp_path):
     lake = shutil.copytree(template / "lake", tmp_path / "lake", ignore=shutil.ignore_patterns("tables"))
     assert "--name" in tracelake("import", sent, "--lake", lake, status=2).stderr

@@ -65,6 +65,9 @@ class _Copier:
     def disguised(self, version: Version, name: str | None) -> Version:
         """Built field by field, so that nothing goes along unseen. Labels, the command and the SQL stay behind."""
         disguise = self._learnt(version)
+        if name:
+            # A job and an experiment are named after the start of their run's name.
+            disguise.learn("folder", (version.run[: end.start()] for end in re.finditer(r"[^A-Za-z]|$", version.run)))
         run = check_name(name or disguise.text(version.run))
 
         def path(text: str) -> str:

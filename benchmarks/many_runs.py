@@ -13,6 +13,7 @@ import polars as pl
 from measuring import TRACELAKE, WORK, emptied, measure
 
 from tracelake.catalog.graph import load_catalog
+from tracelake.fingerprints import checksum
 from tracelake.lake.lake import Lake, data_folder, version_path
 from tracelake.lake.manifest import File, Piece, Table
 from tracelake.lake.overview import stored_inputs
@@ -39,7 +40,7 @@ def filled(runs: int) -> Path:
         for name, table in inputs.items():
             path = f"{data_folder(run)}/{name}-{'0' * 16}.parquet"
             rows[name].with_columns(run=pl.lit(run)).write_parquet(folder / path)
-            file = File(path, table.rows, (folder / path).stat().st_size, "")
+            file = File(path, table.rows, (folder / path).stat().st_size, checksum(folder / path))
             tables[name] = Table(table.columns, (Piece("", (file,)),))
         lake.store.create(
             version_path(run, 1), msgspec.json.encode(msgspec.structs.replace(first, run=run, tables=tables))

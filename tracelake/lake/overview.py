@@ -6,8 +6,9 @@ digest: for each table that they read, one file with the rows of all runs. A wri
 
 import os
 import warnings
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import duckdb
@@ -18,7 +19,7 @@ from tracelake.catalog.graph import Catalog
 from tracelake.catalog.models import Model
 from tracelake.duck import identifier, literal, no_rows, speakable
 from tracelake.errors import LakeError, MissingRowsWarning, TracelakeError
-from tracelake.fingerprints import fingerprint
+from tracelake.fingerprints import checksum, fingerprint
 from tracelake.lake.definitions import definitions
 from tracelake.lake.labels import labels_of
 from tracelake.lake.lake import CHANGES, Lake
@@ -56,7 +57,7 @@ def refresh_overview(lake: Lake, *, anew: bool = False) -> None:
         with lake.locked(f"{FOLDER}/lock"):
             try:
                 _refresh(lake, anew)
-            except duckdb.Error:
+            except (duckdb.Error, FileNotFoundError):
                 # The digest's own files may be damaged.
                 _refresh(lake, anew=True)
     except (TracelakeError, OSError, duckdb.Error) as error:
@@ -83,11 +84,11 @@ def _refresh(lake: Lake, anew: bool) -> None:
     if not changed and old is held:
         return
     fresh = {version.run: version for version in lake.newest_versions(sorted(changed & names))}
-    tables = {run: _usable(lake, version, inputs, wanted) for run, version in fresh.items()}
     entries = {run: old.entries.get(run) if run not in changed else None for run in names}
-    entries |= {run: _entry(lake, version, tables[run]) for run, version in fresh.items()}
-
-    with store.scratch(FOLDER) as scratch, _Maker(lake, catalog, entries, scratch) as maker:
+    with store.scratch(FOLDER) as scratch, _Maker(lake, catalog, scratch) as maker:
+        tables = {run: maker.usable(version, inputs, wanted) for run, version in fresh.items()}
+        entries |= {run: _entry(lake, version, tables[run]) for run, version in fresh.items()}
+        maker.see(entries.values())
         gathered = {}
         for name in inputs:
             small = [own[name] for own in tables.values() if name in own and own[name].rows <= _GATHERED_ROWS]
@@ -109,19 +110,6 @@ def stored_inputs(catalog: Catalog) -> list[str]:
     return sorted(name for name in needed if catalog.scope(name) != "lake")
 
 
-def _usable(lake: Lake, version: Version, inputs: list[str], wanted: Mapping[str, str]) -> dict[str, Table]:
-    """A table that has lost a file, or comes from another definition, costs only its own rows."""
-    tables, own = {}, definitions(version.models)
-    for name in (name for name in inputs if name in version.tables):
-        table = version.tables[name]
-        if not all((stamp := lake.store.stamp(file.path)) and stamp.size == file.size for file in table.files):
-            message = f"the tables over all runs lack {name} of {version.run}: see `tracelake verify`"
-            warnings.warn(message, MissingRowsWarning, stacklevel=2)
-        elif not table.error and (name not in version.models or own.get(name) == wanted.get(name)):
-            tables[name] = table
-    return tables
-
-
 def _entry(lake: Lake, version: Version, tables: Mapping[str, Table]) -> _Entry:
     large = {name: table for name, table in tables.items() if table.rows > _GATHERED_ROWS}
     made = version.made and replace(version.made, command="", models={})
@@ -136,12 +124,33 @@ def lake_table_path(table: str) -> str:
 class _Maker(Session):
     """A session on the digest instead of the manifests."""
 
-    def __init__(self, lake: Lake, catalog: Catalog, entries: Mapping[str, _Entry | None], scratch: Path) -> None:
+    def __init__(self, lake: Lake, catalog: Catalog, scratch: Path) -> None:
         super().__init__(lake)
-        known = [entry for entry in entries.values() if entry]
         self.catalog, self._scratch = catalog, scratch
+        # From object storage each file is fetched once, which beats DuckDB's many small reads.
+        self._fetch = cache(lambda path: str(lake.store.fetch(path, scratch)))
+
+    def see(self, entries: Iterable[_Entry | None]) -> None:
+        known = list(filter(None, entries))
         self.versions = sorted((entry.version for entry in known), key=lambda one: (one.published, one.run))
         self._labels = {entry.version.run: entry.labels for entry in known}
+
+    def usable(self, version: Version, inputs: list[str], wanted: Mapping[str, str]) -> dict[str, Table]:
+        """A table that has lost a file, or comes from another definition, costs only its own rows."""
+        tables, own = {}, definitions(version.models)
+        for name in (name for name in inputs if name in version.tables):
+            table = version.tables[name]
+            if table.rows <= _GATHERED_ROWS and not all(map(self._is_whole, table.files)):
+                message = f"the tables over all runs lack {name} of {version.run}: see `tracelake verify`"
+                warnings.warn(message, MissingRowsWarning, stacklevel=2)
+            elif not table.error and (name not in version.models or own.get(name) == wanted.get(name)):
+                tables[name] = table
+        return tables
+
+    def _is_whole(self, file: File) -> bool:
+        with suppress(FileNotFoundError, PermissionError):
+            return checksum(Path(self._fetch(file.path))) == file.checksum
+        return False
 
     def labels(self, run: str) -> Mapping[str, str]:
         return self._labels[run]
@@ -153,9 +162,10 @@ class _Maker(Session):
         # The types of a user's model are known only from its files.
         known = [*fresh, *large]
         declared = known[0].columns if known and model and model.is_users else self.catalog.types(name)
-        parts = [select_from(store, fresh, declared)] if known or not held else []
+        parts = [select_from(store, fresh, declared, self._fetch)] if known or not held else []
         if held and (held.rows or not known):
-            parts.append(f"FROM ({select_from(store, [held])}) WHERE run NOT IN ({', '.join(map(literal, changed))})")
+            kept_rows = select_from(store, [held], locate=self._fetch)
+            parts.append(f"FROM ({kept_rows}) WHERE run NOT IN ({', '.join(map(literal, changed))})")
         copy = f"{name} gathered"
         self.connection.execute(f"CREATE TABLE {identifier(copy)} AS ({') UNION ALL BY NAME ('.join(parts)})")
         columns = self.connection.table(identifier(copy))

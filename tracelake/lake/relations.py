@@ -24,7 +24,7 @@ def select_from(
         if table.files:
             alike.setdefault(tuple(table.columns.items()), []).extend(file.path for file in table.files)
     # A `key=value` folder above the lake would be read as a column too.
-    by_run = len(tables) > 1 and "=" not in store.root
+    by_run = len(tables) > 1 and not locate and "=" not in store.root
     queries = [
         _scan(map(locate or store.address, paths), (name for name, _ in shape), by_run)
         for shape, paths in alike.items()

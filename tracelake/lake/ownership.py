@@ -28,6 +28,7 @@ _OWN = re.compile(
 # Anyone might choose these names, so it takes their content to tell.
 _RECORD = re.compile(r"runs/[^/]+/(versions/\d{6,}|staged|source|dropped|labels)\.json")
 _RECORD_START = re.compile(rb'\{\s*"(run|location)"\s*:\s*"[^"]*"\s*,\s*"(number|dumps|labels)"')
+INDEX_PATH = "index.html"
 _PAGE = re.compile(r"index\.html|runs/[^/]+/report\.html")
 _PAGE_MARK = " · tracelake</title>".encode()
 _MARK = re.compile(r"runs/[^/]+/posted/\d+")

@@ -9,7 +9,7 @@ from tracelake.errors import LakeError
 from tracelake.lake.lake import Lake, data_folder, dropped_path, version_path
 from tracelake.lake.manifest import Version
 from tracelake.lake.overview import refresh_overview
-from tracelake.lake.ownership import own_files, remove_own
+from tracelake.lake.ownership import INDEX_PATH, own_files, remove_own
 from tracelake.lake.switching import finish_switch
 from tracelake.lake.view import view_of
 from tracelake.storage import Stamp
@@ -48,7 +48,8 @@ def remove_run(lake: Lake, run: str, *, dry_run: bool = False, is_remembered: bo
     files.pop(dropped_path(run), None)
     if not dry_run:
         source = lake.source_of(versions[-1]) if versions else lake.claim(run)
-        remove_own(store, [dropped_path(run)])
+        # A kept index would go on listing it.
+        remove_own(store, [dropped_path(run), INDEX_PATH])
         if source and is_remembered:
             store.create(dropped_path(run), msgspec.json.encode(source))
         # The view and the manifests first, so that nothing ever names a file that is gone.

@@ -3,11 +3,10 @@
 import warnings
 
 from tracelake.lake.lake import Lake, scratch_folder
-from tracelake.lake.ownership import is_free, remove_own
+from tracelake.lake.ownership import INDEX_PATH, is_free, remove_own
 from tracelake.reports.html.index_page import index_page
 from tracelake.reports.html.run_page import run_page
 
-INDEX_PATH = "index.html"
 # The index reads every run's manifest, which is too dear to do after each run of a large lake.
 INDEXED_RUNS = 200
 

@@ -5,7 +5,8 @@ import shutil
 from string import Formatter
 
 import pytest
-from support import records, rows, run, small_job, tracelake
+from browser import settled
+from support import copy, records, rows, run, small_job, tracelake
 
 from tracelake.lake.lake import Lake
 from tracelake.lake.query import Session
@@ -202,6 +203,8 @@ def test_comparison_and_index(browse, lake, chinese_report):
     assert page.inner_text(".tag") == "Slower"
     assert causes["customdata"][0]["cause"] == HOSTILE
     assert causes["x"][-1] == pytest.approx(after - before, rel=1e-3)
+    assert "It changed most on rank 2, from" in page.inner_text(".story")
+    assert (column(page, "rank_changes", 1)[0], column(page, "rank_changes", 2)[0]) == ("2", HOSTILE)
 
     tracelake("report", "--lake", lake, "-o", lake.parent)
     page = browse(lake.parent / "index.html")
@@ -237,6 +240,44 @@ def test_real_dumps(browse, corpus, tmp_path):
     assert {f"column_{name}" for figure in figures.values() for name in figure["columns"]} - words.keys() <= {
         "column_leads_to"
     }
+
+
+def test_a_link_slow_in_one_step_stands_out_and_opens_that_step(browse, tmp_path):
+    faults = (Fault("link", rank=3, peer=2, factor=8, steps=(7,)),)
+    run(small_job(tmp_path / "job", tp=2, dp=2, steps=9, faults=faults), tmp_path / "lake")
+    tracelake("report", "job", "--lake", tmp_path / "lake", "-o", tmp_path)
+    page = browse(tmp_path / "job.html")
+    cells = [cell for line in traces(page, "matrix")[0]["customdata"] for cell in line if cell and cell["gb_per_s"]]
+    slowest, second, *_ = sorted(cells, key=lambda cell: cell["gb_per_s"])
+    assert (slowest["src_rank"], slowest["dst_rank"], slowest["is_marked"]) == (3, 2, True)
+    assert slowest["gb_per_s"] < second["gb_per_s"] / 2
+
+    grid = page.locator("#figure-matrix .nsewdrag")
+    box = grid.bounding_box()
+    place = {"x": box["width"] * 2.5 / 4, "y": box["height"] * 3.5 / 4}
+    grid.click(position=place, force=True)
+    page.wait_for_url("**#drill?rank=3&step=7")
+    page.reload()
+    assert settled(page).input_value("#drill select[name=step]") == "7 (at fault)"
+    page.go_back()
+    assert page.url == (tmp_path / "job.html").as_uri()
+
+
+def test_real_dumps_with_a_nan_or_a_cut_file_are_never_green(corpus, tmp_path):
+    lake = tmp_path / "lake"
+    run(corpus / "probe-tp2/nan", lake, "--name", "diverged")
+    cut = copy(corpus / "probe-tp2/subtle", tmp_path / "cut")
+    for file in cut.glob("step1/*/dump.json"):
+        file.write_bytes(file.read_bytes()[:20_000])
+    tracelake("compare", "diverged", cut, "--lake", lake, "-o", tmp_path / "compared.html", status=3)
+    assert re.search(r"<h1[^>]*>[^<]*dump\.json", (tmp_path / "compared.html").read_text())
+
+    tracelake("report", "diverged", "--lake", lake, "-o", tmp_path)
+    page = (tmp_path / "diverged.html").read_text()
+    assert '<header id="overview" class="bad">' in page
+    assert 'class="absent' not in page
+    tracelake("report", "--lake", lake, "-o", tmp_path)
+    assert set(embedded(tmp_path / "index.html")[1]["runs"]["columns"]["verdict"]["words"]) == {"nan", "unread"}
 
 
 def test_every_title_and_column_has_words(sample_report):
@@ -289,6 +330,10 @@ def test_kept_pages_go_with_their_run_and_the_index_is_never_left_stale(lake, tm
     kept.keep_pages(Lake(lake), "job-1")
     assert [path.relative_to(lake).as_posix() for path in lake.rglob("*.html")] == ["runs/job-1/report.html"]
     tracelake("verify", "--lake", lake)
+    monkeypatch.undo()
+    kept.keep_pages(Lake(lake), "job-1")
+    tracelake("drop", "job-2", "--lake", lake)
+    assert not (lake / "index.html").exists()
     tracelake("gc", "--lake", lake, "--drop-after", 0)
     assert list(lake.rglob("*.html")) == []
     assert tracelake("report", "--lake", lake, "-o", tmp_path).stderr == ""

@@ -108,7 +108,7 @@ def test_whatif_the_flame_graph_and_the_theme(page, sample_lake):
     assert duration(json.loads(tracelake(*command).stdout)[0]["predicted_ns"]) in page.inner_text(".answer p")
 
     page.locator(".flame button", has_text="ProfilerStep").first.click()
-    assert page.locator(".flame .caller").count() == 2
+    assert page.locator(".flame .caller").count() == 1
 
     page.click("#theme")
     assert settled(page).evaluate("getComputedStyle(document.documentElement).colorScheme") == "dark"
@@ -125,7 +125,7 @@ def test_markup_stays_text_and_chinese_is_whole(browse, server, served_lake, tmp
     page.click("#figure-drill_idle_calls tbody a >> nth=0")
     assert facts(page, "span_idle")["原因"] == "数据加载"
     assert HOSTILE in page.inner_text("#span_host")
-    assert HOSTILE.partition(";")[0] in settled(page).inner_text(".flame")
+    assert HOSTILE in settled(page).inner_text(".flame")
     page.click("#figure-operator_types tbody a >> nth=0")
     assert settled(page).input_value("#figure-operator_origins select") == HOSTILE
     page.click("#figure-operator_origins tbody a >> nth=0")

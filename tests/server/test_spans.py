@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tracelake.server.asking import Span, span_in
+from tracelake.server.flames import flames
 from tracelake.server.spans import RankSpans, Row, Track, stacked
 from tracelake.server.timeline import neighbour
 
@@ -28,6 +29,19 @@ def test_a_call_lies_one_row_below_its_caller():
         [(0, 20), (50, 100)],
         [(60, 70)],
     ]
+
+
+def test_a_flame_sums_calls_by_their_stack_within_the_time_asked():
+    calls = row_of((0, 100, 0), (5, 20, 2), (30, 40, 2), (100, 200, 1), (110, 190, 2), (300, 400, 0))
+    [flame] = flames(RankSpans([Track("host", "7", stacked([calls]))], NAMES, 0), 10, 150)
+    outer, inner = flame["levels"]
+    assert (outer["id"], outer["name"][0], outer["total_ns"]) == ([0, 1], "Add", [90, 50])
+    assert (inner["caller"], inner["name"], inner["total_ns"], inner["calls"]) == (
+        [0, 1],
+        ["Cast"] * 2,
+        [20, 40],
+        [2, 1],
+    )
 
 
 @given(SPANS, st.integers(-100, 3000), st.integers(1, 5000), st.integers(1, 400))

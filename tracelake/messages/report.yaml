@@ -13,9 +13,6 @@ page_all_steps: {en: all steps, zh: 全部迭代}
 page_refused: {en: This page cannot be shown., zh: 无法显示此页面。}
 page_no_launcher: {en: The capture does not record what launched this kernel., zh: 采集数据未记录是谁下发了此 kernel。}
 page_no_host_call: {en: No recorded call lasts through half of this gap., zh: 没有任何已记录的调用覆盖这段空闲的一半以上。}
-page_flame_too_large:
-  en: "{count:,} calls are too many for one graph. Zoom the timeline in, and draw the time in view."
-  zh: 共 {count:,} 次调用，无法绘制在一张图中。请放大时间线，再绘制当前可见时段。
 page_compare_title: {en: "From {base} to {new}", zh: "从 {base} 到 {new}"}
 page_compare_sources: {en: "Base: {base} · New: {new}", zh: "基准：{base} · 对比方：{new}"}
 page_own_work: {en: Own work differs, zh: 自身工作量不同}
@@ -125,7 +122,6 @@ control_device_only: {en: Device only, zh: 仅设备}
 control_this_step: {en: This step, zh: 当前迭代}
 control_whole_capture: {en: Whole capture, zh: 整个采集区间}
 control_time_in_view: {en: The time in view above, zh: 时间线的可见时段}
-control_all_threads: {en: All threads, zh: 全部线程}
 control_more_rows: {en: "{count} more", zh: "还有 {count} 层"}
 control_merged: {en: "{time} in {count} spans, such as {name}. Click to zoom in.", zh: "{count} 项共 {time}，例如 {name}。点击可放大。"}
 control_unaligned:
@@ -393,6 +389,7 @@ column_peak_gb_per_s: {en: Peak bandwidth, zh: 峰值带宽}
 column_peak_share: {en: Share of its peak, zh: 占峰值的比例}
 column_peak_tflops: {en: Peak compute, zh: 峰值算力}
 column_peer: {en: Peer, zh: 对照 rank}
+column_peer_step: {en: The peer's step, zh: 对照 rank 的迭代}
 column_peer_ns: {en: Median peer, zh: 同类 rank 的中位数}
 column_per_step_ns: {en: Time in a step, zh: 迭代内耗时}
 column_phase: {en: Phase, zh: 阶段}
@@ -452,6 +449,7 @@ column_is_at_fault: {en: At fault, zh: 有故障}
 column_waiters: {en: Ranks that waited, zh: 等待它的 rank 数}
 column_written_bytes: {en: Written, zh: 写入}
 column_slow_in_steps: {en: Slow in steps, zh: 变慢的迭代}
+column_framework_operator: {en: Framework operator, zh: 框架算子}
 column_launched_by: {en: Through, zh: 经由}
 column_innermost_line: {en: Innermost line, zh: 最内层代码行}
 column_event_id: {en: ID, zh: ID}
@@ -466,7 +464,6 @@ column_member_count: {en: Members, zh: 成员数}
 column_payload_bytes: {en: Payload, zh: 数据量}
 column_last_rank: {en: Last to come, zh: 最晚到达的 rank}
 column_launch_lead_ns: {en: Launched ahead by, zh: 下发提前量}
-column_self_ns: {en: Outside its calls, zh: 自身耗时}
 column_direction: {en: Direction, zh: 方向}
 column_domain: {en: Domain, zh: 域}
 column_aic_ns: {en: On a cube core, zh: Cube 核耗时}

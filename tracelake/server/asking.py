@@ -47,10 +47,10 @@ class Choice(Page):
     rank: Number | None = None
     step: Number | None = None
     peer: Number | None = None
+    peer_step: Number | None = None
 
 
 class Stretch(Page):
-    ranks: str
     from_ns: Number
     until_ns: Number
 
@@ -60,6 +60,7 @@ class Stretch(Page):
 
 
 class View(Stretch):
+    ranks: str
     cells: Annotated[int, msgspec.Meta(ge=1, le=4096)]
     find: str = ""
     is_device_only: bool = False
@@ -67,7 +68,11 @@ class View(Stretch):
     unfolded: str = ""
 
 
-class Longest(Stretch):
+class RankStretch(Stretch):
+    rank: Number
+
+
+class Longest(RankStretch):
     kind: str
     name: str
 
@@ -80,6 +85,7 @@ class Search(Picked):
     ranks: str
     find: str
     is_before: bool = False
+    is_device_only: bool = False
 
 
 class Change(Page):

@@ -8,23 +8,19 @@ from typing import Any
 
 from tracelake.api.reading import Run
 from tracelake.errors import UsageError
-from tracelake.messages import ranges, render
+from tracelake.messages import ranges
 from tracelake.reports.html.document import Served
-from tracelake.reports.html.figures import result_of, results_of
+from tracelake.reports.html.figures import results_of
 from tracelake.reports.html.run_page import run_page
-from tracelake.reports.html.sections import Figure, PageSection, sections
+from tracelake.reports.html.sections import PageSection, sections
 from tracelake.reports.html.sources import RowSource
 from tracelake.reports.prediction import prediction_sentences
-from tracelake.server.asking import Span
+from tracelake.server.asking import Choice, Span
 from tracelake.server.sessions import RankSession
 from tracelake.server.spans import RankSpans, read_spans
 
 # Ranks out of view stay in memory while all together have fewer spans than this. One takes 20 bytes.
 _SPANS_KEPT = 5_000_000
-# Nesting more takes over ten seconds.
-_MOST_FLAME_CALLS = 500_000
-_FLAME = Figure("flame", "SELECT stack, calls, self_ns FROM host_stacks ORDER BY self_ns DESC, stack", limit=20_000)
-_HOST_CALL_COUNT = "SELECT (SELECT count(*) FROM framework_calls) + (SELECT count(*) FROM api_calls)"
 
 
 class ServedRun:
@@ -38,40 +34,36 @@ class ServedRun:
     def file(self, language: str) -> str:
         return run_page(self._lake, self._version, language)
 
-    def section(self, name: str, language: str, rank: int | None, step: int | None, peer: int | None) -> list[Any]:
+    def section(self, name: str, choice: Choice) -> list[Any]:
         """The figures of the drill-down need a rank. Without one, a section that has a menu gives only that."""
         section = _named(sections("run"), name)
         menus = [figure for figure in section.figures if figure.chart == "menu"]
-        figures = menus if menus and rank is None else [figure for figure in section.figures if figure not in menus]
-        values = {"rank": rank, "step": step, "peer": peer}
-        ranks = [one for one in (rank, peer) if one is not None]
-        return self._figures(PageSection(name, tuple(figures)), language, ranks, values)
+        others = [figure for figure in section.figures if figure not in menus]
+        figures = menus if menus and choice.rank is None else others
+        values = {"rank": choice.rank, "step": choice.step, "peer": choice.peer, "peer_step": choice.peer_step}
+        ranks = [one for one in (choice.rank, choice.peer) if one is not None]
+        return self._figures(PageSection(name, tuple(figures)), choice.lang, ranks, values)
 
     def span(self, span: Span, language: str) -> list[Any]:
         """All that is known of it."""
-        zero_ns = self.spans([span.rank], is_whole_view=False)[span.rank].zero_ns
+        zero_ns = self.spans_of(span.rank).zero_ns
         values = {"rank": span.rank, "start_ns": span.start_ns + zero_ns, "duration_ns": span.duration_ns}
         return self._figures(_named(sections("span"), span.kind), language, [span.rank], values | {"zero_ns": zero_ns})
-
-    def flame(self, rank: int, from_ns: int, until_ns: int, language: str) -> dict[str, Any]:
-        zero_ns = self.spans([rank], is_whole_view=False)[rank].zero_ns
-        window = from_ns + zero_ns, until_ns + zero_ns
-        with RankSession(self._lake, self._version, [rank], host_window=window) as session:
-            if (count := session.frame(_HOST_CALL_COUNT).item()) > _MOST_FLAME_CALLS:
-                return {"absence": render("page_flame_too_large", {"count": count}, language)}
-            return result_of(_FLAME, RowSource(session.frame), language).for_script(language)
 
     def whatif(self, language: str, **changes: Any) -> list[str]:
         prediction = self.run.whatif(**changes)
         with self.run.summary(language) as summary:
             return list(prediction_sentences(summary, prediction))
 
-    def spans(self, ranks: Sequence[int], *, is_whole_view: bool = True) -> dict[int, RankSpans]:
-        """Unless these are all the ranks in view, no others are let go for them."""
+    def spans_of(self, rank: int) -> RankSpans:
+        """One of the ranks in view. The others stay in memory."""
+        return self.spans([rank], may_forget=False)[rank]
+
+    def spans(self, ranks: Sequence[int], *, may_forget: bool = True) -> dict[int, RankSpans]:
         held = {part.rank for part in self._version.parts}
         if absent := set(ranks) - held:
             raise UsageError(f"{self.run.name} has no rank {ranges(absent)}; it has {ranges(held)}")
-        return self._held.of(self, ranks, may_forget=is_whole_view)
+        return self._held.of(self, ranks, may_forget=may_forget)
 
     def read_spans(self, rank: int) -> RankSpans:
         with RankSession(self._lake, self._version, [rank]) as session:

@@ -12,35 +12,22 @@ from tracelake.lake.query import Session
 
 # Several requests may run at once. A query that cannot spill is tried again with the whole budget.
 _FIRST_MEMORY = "200MB"
-_HOST_CALLS = ("framework_calls", "api_calls")
 
 
 class RankSession(Session):
     """Its ingested tables hold those ranks alone, if any are given. Derived tables stay whole."""
 
-    def __init__(
-        self, lake: Lake, version: Version, ranks: Collection[int] = (), *, host_window: tuple[int, int] | None = None
-    ) -> None:
-        """`host_window` cuts the host's calls to the time between two instants."""
+    def __init__(self, lake: Lake, version: Version, ranks: Collection[int] = ()) -> None:
         super().__init__(lake, {version.run: version.number})
         self.connection.execute(f"SET memory_limit = '{_FIRST_MEMORY}'")
         tables = {name: _of_ranks(table, ranks) for name, table in version.tables.items()}
-        self.versions, self._host_window = [replace(version, tables=tables)], host_window
+        self.versions = [replace(version, tables=tables)]
 
     def batches(self, query: str, rows: int) -> Iterator[pa.RecordBatch]:
         """Of one of the server's own queries, on stored tables."""
         with self._explained(query):
             self.provide_named([token for _, token in tokens(query)], is_thorough=False)
             yield from self.connection.sql(query).to_arrow_reader(rows)
-
-    def stored(self, name: str) -> str | None:
-        rows = super().stored(name)
-        if not self._host_window or name not in _HOST_CALLS:
-            return rows
-        from_ns, until_ns = self._host_window
-        start, end = f"greatest(start_ns, {from_ns})", f"least(start_ns + duration_ns, {until_ns})"
-        cut = f"SELECT * REPLACE ({start} AS start_ns, {end} - {start} AS duration_ns) FROM ({rows})"
-        return f"{cut} WHERE start_ns < {until_ns} AND start_ns + duration_ns > {from_ns}"
 
 
 def _of_ranks(table: Table, ranks: Collection[int]) -> Table:

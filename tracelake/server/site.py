@@ -20,7 +20,9 @@ from tracelake.reports.html.document import Overview, Served, document, library
 from tracelake.reports.html.index_page import index_page
 from tracelake.server import asking, timeline
 from tracelake.server.asking import asked, listed_ranks, ranks_in_view, span_in
+from tracelake.server.flames import flames
 from tracelake.server.runs import HeldSpans, ServedRun
+from tracelake.server.spans import RankSpans
 
 _RUNS_KEPT = 8
 
@@ -77,11 +79,11 @@ class Site:
 
     def section(self, request: Request) -> Response:
         choice, name = asked(request, asking.Choice, self.language), request.path_params["section"]
-        return _json(self._run_of(request).section(name, choice.lang, choice.rank, choice.step, choice.peer))
+        return _json(self._run_of(request).section(name, choice))
 
     def view(self, request: Request) -> Response:
         run, view = self._run_of(request), asked(request, asking.View, self.language)
-        ranks = run.spans(ranks_in_view(view.ranks))
+        ranks = _in_view(run, view)
         clocks = {run.clocks[rank]["clock_rank"] if rank in run.clocks else rank for rank in ranks}
         return _json(timeline.view(ranks, view) | {"is_aligned": len(clocks) == 1})
 
@@ -91,19 +93,18 @@ class Site:
 
     def search(self, request: Request) -> Response:
         search = asked(request, asking.Search, self.language)
-        ranks = self._run_of(request).spans(ranks_in_view(search.ranks))
+        ranks = _in_view(self._run_of(request), search)
         return _json(timeline.neighbour(ranks, search.find, span_in(search.span), is_before=search.is_before))
 
     def longest(self, request: Request) -> Response:
         sought = asked(request, asking.Longest, self.language)
-        rank, *_ = ranks_in_view(sought.ranks)
-        spans = self._run_of(request).spans([rank], is_whole_view=False)[rank]
-        return _json(timeline.longest(rank, spans, sought.kind, sought.name, sought.from_ns, sought.until_ns))
+        spans = self._run_of(request).spans_of(sought.rank)
+        return _json(timeline.longest(sought.rank, spans, sought.kind, sought.name, sought.from_ns, sought.until_ns))
 
     def flame(self, request: Request) -> Response:
-        stretch = asked(request, asking.Stretch, self.language)
-        rank, *_ = ranks_in_view(stretch.ranks)
-        return _json(self._run_of(request).flame(rank, stretch.from_ns, stretch.until_ns, stretch.lang))
+        stretch = asked(request, asking.RankStretch, self.language)
+        spans = self._run_of(request).spans_of(stretch.rank)
+        return _json(flames(spans, stretch.from_ns, stretch.until_ns))
 
     def whatif(self, request: Request) -> Response:
         change = asked(request, asking.Change, self.language)
@@ -146,6 +147,11 @@ class Site:
 
     def _open(self, name: str, number: int, _stamp: int | None) -> ServedRun:
         return ServedRun(Run(self.lake, self.lake.version(name, number)), self._held)
+
+
+def _in_view(run: ServedRun, shown: asking.View | asking.Search) -> dict[int, RankSpans]:
+    ranks = run.spans(ranks_in_view(shown.ranks))
+    return {rank: spans.on_device() for rank, spans in ranks.items()} if shown.is_device_only else ranks
 
 
 def _json(value: Any) -> Response:

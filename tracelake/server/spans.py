@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -30,6 +30,7 @@ TRACK_KINDS = {
     "task": "task",
     "mark": "mark",
 }
+_DEVICE_TRACKS = ("path", "stream", "communication", "idle")
 _BATCH_ROWS = 1 << 17
 
 
@@ -101,6 +102,9 @@ class RankSpans:
 
     def __len__(self) -> int:
         return sum(len(row.start) for row in self.rows)
+
+    def on_device(self) -> "RankSpans":
+        return replace(self, tracks=[track for track in self.tracks if track.kind in _DEVICE_TRACKS])
 
     def containing(self, text: str) -> Array:
         """Whether each name holds the text, in any letter case."""

@@ -11,7 +11,6 @@ from tracelake.server.spans import TRACK_KINDS, Cells, RankSpans, Row, Track
 
 # Rows that a track shows until it is unfolded.
 FOLDED_ROWS = 4
-_DEVICE_TRACKS = ("path", "stream", "communication", "idle")
 
 
 def view(ranks: Mapping[int, RankSpans], asked: View) -> dict[str, Any]:
@@ -20,7 +19,7 @@ def view(ranks: Mapping[int, RankSpans], asked: View) -> dict[str, Any]:
     grain_ns, tracks = -(-(until_ns - from_ns) // asked.cells), []
     for rank, spans in ranks.items():
         is_sought = spans.containing(sought) if sought else None
-        for track in (track for track in spans.tracks if track.kind in _DEVICE_TRACKS or not asked.is_device_only):
+        for track in spans.tracks:
             key = f"{rank} {track.kind} {track.which}"
             rows = track.rows if key in unfolded else track.rows[:FOLDED_ROWS]
             tracks.append(

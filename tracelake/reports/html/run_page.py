@@ -78,7 +78,8 @@ def _records(source: RowSource, query: str) -> list[dict[str, Any]]:
 def _result(summary: Summary, source: RowSource, filled: Sequence[Filled]) -> Overview:
     if leads := _leads(summary, source):
         panels = [_gaps(summary, [part for part in filled if part.section.id == "problems"])]
-        evidence = [Item(summary.say("page_evidence"), leads_to=part.section.id) for part in filled[:1]]
+        places = [part.section.id for part in filled if part.section.lead]
+        evidence = [Item(summary.say("page_evidence"), leads_to=place) for place in places[:1]]
         label = summary.say("page_result")
         return Overview(summary.title(), "unsure", label, leads[0], leads[1:], panels=panels, evidence=evidence)
     panels = [_findings(summary, source), _gaps(summary, filled)]

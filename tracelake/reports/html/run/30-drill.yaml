@@ -4,7 +4,11 @@ figures:
     chart: menu
     needs: [step_times]
     limit: 1000000
-    sql: SELECT rank, step, peer, is_accused AS is_marked FROM offered ORDER BY place, step_place
+    sql: |
+      -- Ranks that found their own steps may number them differently.
+      SELECT own.rank, own.step, peer, facts.step AS peer_step, is_accused AS is_marked
+      FROM offered AS own LEFT JOIN step_facts AS facts ON facts.rank = peer AND facts.job_step = own.job_step
+      ORDER BY place, step_place
 
   - id: drill_step
     chart: ranking
@@ -152,5 +156,5 @@ figures:
   - id: drill_flame
     only: served
     chart: flame
-    needs: [step_times, framework_calls]
+    needs: [step_times, _host_spans]
     sql: FROM drilled_window

@@ -31,7 +31,7 @@ figures:
         LEFT JOIN kernel_origins USING (rank, kernel_id) LEFT JOIN lines USING (rank, launch_thread, launch_ns)
         GROUP BY 1, 2, 3, 4, 5
       )
-      SELECT op_type, operator, launched_by, source, innermost_line, calls, total_ns,
+      SELECT op_type, operator AS framework_operator, launched_by, source, innermost_line, calls, total_ns,
         'figure-drill_tracks?rank=' || longest.rank || coalesce('&step=' || longest.step, '')
           || '&span=' || concat_ws(',', longest.rank, 'kernel', longest.at - zero_ns, longest.ns) AS leads_to
       FROM origins LEFT JOIN clocks ON clocks.rank = longest.rank

@@ -32,7 +32,7 @@ figures:
     capture: page_no_launcher
     needs: [kernel_origins]
     sql: |
-      SELECT operator, launched_by, module, source, start_ns - launch_ns AS launch_lead_ns,
+      SELECT operator AS framework_operator, launched_by, module, source, start_ns - launch_ns AS launch_lead_ns,
         (
           SELECT min(call_stack) FROM framework_calls AS calls
           WHERE calls.rank = $rank AND thread = launch_thread AND calls.start_ns = launch_ns

@@ -8,7 +8,15 @@ function parsed(fragment) {
 }
 
 const view = () => parsed(location.hash).changes;
-const scrollToPlace = () => document.getElementById(parsed(location.hash).place)?.scrollIntoView();
+// The element that the reader has gone to, until they move on. Figures above it may still change their height.
+let destination = null;
+
+function scrollToPlace() {
+  destination = document.getElementById(parsed(location.hash).place);
+  destination?.scrollIntoView();
+}
+
+for (const event of ["wheel", "pointerdown", "keydown", "popstate"]) addEventListener(event, () => { destination = null; }, { capture: true, passive: true });
 
 // A null removes its key. Back undoes a change, unless it `replaces` the last.
 function go(changes, { place = parsed(location.hash).place, replaces = false, scrolls = false } = {}) {

@@ -71,7 +71,10 @@ function waterfall(target, rows, figure) {
     increasing: { marker: { color: RED } }, decreasing: { marker: { color: BLUE } }, totals: { marker: { color: tone("soft") } },
   };
   const names = [...rows.map((row) => spell(figure.y, row[figure.y])), say("control_total")];
-  return plot(target, [trace], { height: 70 + 30 * names.length, xaxis, yaxis: downwards(namesAxis("", names)) });
+  // Room for the labels beyond the bars' ends.
+  const reached = changes.reduce((sums, change) => [...sums, sums.at(-1) + change], [0]).map(scaled);
+  const [low, high] = [lowest(reached), highest(reached)], room = (high - low) / 12;
+  return plot(target, [trace], { height: 70 + 30 * names.length, xaxis: { ...xaxis, range: [low - room, high + room] }, yaxis: downwards(namesAxis("", names)) });
 }
 
 function lines(target, rows, figure, measure) {

@@ -45,10 +45,12 @@ function menus(owner, figure, rows, columns, filters) {
     const standing = figure.chart === "menu" && rows.some((row) => !row.is_marked) ? rows.filter((row) => row.is_marked) : [];
     const marked = column === "rank" ? culprits : new Set(pluck(standing, column));
     const textOf = (value) => (value === ALL ? say("control_all") : marked.has(value) ? say("control_culprit", { rank: spell(column, value) }) : spell(column, value));
-    const choose = (value) => go(
-      { ...(column === "rank" && !culprits.has(value) && "step" in choices && { [keyOf(owner, "step")]: choices.step }), [keyOf(owner, column)]: value === ALL ? null : String(originalOf(figure, value)) },
-      { place: owner.figures ? owner.id : `figure-${owner.id}` },
-    );
+    const choose = (value) => {
+      // The step stays, though it was only a default. A rank at fault opens in its own worst one.
+      const kept = owner.id === "drill" && column === "rank" && !culprits.has(value) ? { step: choices.step } : {};
+      const chosen = value === ALL ? null : String(originalOf(figure, value));
+      go({ ...kept, [keyOf(owner, column)]: chosen }, { place: owner === figure ? `figure-${owner.id}` : owner.id });
+    };
     if (values.length > 1 || !filters.includes(column)) controls.push(menu(column, options, choices[column], textOf, choose));
     rows = matching(rows, { [column]: choices[column] });
   }
@@ -57,7 +59,7 @@ function menus(owner, figure, rows, columns, filters) {
 
 function chosenRows(figure) {
   const { choices, peer } = figure.section, own = matching(figure.rows, choices);
-  return figure.with_peer && own.length && peer !== null ? [...own, ...matching(figure.rows, { ...choices, rank: peer })] : own;
+  return figure.with_peer && own.length && peer ? [...own, ...matching(figure.rows, peer)] : own;
 }
 
 const shellWord = (text) => `'${text.replaceAll("'", "'\\''")}'`;
@@ -66,11 +68,10 @@ const commandOf = (...words) => ["tracelake", ...words, page.commands.lake].filt
 // The query for the rows in sight, and the command that runs it.
 function showQuery(card, figure, choices) {
   const literal = (value) => (typeof value === "string" ? `'${value.replaceAll("'", "''")}'` : value ?? "NULL");
-  const conditions = Object.entries(choices).filter(([column, value]) => value !== ALL && column in figure.columns).map(([column, value]) => {
-    if (column === "rank" && figure.with_peer) return `rank IN (${value}, ${literal(figure.section.peer)})`;
-    return `${column} ${value === null ? "IS" : "="} ${literal(originalOf(figure, value))}`;
-  });
-  const query = conditions.length ? `FROM (\n${figure.sql}\n) WHERE ${conditions.join(" AND ")}` : figure.sql;
+  const conditionOf = (chosen) => Object.entries(chosen).filter(([column, value]) => value !== ALL && column in figure.columns)
+    .map(([column, value]) => `${column} ${value === null ? "IS" : "="} ${literal(originalOf(figure, value))}`).join(" AND ");
+  const condition = [choices, figure.with_peer && figure.section.peer].filter(Boolean).map(conditionOf).join(" OR ");
+  const query = condition ? `FROM (\n${figure.sql}\n) WHERE ${condition}` : figure.sql;
   const { run, lake, printed_by } = page.commands, [sql, command] = card.querySelectorAll("details button");
   card.querySelector("pre").textContent = sql.dataset.copy = query;
   command.dataset.copy = printed_by ? `${printed_by} ${lake}` : commandOf("sql", run && `--at ${run}`, shellWord(query));
@@ -126,7 +127,8 @@ function lackOf(section, missed) {
 function settleChoices(section, node) {
   const [first] = section.figures;
   const { choices, controls, missed } = menus(section, first, first.rows, section.choose, []);
-  Object.assign(section, { choices, peer: matching(first.rows, choices)[0]?.peer ?? null });
+  const { peer = null, peer_step = null } = matching(first.rows, choices)[0] ?? {};
+  Object.assign(section, { choices, peer: peer === null ? null : { rank: peer, step: peer_step } });
   const shown = JSON.stringify([choices, missed]);
   if (section.choose.length && shown !== section.shown) {
     replaceControls(node.querySelector(".shared"), [...controls, element("output", {}, lackOf(section, missed))]);
@@ -142,13 +144,17 @@ async function drawSection(section) {
     if (section.is_deferred) await loadRows(section, {});
     if (!isCurrent()) return;
     settleChoices(section, node);
-    if (section.is_deferred && section.figures[0].chart === "menu") await loadRows(section, { ...section.choices, peer: section.peer });
+    if (section.is_deferred && section.figures[0].chart === "menu") {
+      await loadRows(section, { ...section.choices, peer: section.peer?.rank, peer_step: section.peer?.step });
+    }
     for (const figure of section.figures.filter((figure) => figure.chart !== "menu")) {
       if (!isCurrent()) return;
       const drawn = figure.drawn;
       await drawFigure(figure);
+      if (drawn === figure.drawn) continue;
+      if (node.contains(destination)) destination.scrollIntoView();
       // Lets the browser scroll and paint between figures.
-      if (drawn !== figure.drawn) await new Promise((resume) => setTimeout(resume));
+      await new Promise((resume) => setTimeout(resume));
     }
     node.querySelector(":scope > .trouble")?.remove();
     const isEmpty = !node.querySelector("figure:not([hidden]), .absent");

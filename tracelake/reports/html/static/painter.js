@@ -86,18 +86,18 @@ function paintTracks(canvas, tracks, { stretch, width, height, scroll, picked, m
   for (const track of tracks) {
     const bottom = track.top + track.rows.length * ROW;
     if (bottom < scroll || track.top - HEADING > scroll + height) continue;
-    if (track.isFirst) {
-      const isAtFault = culprits.has(track.rank), title = named("rank", track.rank);
-      box(pen, paper, 0, track.top - HEADING, width, HEADING - 2);
-      pen.font = `bold 12px ${FONT}`;
-      write(pen, isAtFault ? alarm : ink, isAtFault ? say("control_culprit", { rank: title }) : title, 8, track.top - HEADING / 2);
-      pen.font = `11px ${FONT}`;
-    }
     const fold = !track.can_fold ? "" : track.hidden_rows ? "▸ " : "▾ ";
     write(pen, track.kind === "path" ? alarm : ink, fold + trackTitle(track), 14, track.top + ROW / 2, GUTTER - 18);
     if (track.hidden_rows) write(pen, soft, say("control_more_rows", { count: track.hidden_rows }), 24, track.top + 1.5 * ROW, GUTTER - 28);
     box(pen, line, 0, bottom + 1, width, 1);
     track.rows.forEach((row, depth) => paintRow(pen, track, row, track.top + depth * ROW, xOf, width, isSearching));
+  }
+  // A rank's heading stays in sight while its tracks do.
+  pen.font = `bold 12px ${FONT}`;
+  for (const { rank, top } of tracks.filter((track) => track.isFirst)) {
+    const isAtFault = culprits.has(rank), title = named("rank", rank), y = Math.max(top - HEADING, scroll);
+    box(pen, paper, 0, y, width, HEADING - 2);
+    write(pen, isAtFault ? alarm : ink, isAtFault ? say("control_culprit", { rank: title }) : title, 8, y + HEADING / 2);
   }
   const shade = ([from, until], alpha) => {
     const left = Math.max(xOf(from), GUTTER), right = Math.min(xOf(until), width);
@@ -109,8 +109,9 @@ function paintTracks(canvas, tracks, { stretch, width, height, scroll, picked, m
   if (measured) shade(measured, 0.18);
   if (!picked) return;
   const [left, right] = shade([picked.start, picked.end], 0.08), found = placeOf(tracks, picked);
-  Object.assign(pen, { strokeStyle: ink, lineWidth: 2 });
-  if (found && right >= left) pen.strokeRect(left, found.top, Math.max(right - left, 1), ROW - 1);
+  for (const [strokeStyle, lineWidth] of found && right >= left ? [[ink, 4], [tone("card"), 1.5]] : []) {
+    Object.assign(pen, { strokeStyle, lineWidth }).strokeRect(left, found.top, Math.max(right - left, 1), ROW - 1);
+  }
 }
 
 // The track, row and cell that hold a span.

@@ -78,13 +78,17 @@ class Timeline {
   // Brings a span into sight: its rank, its time and its row.
   async reveal(span) {
     const [from, until] = this.stretch, length = span.end - span.start;
-    if (!this.tracks.some((track) => track.rank === span.rank)) {
-      this.go({ ranks: `${span.rank},${this.ranks}` }, { replaces: true });
-    }
-    if (span.kind === "call" && this.deviceOnly.checked) this.go({ tracks: null }, { replaces: true });
     const isTooThin = length < 3 * this.scale.perPixel && span.text !== this.clicked;
     if (isTooThin) this.show(widened([span.start, span.end], 4));
     else if (span.end < from || span.start > until) this.show(widened([span.start, span.end], Math.max((until - from) / length - 1, 0.2) / 2));
+    const lacks = {
+      ...(!this.tracks.some((track) => track.rank === span.rank) && { ranks: `${span.rank},${this.ranks}` }),
+      ...(span.kind === "call" && this.deviceOnly.checked && { tracks: null }),
+    };
+    if (Object.keys(lacks).length) {
+      this.go(lacks, { replaces: true });
+      await this.follow();
+    }
     await this.update();
     const folded = this.tracks.filter((track) => track.rank === span.rank && track.span === span.kind && track.hidden_rows);
     if (!placeOf(this.tracks, span) && folded.length) {
@@ -92,13 +96,13 @@ class Timeline {
       await this.update();
     }
     const top = placeOf(this.tracks, span)?.top, { scrollTop, clientHeight } = this.scroller;
-    if (top < scrollTop || top + ROW > scrollTop + clientHeight) this.scroller.scrollTop = top - clientHeight / 3;
+    if (top < scrollTop + HEADING || top + ROW > scrollTop + clientHeight) this.scroller.scrollTop = top - clientHeight / 3;
   }
 
   pickLongest(sought) {
     const [kind, ...name] = sought.split(":"), { rank, from_ns, until_ns } = this.step;
     return reportingIn(this.trouble, async () => {
-      const { span } = await ask("longest", { ranks: rank, kind, name: name.join(":"), from_ns, until_ns });
+      const { span } = await ask("longest", { rank, kind, name: name.join(":"), from_ns, until_ns });
       this.go({ longest: null, span }, { replaces: true });
       this.found.textContent = span ? "" : say("control_no_match");
     });
@@ -107,7 +111,7 @@ class Timeline {
   search(isBefore) {
     const span = this.picked?.text ?? `0,step,${Math.floor(this.stretch[0])},1`, find = this.findField.value;
     return find && reportingIn(this.trouble, async () => {
-      const found = await ask("search", { ranks: this.ranks, find, span, is_before: isBefore });
+      const found = await ask("search", { ranks: this.ranks, find, span, is_before: isBefore, is_device_only: this.deviceOnly.checked });
       if (found.span) this.go({ span: found.span }, { replaces: Boolean(this.picked) });
       this.found.textContent = found.span ? `${found.number} / ${found.count}` : say("control_no_match");
     });

@@ -9,7 +9,7 @@ WITH cores AS (
     sum(l2_hit_rate * bytes) / nullif(sum(bytes) FILTER (l2_hit_rate IS NOT NULL), 0) AS hit_rate,
     -- The kind of core that ends last decides the launch, so its spread is the one that costs time.
     arg_max(time_ratio, (duration_ns, block)) - 1 AS imbalance, arg_max(block, (duration_ns, block)) AS slowest_block,
-    left(arg_max(core, (duration_ns, block)), 4) AS main_kind
+    if(starts_with(arg_max(core, (duration_ns, block)), 'cube'), 'cube', 'vector') AS main_kind
   FROM operator_cores
   GROUP BY launch
 ),
@@ -43,6 +43,7 @@ SELECT
   vector_cores_used::BIGINT AS vector_cores_used,  -- Vector cores with counters.
   imbalance::DOUBLE AS imbalance,  -- How much longer the slowest core ran than the mean of its kind, as a share.
   slowest_block::BIGINT AS slowest_block,  -- The block of that core.
+  main_kind::VARCHAR AS slowest_kind,  -- Its kind: cube or vector.
   cube_flops::DOUBLE AS cube_flops,  -- Operations of all cubes; NULL without MemoryL0.
   vector_flops::DOUBLE AS vector_flops,  -- Operations of all vector units.
   (

@@ -59,8 +59,8 @@ launch_clock:
 launch_speed: {en: "It reaches {tflops:.5g} TFLOPS.", zh: "算力达到 {tflops:.5g} TFLOPS。"}
 launch_roof: {en: "That is {roof_share:percent} of its roof on the {soc}.", zh: "为 {soc} 上限的 {roof_share:percent}。"}
 launch_cores:
-  en: "It uses {cube_cores_used} cube and {vector_cores_used} vector {vector_cores_used:core/cores}. The slowest, in block {slowest_block}, runs {imbalance:percent} longer than the mean of its kind."
-  zh: "使用 {cube_cores_used} 个 cube 核和 {vector_cores_used} 个 vector 核。最慢的核在 block {slowest_block}，比同类均值长 {imbalance:percent}。"
+  en: "It uses {cube_cores_used} cube and {vector_cores_used} vector {vector_cores_used:core/cores}. A {slowest_kind} core, in block {slowest_block}, runs longest: {imbalance:percent} longer than the mean {slowest_kind} core."
+  zh: "使用 {cube_cores_used} 个 cube 核和 {vector_cores_used} 个 vector 核。耗时最长的是 block {slowest_block} 的 {slowest_kind} 核，比 {slowest_kind} 核的均值长 {imbalance:percent}。"
 launch_traffic: {en: "It reads {read_bytes:size} and writes {written_bytes:size}.", zh: "读取 {read_bytes:size}，写入 {written_bytes:size}。"}
 launch_hits: {en: "{l2_hit_rate:percent} of requests hit L2.", zh: "L2 命中率为 {l2_hit_rate:percent}。"}
 launch_others: {en: Other launches, zh: 其他下发}

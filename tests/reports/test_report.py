@@ -125,7 +125,9 @@ def test_the_drill_down_follows_clicks_and_agrees_with_sql(sample_page, sample_l
             op=operators[0][0],
         )
         assert traces(page, "drill_pipes")[0]["z"][0][0] == pytest.approx(100 * ratio, rel=1e-4)
-        assert "aclrtSynchronizeStream" in column(page, "drill_calls", 1)
+        calls = column(page, "drill_calls", 1)
+        assert "aclnnMatmul" in calls
+        assert "Synchronize" not in calls[0]
 
     cells = page.locator("#figure-rank_steps .nsewdrag")
     box = cells.bounding_box()
@@ -275,7 +277,7 @@ def test_real_dumps_with_a_nan_or_a_cut_file_are_never_green(corpus, tmp_path):
     tracelake("report", "diverged", "--lake", lake, "-o", tmp_path)
     page = (tmp_path / "diverged.html").read_text()
     assert '<header id="overview" class="bad">' in page
-    assert 'class="absent' not in page
+    assert "Profile with" not in page[: page.index("<script")]
     tracelake("report", "--lake", lake, "-o", tmp_path)
     assert set(embedded(tmp_path / "index.html")[1]["runs"]["columns"]["verdict"]["words"]) == {"nan", "unread"}
 

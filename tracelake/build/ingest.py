@@ -10,7 +10,7 @@ from functools import partial
 from tracelake.build.cluster import Need
 from tracelake.build.convert import Task, convert, record_death
 from tracelake.build.identity import pair
-from tracelake.build.origins import changed_files, inputs_of
+from tracelake.build.origins import changed_files, inputs_of, origin_of
 from tracelake.build.retain import Rank, Retainer, ranks_of
 from tracelake.build.workers import Workers
 from tracelake.catalog.schemas import schemas
@@ -18,6 +18,7 @@ from tracelake.dumps.archive_store import ArchiveStore
 from tracelake.dumps.captures import Capture
 from tracelake.dumps.dump import Dump
 from tracelake.errors import LakeError
+from tracelake.fingerprints import fingerprint
 from tracelake.lake.lake import Lake, receipts_folder
 from tracelake.lake.manifest import Origin, Part, Piece, Receipt, Table, Version, is_whole
 from tracelake.readers.formats import FORMATS
@@ -121,11 +122,11 @@ def _plan(
     for dump in capture.dumps:
         task = Task.of(lake, run, capture.store, dump, capture.relative(dump.path), FORMATS[dump.reader])
         of_rank, name = names[str(dump.rank)], posixpath.basename(task.receipt_path)
-        if name in of_rank and (receipt := usable(name)) and receipt.origin:
+        old = earlier.get(dump.rank)
+        if name in of_rank and (receipt := _as_held(task, old, sizes) or usable(name)) and receipt.origin:
             receipts.append(receipt)
             continue
         task = replace(task, held=tuple(entry for entry in held[dump.rank] if is_whole(entry[1], sizes)))
-        old = earlier.get(dump.rank)
         if dump.options.get("grows"):
             pieces = old.pieces.items() if old else ()
             task = replace(task, carried=tuple(entry for entry in pieces if is_whole(entry[1], sizes)))
@@ -138,6 +139,22 @@ def _plan(
             lake.store.remove([task.receipt_path])
         tasks.append(task)
     return receipts, tasks
+
+
+def _as_held(task: Task, old: Rank | None, sizes: Mapping[str, int]) -> Receipt | None:
+    """The receipt, if the last version shows that it holds just that. On S3 it saves a request for each rank."""
+    inputs = inputs_of(task.dump)
+    if old is None or old.origin.files.keys() != inputs.keys():
+        return None
+    checksums = {file.path: old.origin.files[name].checksum for name, file in inputs.items()}
+    is_same = (
+        task.key(list(checksums.values())) == old.part.key and origin_of(task.dump, old.part, checksums) == old.origin
+    )
+    is_usable = all(
+        piece.key == fingerprint(old.part.key, schemas()[table].fingerprint) and is_whole(piece, sizes)
+        for table, piece in old.pieces.items()
+    )
+    return Receipt(old.part, dict(old.pieces), {}, old.origin) if is_same and is_usable else None
 
 
 def _is_in_doubt(old: Rank, new: Rank) -> bool:

@@ -41,8 +41,7 @@ def advance_view(lake: Lake, version: Version, previous: Version | None) -> None
 
 def _show(lake: Lake, version: Version, present: set[str]) -> None:
     empty = [table for name, table in version.tables.items() if not table.files and name[0] != "_"]
-    _write_empty_files(lake, scratch_folder(version.run), empty)
-    _relink(lake, view_links(lake, version), present)
+    _relink(lake, view_links(lake, version), present, empty, scratch_folder(version.run))
     # A switch of the user's models publishes without the run's lock.
     if max(lake.version_numbers(version.run), default=0) > version.number:
         refresh_view(lake, lake.version(version.run), version)
@@ -53,10 +52,11 @@ def switch_view(lake: Lake, name: str, versions: Sequence[Version]) -> None:
     store, folder = lake.store, f"tables/{name}"
     held = [(version, version.tables[name]) for version in versions if name in version.tables]
     wanted = dict(link for version, table in held for link in _links(version, name, table))
-    _write_empty_files(lake, FOLDER, [table for _, table in held if not table.files])
+    empty = [table for _, table in held if not table.files]
     present = own_files(store, folder).keys()
     if not isinstance(store, LocalStore) or store.is_linked(folder) or store.walk(folder).keys() - present:
-        return _relink(lake, wanted, set(present))
+        return _relink(lake, wanted, set(present), empty, FOLDER)
+    _write_empty_files(lake, FOLDER, _lacking(lake, empty))
     # These are as deep as the table's folder, so the relative links hold.
     with store.scratch(FOLDER) as new, store.scratch(FOLDER) as old:
         for path, target in wanted.items():
@@ -69,14 +69,21 @@ def switch_view(lake: Lake, name: str, versions: Sequence[Version]) -> None:
                 new.rename(place)
         except PermissionError:
             # Another user's folder can be written to by the group, and still not be moved.
-            _relink(lake, wanted, set(present))
+            _relink(lake, wanted, set(present), empty, FOLDER)
 
 
-def _relink(lake: Lake, wanted: dict[str, str], present: set[str]) -> None:
+def _relink(lake: Lake, wanted: dict[str, str], present: set[str], empty: list[Table], aside: str) -> None:
+    new = {path: wanted[path] for path in wanted.keys() - present}
+    if has_links := isinstance(lake.store, LocalStore):
+        _write_empty_files(lake, aside, _lacking(lake, empty))
     # Stale first: a reader in between may miss rows, but never sees one twice, or two definitions.
     lake.store.remove(present - wanted.keys())
-    for path in wanted.keys() - present:
-        lake.store.link(wanted[path], path)
+    # Where a link is a copy, writing an empty file in its place is one request less.
+    tables = {} if has_links else {_empty_path(table): table for table in empty}
+    _write_empty_files(lake, aside, {path: tables[target] for path, target in new.items() if target in tables})
+    for path, target in new.items():
+        if target not in tables:
+            lake.store.link(target, path)
 
 
 def view_links(lake: Lake, version: Version) -> dict[str, str]:
@@ -114,10 +121,13 @@ def _empty_path(table: Table) -> str:
     return f"empty/{fingerprint(list(table.columns.items()))}.parquet"
 
 
-def _write_empty_files(lake: Lake, aside: str, tables: list[Table]) -> None:
-    """A glob that matches nothing is an error, so an empty table has a file with its columns and no rows."""
+def _lacking(lake: Lake, tables: list[Table]) -> dict[str, Table]:
     present = {f"empty/{name}" for name in lake.store.names("empty")}
-    lacking = {path: table for table in tables if (path := _empty_path(table)) not in present}
+    return {path: table for table in tables if (path := _empty_path(table)) not in present}
+
+
+def _write_empty_files(lake: Lake, aside: str, lacking: dict[str, Table]) -> None:
+    """A glob that matches nothing is an error, so an empty table has a file with its columns and no rows."""
     if not lacking:
         return
     import duckdb

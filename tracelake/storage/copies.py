@@ -1,4 +1,4 @@
-"""Local copies of a bucket's small Parquet files. A run has hundreds, and reads each several times."""
+"""Local copies of a bucket's small files. A run has hundreds, and reads each several times."""
 
 import os
 import re
@@ -39,18 +39,18 @@ class Copies:
         return {"_folder": self._folder}
 
     def get(self, key: str) -> Path | None:
-        return copy if _IMMUTABLE.search(key) and (copy := self._folder / fingerprint(key)).exists() else None
+        return copy if (copy := self._folder / fingerprint(key)).exists() else None
 
     def add(self, key: str, content: bytes) -> None:
         # A worker on another machine has no such folder.
         with suppress(OSError):
-            if _IMMUTABLE.search(key) and len(os.listdir(self._folder)) < _MOST_FILES:  # noqa: PTH208
+            if len(content) <= _SMALL_BYTES and len(os.listdir(self._folder)) < _MOST_FILES:  # noqa: PTH208
                 aside = self._folder / os.urandom(8).hex()
                 aside.write_bytes(content)
                 aside.rename(self._folder / fingerprint(key))
 
     def add_file(self, key: str, file: Path) -> None:
-        if file.stat().st_size <= _SMALL_BYTES:
+        if _IMMUTABLE.search(key) and file.stat().st_size <= _SMALL_BYTES:
             self.add(key, file.read_bytes())
 
 
@@ -89,6 +89,6 @@ class ParquetFiles(fsspec.AbstractFileSystem):  # type: ignore[misc]
         bucket, _, key = path.partition("/")
         reply = Bucket(bucket).download(key, start := BytesIO(), _SMALL_BYTES)
         size = int(reply["ContentRange"].rpartition("/")[2] if "ContentRange" in reply else reply["ContentLength"])
-        if size <= _SMALL_BYTES:
+        if size <= _SMALL_BYTES and _IMMUTABLE.search(path):
             self._copies.add(path, start.getvalue())
         return size

@@ -8,6 +8,8 @@ from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import msgspec
+
 from tracelake.storage.base import Stamp, Store
 from tracelake.storage.bucket import Bucket, Reply, status_of
 from tracelake.storage.copies import Copies, ParquetFiles
@@ -114,7 +116,7 @@ class S3Store(Store):
 
 
 class _SearchedStore(S3Store):
-    """A folder with less than a page of keys under it, at any depth, is listed with one request."""
+    """A folder with less than a page of keys under it is listed with one request, and a small file is read once."""
 
     def __init__(self, address: str) -> None:
         super().__init__(address)
@@ -122,6 +124,19 @@ class _SearchedStore(S3Store):
 
     def __getstate__(self) -> dict[str, Any]:
         return super().__getstate__() | {"_trees": {}}
+
+    def read(self, path: str, limit: int = -1) -> bytes:
+        if limit >= 0:
+            return super().read(path, limit)
+        stamp = _stamp(self._bucket.download(self._key(path), content := BytesIO()))
+        self._copies.add(f"stamp of {path}", msgspec.json.encode(stamp))
+        self._copies.add(self._whole(path), content.getvalue())
+        return content.getvalue()
+
+    def stamp_after_reading(self, path: str) -> Stamp | None:
+        if self._copies.get(self._whole(path)) and (noted := self._copies.get(f"stamp of {path}")):
+            return msgspec.json.decode(noted.read_bytes(), type=Stamp)
+        return super().stamp_after_reading(path)
 
     def entries(self, folder: str) -> _Entries:
         start = self._start(folder)

@@ -17,7 +17,7 @@ from tracelake.lake.lake import Lake, source_path, version_path
 from tracelake.lake.manifest import File, Source, Version
 from tracelake.lake.ownership import is_own
 from tracelake.lake.view import refresh_view, view_links, view_of
-from tracelake.storage import Store
+from tracelake.storage import LocalStore, Store
 
 _REPAIR = "verify --repair"
 
@@ -124,7 +124,8 @@ class Verifier:
     def _view_faults(self, versions: list[Version], sizes: dict[str, int]) -> Iterator[tuple[str, str]]:
         store, newest = self.lake.store, versions[-1]
         wanted, present = view_links(self.lake, newest), view_of(self.lake, newest.run, *versions)
-        for target in sorted({target for target in wanted.values() if target.startswith("empty/")}):
+        linked = wanted.values() if isinstance(store, LocalStore) else ()
+        for target in sorted({target for target in linked if target.startswith("empty/")}):
             if target not in self._empty_faults:
                 self._empty_faults[target] = self._empty_fault(target)
             yield target, self._empty_faults[target]

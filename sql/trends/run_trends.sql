@@ -37,7 +37,10 @@ SELECT
   baseline_ns::BIGINT AS baseline_ns,  -- Their median step; NULL for a job's first run.
   (step_ns / baseline_ns - 1)::DOUBLE AS change,  -- Share by which the step is longer than the baseline.
   (
-    step_ns - baseline_ns > greatest(regression_share * baseline_ns, if(len(earlier) >= 4, 3 * 1.4826 * list_mad(earlier), 0))
+    step_ns - baseline_ns > greatest(
+      coalesce(regression_share, getvariable('regression_share')) * baseline_ns,
+      if(len(earlier) >= 4, 3 * 1.4826 * list_mad(earlier), 0)
+    )
     OR if(is_whole, false, NULL)
   )::BOOLEAN AS is_regression,  -- Slower than the baseline, beyond the setting `regression_share` and the job's own scatter. Never false for a run with `input_gaps`.
   make_timestamp(captured_ns // 1000)::TIMESTAMP AS captured_at  -- When collection stopped, in UTC.

@@ -112,6 +112,13 @@ def test_a_writer_that_dies_leaves_one_whole_table(lake, monkeypatch, target, ca
     tracelake("verify", "--lake", lake)
 
 
+def test_a_damaged_record_of_a_switch_stops_nothing(lake):
+    put(lake / "user_models/switch.json", "")
+    assert idle(lake) == in_all(0.5)
+    tracelake("rebuild", "--models", models(lake, PERCENT), "--lake", lake)
+    assert idle(lake) == in_all(50)
+
+
 def test_a_run_that_was_being_built_during_a_switch_gets_the_new_definition(lake):
     builder, change = (
         Builder(Lake(lake), choices=Choices({"job": "x"})),

@@ -104,6 +104,8 @@ def test_runs_with_different_definitions_lose_no_row_and_are_settled_by_a_rebuil
     assert calls() == ([PRODUCTS, 2 * PRODUCTS], True)
     assert "my_products holds rows from 2 definitions" in tracelake("runs", "--lake", lake).stderr
     assert rows(lake, "SELECT run, verdict FROM runs") == [("twice", "slow_rank"), ("train", "slow_rank")]
+    trends = tracelake("sql", "SELECT run, change FROM run_trends", "--lake", lake, "--format", "csv")
+    assert trends.stdout.split()[1:] == ["train,", "twice,0.0"]
     stale = json.loads(tracelake("rebuild", "--dry-run", "--lake", lake, "--format", "json").stdout)
     assert [row["run"] for row in stale if row["why"] == "your model my_products changed"] == ["twice"]
     assert {row["run"] for row in stale if "changed from 0.1.0" in row["why"]} == {"train", "twice"}

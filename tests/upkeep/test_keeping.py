@@ -114,6 +114,13 @@ def test_tables_over_all_runs_equal_their_queries_and_read_no_other_manifest(cop
     assert set(plain(copied, "runs")["captured_at"].dt.epoch("us")) == {captured_ns // 1000}
 
 
+@pytest.mark.parametrize("table", ["run_trends", "regressions", "operator_trends"])
+def test_the_trends_call_their_instant_an_instant(table):
+    columns = {column.name: column for column in load_catalog().columns(table)}
+    assert "since the Unix epoch" in columns["captured_ns"].doc
+    assert columns["captured_at"].type == "TIMESTAMP"
+
+
 def test_a_damaged_digest_is_made_anew(copied):
     for path in copied.glob("overview/*.parquet"):
         path.write_bytes(b"")

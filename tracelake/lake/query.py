@@ -121,9 +121,7 @@ class Session(Executor):
         warn_if_mixed(name, [version for version in self.versions if name in version.tables])
         held = {version.run: version.tables[name] for version in self.versions if name in version.tables}
         if held and len(held) == len(self.versions) and not any(table.error for table in held.values()):
-            # A run that an earlier release read lacks the columns that have been added since.
-            declared = schemas()[name].types if name in schemas() else None
-            return select_from(self.lake.store, list(held.values()), declared)
+            return select_from(self.lake.store, list(held.values()), self._declared(name))
         model = self.catalog.models.get(name)
         if name in self.catalog.unions or (model and not model.is_stored):
             return None
@@ -133,7 +131,19 @@ class Session(Executor):
         if model and (behind := [version.run for version in self.versions if version.run not in held]):
             message = f"{name} is not yet built for {some_of(behind)}: `tracelake rebuild`"
             warnings.warn(message, MissingRowsWarning, stacklevel=2)
-        return select_from(self.lake.store, list(held.values())) if held else no_rows(self.catalog.types(name))
+        return (
+            select_from(self.lake.store, list(held.values()), self._declared(name))
+            if held
+            else no_rows(self.catalog.types(name))
+        )
+
+    def _declared(self, name: str) -> dict[str, str] | None:
+        """A run of an earlier release lacks the columns that have been added since, which models over it may read."""
+        if name in schemas():
+            return schemas()[name].types
+        is_old = any(version.made is None for version in self.versions)
+        model = self.catalog.models.get(name) if is_old else None
+        return self.catalog.types(name) if model and not model.is_users else None
 
     def provide_named(self, words: Sequence[str], *, is_thorough: bool) -> None:
         """Only the tables that a query names are bound. Most name only stored ones, which need no catalog."""

@@ -1,6 +1,6 @@
 """Changing the user's models in all runs at once.
 
-Each run's next version is first staged, where no reader looks. One create-only write, of the record of the switch,
+Each run's next version is first staged, where no reader looks. One write, of the record of the switch,
 then commits them all. Whoever finds that record carries the switch out, so a writer may die at any point.
 """
 
@@ -15,7 +15,7 @@ from tracelake.lake.definitions import definitions
 from tracelake.lake.lake import Lake, now, staged_path
 from tracelake.lake.manifest import Version
 from tracelake.lake.ownership import own_files, remove_own
-from tracelake.lake.user_models import FOLDER, SWITCH, Switch, UserModels, keep_user_models, user_models
+from tracelake.lake.user_models import FOLDER, SWITCH, Switch, UserModels, keep_user_models, pending_switch, user_models
 from tracelake.lake.view import refresh_view, switch_view
 
 
@@ -55,20 +55,20 @@ def staged(lake: Lake, run: str) -> Version | None:
 def commit(lake: Lake, models: UserModels, runs: Sequence[str]) -> None:
     """For whoever is `publishing`. These runs have been staged with these models."""
     tables = {*definitions(user_models(lake).texts), *definitions(models.texts)}
-    lake.store.create(SWITCH, msgspec.json.encode(Switch(models, tuple(runs), tuple(sorted(tables)))))
+    lake.put(SWITCH, Switch(models, tuple(runs), tuple(sorted(tables))), FOLDER)
     _carry_out(lake)
 
 
 def current_versions(lake: Lake) -> list[Version]:
     """The newest version of every run, with those that are committed but not yet in their place."""
-    switch = lake.record(SWITCH, Switch)
+    switch = pending_switch(lake)
     waiting = {run: draft for run in switch.runs if (draft := staged(lake, run))} if switch else {}
     versions = {version.run: version for version in lake.newest_versions()} | waiting
     return sorted(versions.values(), key=lambda version: version.published)
 
 
 def _carry_out(lake: Lake) -> None:
-    if not (switch := lake.record(SWITCH, Switch)):
+    if not (switch := pending_switch(lake)):
         return
     lake.store.remove(own_files(lake.store, FOLDER))
     versions, wanted = current_versions(lake), definitions(switch.models.texts)

@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -43,9 +44,16 @@ def lake_catalog(lake: Lake) -> "Catalog":
     return load_catalog(user_models(lake).texts)
 
 
+def pending_switch(lake: Lake) -> Switch | None:
+    """One whose record a power cut has damaged counts as never committed."""
+    with suppress(LakeError):
+        return lake.record(SWITCH, Switch)
+    return None
+
+
 def recorded_models(lake: Lake) -> UserModels | None:
     """None in a lake that is new, or that only 0.1.0 has written to."""
-    if switch := lake.record(SWITCH, Switch):
+    if switch := pending_switch(lake):
         return switch.models
     for number in reversed(_numbers(lake)):
         try:

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 
 from tracelake.build.derive import is_stale
 from tracelake.build.settings import Choices
+from tracelake.build.staleness import has_old_reader
 from tracelake.catalog.graph import Catalog
 from tracelake.errors import TracelakeError
 from tracelake.lake.failures import failures, forget_failure
 from tracelake.lake.lake import Lake
-from tracelake.lake.manifest import Version
-from tracelake.readers.formats import FORMATS
 from tracelake.storage import storable
 from tracelake.upkeep.changes import runs_of, runs_to_start
 from tracelake.upkeep.jobs import Root
@@ -58,8 +57,4 @@ def _is_behind(lake: Lake, run: str, choices: Choices, catalog: Catalog) -> bool
     except (TracelakeError, OSError):
         # Running it shows the cause where people look.
         return True
-    return _has_old_reader(version) or is_stale(lake, version, catalog, catalog.values(settings.values))
-
-
-def _has_old_reader(version: Version) -> bool:
-    return any(part.reader in FORMATS and FORMATS[part.reader].version != part.reader_version for part in version.parts)
+    return has_old_reader(version) or is_stale(lake, version, catalog, catalog.values(settings.values))

@@ -271,3 +271,24 @@ def test_no_foreign_file_changes_and_no_rank_is_lost_unasked(template, tmp_path_
     histories = int(os.environ.get("TRACELAKE_HISTORIES", "4"))
     chosen = settings(max_examples=histories, stateful_step_count=20, phases=[Phase.generate])
     run_state_machine_as_test(lambda: Users(template, tmp_path_factory.mktemp("users")), settings=chosen)
+
+
+def test_a_history_that_has_every_command_on_versions(template, tmp_path):
+    """A few random histories leave most rules out."""
+    users = Users(template, tmp_path)
+    users.begin()
+    for step in (
+        lambda: users.a_stranger_leaves_something("tables/mine", "a", "notes.txt", None),
+        lambda: users.a_model_changes(has_more_columns=False),
+        lambda: users.label(0, "it's"),
+        lambda: users.a_pinned_version_outlasts_gc_and_is_restored(0),
+        lambda: users.a_run_is_sent_and_comes_back(3, is_anonymous=True),
+        lambda: users.a_model_changes(has_more_columns=True),
+        lambda: users.a_power_cut_is_repaired("data/*/run_health-*"),
+        lambda: users.drop(0, is_whole=True),
+        users.backfill,
+    ):
+        step()
+        users.no_foreign_file_changes()
+        users.other_tools_see_every_run_and_one_definition()
+        users.every_rank_is_held_whole_and_once_and_each_capture_is_one_run()

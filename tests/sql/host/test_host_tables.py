@@ -40,6 +40,14 @@ def test_stacks_hold_each_instant_once():
     }
 
 
+def test_a_real_thread_s_stacks_add_up_to_no_more_than_its_time(torch_lake):
+    """Its Python frames cross the ranges of `record_function`."""
+    where = "WHERE run = $run AND rank = 0 GROUP BY thread ORDER BY 1 DESC LIMIT 1"
+    [(stacked_ns,)] = rows(torch_lake, f"SELECT sum(self_ns) FROM host_stacks {where}", run=TEXT)
+    span = f"SELECT max(start_ns + duration_ns) - min(start_ns) FROM framework_calls {where}"
+    assert rows(torch_lake, span, run=TEXT) == [(pytest.approx(stacked_ns, rel=0.01),)]
+
+
 def test_waits_on_a_real_captures_queues(torch_lake):
     query = """
         SELECT count(*), median(wait_ns) / 1000, max(wait_ns) / 1000 FROM launch_queues

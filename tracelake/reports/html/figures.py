@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any
+from urllib.parse import parse_qsl, urlencode
 
 import msgspec
 import polars as pl
@@ -120,4 +121,11 @@ def _packed(column: pl.Series) -> dict[str, Any]:
         return {"values": numbers.to_series().round_sig_figs(7).to_list()}
     texts = column.cast(pl.String).str.slice(0, _LONGEST_TEXT)
     words = texts.drop_nulls().unique(maintain_order=True)
-    return {"words": list(map(without_homes, words)), "values": texts.cast(pl.Enum(words)).to_physical().to_list()}
+    cleaned = lead_without_homes if column.name == "leads_to" else without_homes
+    return {"words": list(map(cleaned, words)), "values": texts.cast(pl.Enum(words)).to_physical().to_list()}
+
+
+def lead_without_homes(lead: str) -> str:
+    """The names in an address are encoded, which would hide a home folder."""
+    place, mark, query = lead.partition("?")
+    return place + mark + urlencode([(key, without_homes(value)) for key, value in parse_qsl(query)], safe=",:")

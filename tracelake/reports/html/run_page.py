@@ -13,7 +13,7 @@ from tracelake.reports.advice import translated
 from tracelake.reports.explain import Story
 from tracelake.reports.html.document import Fact, Item, Overview, Panel, Served, document
 from tracelake.reports.html.experiment_page import experiment_sections
-from tracelake.reports.html.figures import Filled, fill, result_of
+from tracelake.reports.html.figures import Filled, fill, lead_without_homes, result_of
 from tracelake.reports.html.sections import sections
 from tracelake.reports.html.sources import RowSource
 from tracelake.reports.lead import bounds
@@ -151,7 +151,8 @@ def _facts(summary: Summary, health: dict[str, Any]) -> Iterator[Fact]:
 
 def _findings(summary: Summary, source: RowSource) -> Panel:
     rows = [translated(summary, row) for row in (summary.rows("changes") or summary.ordered("findings"))[:_ITEMS_SHOWN]]
-    places = {row["position"]: row["leads_to"] for row in _records(source, "FROM finding_leads")} if rows else {}
+    leads = _records(source, "FROM finding_leads") if rows else []
+    places = {row["position"]: lead_without_homes(row["leads_to"]) for row in leads}
     items = [
         Item(row["message"], duration(row["gain_ns"]) if row["gain_ns"] else "", row["action"], places[row["position"]])
         for row in rows

@@ -6,11 +6,14 @@ from collections import Counter
 import polars as pl
 import pytest
 from distributed import LocalCluster
+from invented import put
 from s3_server import minio
 from support import answers, run, tracelake, wait_until
 
+from tracelake.catalog.graph import load_catalog
 from tracelake.duck import connect
 from tracelake.errors import TransientError
+from tracelake.lake.overview import stored_inputs
 from tracelake.storage import lease, open_store
 from tracelake.storage.bucket import Bucket
 
@@ -36,10 +39,11 @@ def test_dumps_and_lake_on_s3(server, bucket, job, expected):
     dumps, lake = f"s3://{name}/dumps/job", f"s3://{name}/lake"
     server.requests.clear()
     assert run(dumps, lake)[0]["ranks_converted"] == 4
-    # Each file of the dumps is read once. Each of the lake is written once, and none is read back.
-    of_files = Counter(each for each in server.requests if each.endswith(".parquet") or "/dumps/job/" in each)
-    assert set(of_files.values()) == {1}
-    assert not [each for each in of_files if each.startswith(f"GET /{name}/lake")]
+    # Each file is written once. Only those behind the tables over all runs are read back.
+    of_files = Counter(request for request in server.requests if request.endswith(".parquet"))
+    asked = {request.rpartition("/")[2].partition("-")[0] for request in of_files if not request.startswith("PUT")}
+    assert (asked <= set(stored_inputs(load_catalog())), set(of_files.values())) == (True, {1})
+    assert max(Counter(request for request in server.requests if "/dumps/job/" in request).values()) == 1
     assert answers(lake, "job") == expected
     server.requests.clear()
     [again] = run(dumps, lake, "--name", "job")
@@ -55,8 +59,13 @@ def test_dumps_and_lake_on_s3(server, bucket, job, expected):
     tracelake("drop", "job", "--ranks", 0, "--lake", lake)
     assert len(files.glob(f"{name}/lake/tables/kernels/run=job/rank=*/*.parquet")) == 3
     tracelake("verify", "--lake", lake)
+    for text in ("SELECT 1 AS n", "SELECT 2 AS n"):
+        tracelake("rebuild", "--models", put(job.with_name("models") / "mine.sql", text).parent, "--lake", lake)
+    tracelake("label", "job", "a=b", "--lake", lake)
+    [mine], [runs] = (files.cat(f"{name}/lake/tables/{table}/**/*.parquet").values() for table in ("mine", "runs"))
+    assert (pl.read_parquet(mine)["n"].item(), pl.read_parquet(runs)["version", "labels"].row(0)) == (2, (4, "a=b"))
     [freed] = json.loads(tracelake("gc", "--keep", 1, "--lake", lake, "--format", "json").stdout)
-    assert freed["versions_removed"] == [1]
+    assert freed["versions_removed"] == [1, 2, 3]
     tracelake("verify", "--lake", lake)
 
 

@@ -1,11 +1,11 @@
 """The manual's examples are run, and its generated page is current."""
 
 import re
-import shlex
 from pathlib import Path
 
 import duckdb
 import pytest
+from manual import PAGES, ROOT, provide, session
 from support import build, rows, tracelake
 
 import tracelake as api
@@ -14,7 +14,6 @@ from tracelake.catalog.reference import reference
 from tracelake.cli import COMMANDS
 from tracelake.simulation import Fault, Job, simulate
 
-ROOT = Path(__file__).resolve().parents[1]
 
 
 def blocks(page, language):
@@ -26,15 +25,15 @@ def test_each_question_of_the_cookbook_has_an_answer(sample_lake, query):
     assert rows(sample_lake, query)
 
 
-def test_the_walkthrough_ends_in_a_faster_job(tmp_path, monkeypatch):
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_guide_shows_what_its_commands_print(page, tmp_path, monkeypatch, request):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "data_samples").symlink_to(ROOT / "data_samples")
-    commands = [shlex.split(line)[1:] for block in blocks("walkthrough.md", "sh") for line in block.splitlines()]
-    run, victim, _, operators, *_, comparison = (" ".join(tracelake(*command).stdout.split()) for command in commands)
-    assert "17.1 ms" in run
-    assert "began at rank 5" in victim
-    assert "MatMulV3" in operators
-    assert "faster" in comparison
+    for arguments, parts in session(page.read_text()):
+        for name in arguments[1:3]:
+            provide(name, tmp_path, lambda: request.getfixturevalue("corpus"))
+        printed = "".join(tracelake(*arguments).stdout.split())
+        for part in parts:
+            assert "".join(part.split()) in printed, arguments
 
 
 def test_the_example_model_is_as_documented():

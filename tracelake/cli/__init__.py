@@ -22,7 +22,7 @@ _GROUPS = {
         "explain": "Tell why a run, a rank or a step is slow.",
         "report": "Write one page that opens offline.",
         "serve": "Serve the lake's pages, with a timeline of every rank.",
-        "advisor": "List what to change, by time to be won.",
+        "advisor": "List what to change, by the time that it saves.",
         "whatif": "Predict a run with faster or slower kernels, hosts or transfers.",
         "compare": "Show what changed between two runs, ranks or steps.",
         "sql": "Query the tables of all runs.",

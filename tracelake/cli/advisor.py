@@ -44,7 +44,7 @@ Tables = dict[str, list[dict[str, Any]]]
 @format_option
 @language_option
 def command(words: tuple[str, ...], options: BuildOptions, location: str, form: str, **flags: Any) -> None:
-    """Say what to change, ranked by the time that it wins. RUN is a RUN[@VERSION] or a path to dumps."""
+    """Say what to change, ranked by the time that it saves. RUN is a RUN[@VERSION] or a path to dumps."""
     has_mode = bool(words) and words[0] in _MODES and (len(words) > 1 or bool(flags["path"]))
     mode, subjects = words[0] if has_mode else "all", [*words[has_mode:], *filter(None, [flags["path"]])]
     if len(subjects) != 1:

@@ -181,7 +181,7 @@ unadvised_waiting:
   en: "Communication takes {part_ns:duration} a step ({share:percent}). Most is waiting that ranks of equal speed would have too."
   zh: "通信每个迭代耗时 {part_ns:duration}（{share:percent}）。其中大部分是即使各 rank 速度相同也会存在的等待。"
 unadvised_transfers:
-  en: "Communication takes {part_ns:duration} a step ({share:percent}). The next kernels need what it moves, as in tensor parallelism, or hiding it would win little."
+  en: "Communication takes {part_ns:duration} a step ({share:percent}). The next kernels need what it moves, as in tensor parallelism, or hiding it would save little."
   zh: "通信每个迭代耗时 {part_ns:duration}（{share:percent}）。后续算子依赖其结果（如张量并行），或将其隐藏的收益很小。"
 unadvised_unrecorded:
   en: "No kernel was recorded for {part_ns:duration} a step ({share:percent}), but the device may have been busy or waiting for other ranks. That is not known to be idle time."
@@ -193,5 +193,5 @@ unadvised_barriers:
   en: "The device idles {part_ns:duration} a step ({share:percent}), mostly while its host waits for other hosts at a barrier."
   zh: "设备每个迭代空闲 {part_ns:duration}（{share:percent}），主要是 host 在 barrier 处等待其他 host。"
 unadvised_idle:
-  en: "The device idles {part_ns:duration} a step ({share:percent}), but mending any one cause would win little. The table idle_causes has them all."
+  en: "The device idles {part_ns:duration} a step ({share:percent}), but fixing any one cause would save little. The table idle_causes has them all."
   zh: "设备每个迭代空闲 {part_ns:duration}（{share:percent}），但消除任一原因的收益都很小。全部原因见 idle_causes 表。"

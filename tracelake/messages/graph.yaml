@@ -1,11 +1,11 @@
 bottleneck_compute:
-  en: "Kernels bound the job: twice as fast, they would save {gain_ns:duration} of {captured_ns:duration} ({share:percent})."
+  en: "The job is compute-bound: kernels twice as fast would save {gain_ns:duration} of {captured_ns:duration} ({share:percent})."
   zh: 作业受计算限制：算子快一倍可在 {captured_ns:duration} 中节省 {gain_ns:duration}（{share:percent}）。
 bottleneck_communication:
-  en: "Communication bounds the job: transfers twice as fast would save {gain_ns:duration} of {captured_ns:duration} ({share:percent})."
+  en: "The job is communication-bound: transfers twice as fast would save {gain_ns:duration} of {captured_ns:duration} ({share:percent})."
   zh: 作业受通信限制：传输快一倍可在 {captured_ns:duration} 中节省 {gain_ns:duration}（{share:percent}）。
 bottleneck_host:
-  en: "The host bounds the job: twice as fast, it would save {gain_ns:duration} of {captured_ns:duration} ({share:percent})."
+  en: "The job is host-bound: a host twice as fast would save {gain_ns:duration} of {captured_ns:duration} ({share:percent})."
   zh: 作业受 host 限制：host 快一倍可在 {captured_ns:duration} 中节省 {gain_ns:duration}（{share:percent}）。
 bottleneck_part:
   en: Its largest part on the critical path is {name}, with {path_ns:duration}.
@@ -20,7 +20,7 @@ bottleneck_waiting:
 
 # The largest kind on the critical path, where it is not the bottleneck's.
 path_copy:
-  en: Memory copies bound the job, with {largest_ns:duration} of the capture's {captured_ns:duration} ({largest_share:percent}).
+  en: Memory copies limit the job, with {largest_ns:duration} of the capture's {captured_ns:duration} ({largest_share:percent}).
   zh: 作业受内存拷贝限制，占采集时长 {captured_ns:duration} 中的 {largest_ns:duration}（{largest_share:percent}）。
 path_absent_rank:
   en: Waiting for ranks that were not captured takes {largest_ns:duration} of the capture's {captured_ns:duration} ({largest_share:percent}).
@@ -67,7 +67,7 @@ basis_host_waits:
   en: "Waits of a host for its device: {inferred_host_waits:,} inferred, {recorded_host_waits:,} recorded."
   zh: host 对设备的等待：推断 {inferred_host_waits:,} 处，记录 {recorded_host_waits:,} 处。
 basis_meeting_kernels:
-  en: Ranks meet inside {meeting_kernels:list}.
+  en: Ranks wait for each other inside {meeting_kernels:list}.
   zh: 各 rank 在 {meeting_kernels:list} 内部汇合。
 basis_absent:
   en: "{absent_ns:duration} of waiting for ranks that were not captured stays as it was."

@@ -8,7 +8,9 @@ from servers import DECODE, server
 from support import copy
 
 ROOT = Path(__file__).resolve().parents[1]
-PAGES = [page for page in [*ROOT.glob("README*.md"), *sorted(ROOT.glob("docs/*.md"))] if "```console" in page.read_text()]
+PAGES = [
+    page for page in [*ROOT.glob("README*.md"), *sorted(ROOT.glob("docs/*.md"))] if "```console" in page.read_text()
+]
 # What the manual calls the real dumps of the corpus.
 REAL = {
     "qwen": "passes-910b-level0",

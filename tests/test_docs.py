@@ -15,7 +15,6 @@ from tracelake.cli import COMMANDS
 from tracelake.simulation import Fault, Job, simulate
 
 
-
 def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
 
@@ -78,10 +77,10 @@ def test_the_table_reference_is_current():
 
 
 def test_links_between_pages_lead_somewhere():
-    pages = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+    pages = [ROOT / "README.md", ROOT / "README.zh.md", *ROOT.glob("docs/*.md")]
     links = [(page, link) for page in pages for link in re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text())]
     assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
-    assert {page.name for page in pages[1:]} <= {Path(link).name for page, link in links if page == pages[0]}
+    assert {page.name for page in pages[1:]} <= {Path(link).name for page, link in links if page in pages[:2]}
 
 
 @pytest.mark.parametrize("command", COMMANDS)

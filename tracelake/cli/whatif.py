@@ -19,7 +19,11 @@ from tracelake.errors import UsageError
 )
 @click.option("--host", type=float, default=1, metavar="FACTOR", help="Multiply all work on the host, but no waiting.")
 @click.option(
-    "--transfers", type=float, default=1, metavar="FACTOR", help="Multiply each collective's time after its last rank arrives."
+    "--transfers",
+    type=float,
+    default=1,
+    metavar="FACTOR",
+    help="Multiply each collective's time after its last rank arrives.",
 )
 @click.option("--ranks", metavar="LIST", help="Change only these ranks, such as 0,4-7.")
 @memory_option

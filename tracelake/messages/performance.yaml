@@ -6,12 +6,12 @@ launch_without_basics:
   zh: "该目录有计数器文件，但缺少 OpBasicInfo.csv 和 visualize_data.bin，因此跳过该次下发。"
 
 advisor_title: {en: "{run}, version {version}: {count:,} {count:finding/findings}", zh: "{run}，版本 {version}：{count:,} 条建议"}
-advisor_top: {en: What to change (time won a step), zh: 优化建议（每个迭代的收益）}
+advisor_top: {en: What to change (time saved per step), zh: 优化建议（每个迭代的收益）}
 advisor_nothing: {en: No rule fired., zh: 没有规则被触发。}
 advisor_gain: {en: "up to {gain_ns:duration} ({share:percent})", zh: "最多 {gain_ns:duration}（{share:percent}）"}
 advisor_no_gain: {en: no estimate, zh: 无收益估计}
 advisor_zero_gain: {en: hidden by other work, zh: 被其他工作掩盖}
-advisor_best: {en: "The best change wins up to {gain_ns:duration} a step ({share:percent}).", zh: "收益最大的改动每个迭代最多节省 {gain_ns:duration}（{share:percent}）。"}
+advisor_best: {en: "The best change saves up to {gain_ns:duration} a step ({share:percent}).", zh: "收益最大的改动每个迭代最多节省 {gain_ns:duration}（{share:percent}）。"}
 advisor_unadvised: {en: Large parts without a finding, zh: 没有建议的主要耗时}
 advisor_high: {en: high, zh: 高}
 advisor_medium: {en: medium, zh: 中}

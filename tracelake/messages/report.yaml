@@ -27,7 +27,7 @@ page_cause_rank:
   zh: 在 rank {rank} 上变化最大，从 {base_ns:duration} 变为 {new_ns:duration}。
 page_result: {en: Result, zh: 结果}
 page_all: {en: Show all, zh: 查看全部}
-page_gain: {en: Won by mending this, zh: 解决该问题可节省}
+page_gain: {en: Saved by fixing this, zh: 解决该问题可节省}
 page_gain_of:
   en: "{gain_ns:duration} of {captured_ns:duration}"
   zh: "{captured_ns:duration} 中的 {gain_ns:duration}"
@@ -188,7 +188,7 @@ figure_step_time_note:
   zh: 各迭代的平均值。各 rank 同时结束，因此慢 rank 表现为计算或空闲更多，其余 rank 表现为通信更多。
 figure_critical_path: {en: Critical path, zh: 关键路径}
 figure_critical_path_note:
-  en: The chain of work that sets the capture's length. `tracelake whatif` says what shortening a part would win.
+  en: The chain of work that sets the capture's length. `tracelake whatif` says what shortening a part would save.
   zh: 决定采集时长的工作链。`tracelake whatif` 可给出缩短其中某部分的收益。
 figure_fault_tests: {en: Ranks nearest to a fault, zh: 最接近故障阈值的 rank}
 figure_fault_tests_note:
@@ -247,7 +247,7 @@ figure_drill_idle_calls_note: {en: The 10 with most. Lines need with_stack., zh:
 figure_drill_calls: {en: Calls into the runtime, zh: Runtime 调用}
 figure_drill_calls_note: {en: "The 50 costliest, with synchronisations last. Calls nest, so do not add them up.", zh: 耗时最多的 50 项，同步调用排在最后。调用相互嵌套，请勿相加。}
 figure_findings: {en: What to change, zh: 可以改进什么}
-figure_findings_note: {en: "By the time to be won. Gains are upper bounds, and no time is counted twice.", zh: 按可节省的时间排序。收益为上限，且不会重复计算。}
+figure_findings_note: {en: "By the time that each saves. Gains are upper bounds, and do not add up.", zh: 按可节省的时间排序。收益为上限，且不能相加。}
 figure_rule_checks: {en: Every rule, zh: 全部规则}
 figure_model_performance: {en: Model performance, zh: 模型性能}
 figure_model_performance_note: {en: "It judges the kernels, not the time between them.", zh: 只评价算子本身，不含算子之间的时间。}

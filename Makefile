@@ -27,6 +27,7 @@ bench: $(VENV)/.dev
 bench-scale: $(VENV)/.dev
 	$(BIN)/python benchmarks/scale.py
 	$(BIN)/python benchmarks/many_runs.py
+	$(BIN)/python benchmarks/pages.py
 
 clean:
 	rm -rf $(VENV) lake build .bench

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 
+import psutil
 from against_peer import LEAN
 from measuring import TRACELAKE, WORK, emptied, measure, simulated
 from msgspec.structs import replace
@@ -98,6 +99,11 @@ def seconds_until_drawn(page: Page, action: str, busy: str) -> float:
     return page.evaluate(f"async () => {{ {timed} }}") / 1000
 
 
+def cpu_seconds() -> float:
+    """Of the server and the browser so far. On a busy machine it says more than the clock does."""
+    return sum(sum(child.cpu_times()[:2]) for child in psutil.Process().children(recursive=True))
+
+
 def report(what: str, seconds: list[float]) -> None:
     print(f"  {what}: median {median(seconds):.2f} s, at most {max(seconds):.2f} s, of {len(seconds)}", flush=True)
 
@@ -105,13 +111,16 @@ def report(what: str, seconds: list[float]) -> None:
 def ranks() -> None:
     flags = "--tp 1 --pp 2 --dp 512 --steps 3 --layers 2 --microbatches 4 --fault compute:rank=13"
     with opened(lake_of("pages-ranks", f"{flags} --devices-per-host 8")) as page:
-        seconds = []
+        seconds, cpu = [], []
         for rank in range(100, 1024, 100):
             click = f"document.querySelectorAll('#figure-hosts .tiles button')[{rank}].click()"
+            before = cpu_seconds()
             seconds.append(seconds_until_drawn(page, click, "#drill[aria-busy=true], .stage[aria-busy=true]"))
+            cpu.append(cpu_seconds() - before)
             assert page.input_value("#figure-drill_tracks input[name=ranks]").startswith(f"{rank},")
             page.wait_for_selector("[aria-busy=true]", state="detached")
         report("a rank opens, with its timeline and all figures but the flame graph", seconds)
+        report("the CPU time of that, in the server and the browser together", cpu)
 
 
 def kernels() -> None:

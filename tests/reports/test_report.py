@@ -265,6 +265,22 @@ def test_a_link_slow_in_one_step_stands_out_and_opens_that_step(browse, tmp_path
     assert page.url == (tmp_path / "job.html").as_uri()
 
 
+def test_a_file_holds_and_explains_every_accused_rank_and_step(tmp_path):
+    once = {10: 2, 3: 8, 7: 5}
+    faults = [Fault("compute", rank=rank, factor=2, steps=(step,)) for rank, step in once.items()]
+    job = small_job(tmp_path / "job", dp=12, steps=9, faults=(Fault("compute", rank=5, factor=2.5), *faults))
+    run(job, tmp_path / "lake")
+    tracelake("report", "job", "--lake", tmp_path / "lake", "-o", tmp_path)
+    offered = embedded(tmp_path / "job.html")[1]["drill_menu"]["columns"]
+    held = list(zip(offered["rank"]["values"], offered["step"]["values"], strict=True))
+    assert {step for rank, step in held if rank == 5} == set(range(1, 10))
+    first_screen = (tmp_path / "job.html").read_text().partition("</header>")[0]
+    for rank, step in once.items():
+        assert next(pair for pair in held if pair[0] == rank) == (rank, step)
+        assert f"<p>Rank {rank} takes" in first_screen
+        assert f"Rank {rank} in step {step}</a>" in first_screen
+
+
 def test_real_dumps_with_a_nan_or_a_cut_file_are_never_green(corpus, tmp_path):
     lake = tmp_path / "lake"
     run(corpus / "probe-tp2/nan", lake, "--name", "diverged")

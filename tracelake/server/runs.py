@@ -19,8 +19,9 @@ from tracelake.server.asking import Choice, Span
 from tracelake.server.sessions import RankSession
 from tracelake.server.spans import RankSpans, read_spans
 
-# Ranks out of view stay in memory while all together have fewer spans than this. One takes 20 bytes.
+# Ranks out of view stay in memory while all together are within both of these. A span takes 20 bytes.
 _SPANS_KEPT = 5_000_000
+_RANKS_KEPT = 64
 
 
 class ServedRun:
@@ -105,8 +106,9 @@ class HeldSpans:
         wanted = [(run, rank) for rank in ranks]
         with self._lock:
             for key in [key for key in self._spans if may_forget and key not in wanted]:
-                if sum(map(len, self._spans.values())) > _SPANS_KEPT:
-                    del self._spans[key]
+                if len(self._spans) <= _RANKS_KEPT and sum(map(len, self._spans.values())) <= _SPANS_KEPT:
+                    break
+                del self._spans[key]
             for key in wanted:
                 self._spans[key] = self._spans.pop(key) if key in self._spans else run.read_spans(key[1])
             return {rank: self._spans[run, rank] for rank in ranks}

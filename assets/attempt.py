@@ -16,7 +16,7 @@ from tracelake.upkeep.refresh import refresh
 
 from .partitions import runs
 from .resources import LakeResource
-from .tags import FINDING_TAG, JOB_TAG, PAGE_TAG, PARTITION_TAG, REBUILD_TAG, STAMP_TAG, VERDICT_TAG
+from .tags import CIRCUMSTANCES_TAG, FINDING_TAG, JOB_TAG, PAGE_TAG, PARTITION_TAG, REBUILD_TAG, STAMP_TAG, VERDICT_TAG
 
 # Passing trouble is first waited out within the Dagster run, and then by the sensor.
 PAUSES_SECONDS = (2, 10, 30)
@@ -79,8 +79,9 @@ def record_failure(
     """Nobody is told of what a user wanted, nor of passing trouble until it has lasted."""
     opened, tags = lake.open(), dagster_run.tags
     place = {"path": tags.get(JOB_TAG), "stamp": tags.get(STAMP_TAG)}
+    circumstances = tags.get(CIRCUMSTANCES_TAG) or lake.circumstances()
     failure = note_failure(
-        opened, tags[PARTITION_TAG], cause, **place, is_lasting=is_lasting, circumstances=lake.circumstances()
+        opened, tags[PARTITION_TAG], cause, **place, is_lasting=is_lasting, circumstances=circumstances
     )
     alert = Alert.of_failure(failure, lake.lang)
     if not is_wanted and (not is_passing or failure.attempts > QUIET_ATTEMPTS):

@@ -4,7 +4,7 @@ import dagster as dg
 import msgspec
 from tracelake.assets.partitions import runs
 from tracelake.assets.resources import LakeResource
-from tracelake.assets.tags import JOB_TAG, REBUILD_TAG, STAMP_TAG
+from tracelake.assets.tags import CIRCUMSTANCES_TAG, JOB_TAG, REBUILD_TAG, STAMP_TAG
 
 from tracelake.upkeep.outbox import deliver
 from tracelake.upkeep.watch import Cursor, Due, look
@@ -26,19 +26,20 @@ def new_dumps(context: dg.SensorEvaluationContext, lake: LakeResource) -> dg.Sen
     if receiver and now >= cursor.deliver_at and (left := deliver(opened, receiver)):
         context.log.warning(f"alerts wait, and will be tried again. The webhook: {left.cause}")
         cursor.deliver_at = now + min(_PAUSE_SHARE * (now - left.since), _LONGEST_PAUSE)
-    due = look(lake.root(), opened, cursor, lake.settle_seconds, time.time(), lake.circumstances())
+    circumstances = lake.circumstances()
+    due = look(lake.root(), opened, cursor, lake.settle_seconds, time.time(), circumstances)
     # Runs that the command line made become partitions too.
     registered = set(context.instance.get_dynamic_partitions(runs.name))
     made = [run for run in opened.names() if run not in registered and opened.has_run(run)]
     new = sorted({*made[:_REGISTERED_AT_ONCE], *(job.run for job in due)} - registered)
     return dg.SensorResult(
-        list(map(_request, due)),
+        [_request(each, circumstances) for each in due],
         dynamic_partitions_requests=[runs.build_add_request(new)] if new else [],
         cursor=msgspec.json.encode(cursor).decode(),
     )
 
 
-def _request(due: Due) -> dg.RunRequest:
+def _request(due: Due, circumstances: str) -> dg.RunRequest:
     tags = {JOB_TAG: due.path, STAMP_TAG: due.stamp or None, REBUILD_TAG: "true" if due.is_rebuild else None}
-    tags = {name: value for name, value in tags.items() if value is not None}
+    tags = {name: value for name, value in tags.items() if value is not None} | {CIRCUMSTANCES_TAG: circumstances}
     return dg.RunRequest(f"{due.run}@{due.stamp}{due.again}", partition_key=due.run, tags=tags)

@@ -22,7 +22,7 @@ from tracelake.lake.user_models import lake_catalog
 MATERIALIZE, RECONCILE = "materialize_run", "reconcile"
 _Status = dg.DagsterRunStatus
 _DAY_SECONDS = 24 * 3600
-# A Dagster run takes about 1 MB, and its logs are of no use for longer.
+# A Dagster run takes about 2 MB, and its logs are of no use for longer.
 _KEPT_DAYS = 30
 _NOTED_AT_ONCE = 25
 # The rest has its turn on the next night.

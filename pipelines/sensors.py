@@ -40,6 +40,6 @@ def new_dumps(context: dg.SensorEvaluationContext, lake: LakeResource) -> dg.Sen
 
 
 def _request(due: Due, circumstances: str) -> dg.RunRequest:
-    tags = {JOB_TAG: due.path, STAMP_TAG: due.stamp or None, REBUILD_TAG: "true" if due.is_rebuild else None}
-    tags = {name: value for name, value in tags.items() if value is not None} | {CIRCUMSTANCES_TAG: circumstances}
+    known = {JOB_TAG: due.path, STAMP_TAG: due.stamp or None, REBUILD_TAG: "true" if due.is_rebuild else None}
+    tags = {CIRCUMSTANCES_TAG: circumstances, **{name: value for name, value in known.items() if value is not None}}
     return dg.RunRequest(f"{due.run}@{due.stamp}{due.again}", partition_key=due.run, tags=tags)

@@ -5,14 +5,24 @@
 --
 -- Inputs 6, 7 and 15 of FusedInferAttentionScore have a row for each request. Its keys are the whole cache, unless they
 -- have as many rows as the query: then the pass read no cache.
-WITH shaped AS (
-  SELECT *, tensor_shapes(input_shapes) AS shapes FROM _served_operators WHERE role IN ('attention', 'embedding', 'sampling')
+WITH embeddings AS (
+  -- Only its name tells an embedding whose vocabulary is spread over many ranks.
+  SELECT rank, step, 'embedding' AS role, tensor_shapes(arg_min(input_shapes, kernel_id)) AS shapes
+  FROM (FROM kernels WHERE regexp_matches(op_type, '(?i)gather|embedding') AND NOT is_communication)
+  SEMI JOIN _served_operators USING (rank)
+  WHERE kernel_role(name, op_type, input_shapes, NULL, 'dense') = 'embedding'
+  GROUP BY rank, step
+),
+
+shaped AS (
+  SELECT *, tensor_shapes(input_shapes) AS shapes FROM _served_operators WHERE role IN ('attention', 'sampling')
+  UNION ALL BY NAME FROM embeddings
 ),
 
 calls AS (
   SELECT
     *,
-    if(role = 'attention' AND regexp_matches(op_type, '^(FusedInfer|FlashAttentionScore|IncreFlash|PromptFlash)'), shapes[1], NULL) AS query,
+    if(role = 'attention' AND regexp_matches(op_type, '^(FusedInfer|FlashAttentionScore|IncreFlash|PromptFlash|(KvQuant)?Sparse)'), shapes[1], NULL) AS query,
     CASE
       WHEN role = 'embedding' AND len(shapes[2]) > 0 THEN list_product(shapes[2])
       WHEN len(query) = 4 THEN query[1] * query[3]
@@ -35,7 +45,7 @@ calls AS (
 of_shapes AS (
   SELECT
     rank, step,
-    coalesce(arg_max(tokens, total_ns) FILTER (role = 'embedding'), sum(DISTINCT tokens) FILTER (role = 'attention')) AS tokens,
+    coalesce(max(tokens) FILTER (role = 'embedding'), sum(DISTINCT tokens) FILTER (role = 'attention')) AS tokens,
     sum(DISTINCT requests) AS requests,
     max(shapes[1][1]) FILTER (role = 'sampling' AND len(shapes[1]) = 2) AS sampled,
     list(DISTINCT phase) FILTER (phase IS NOT NULL) AS phases

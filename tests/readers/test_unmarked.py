@@ -74,6 +74,11 @@ def test_layers_are_not_steps(tmp_path, types):
     assert sizes(table_of(tmp_path, types)) == ({None: len(types)}, [])
 
 
+def test_pauses_between_single_layers_make_no_passes(tmp_path):
+    layer = ["MatMulV2", "MoeGatingTopK", "DynamicQuant", "GroupedMatmul", "GroupedMatmul", *["TensorMove"] * 8]
+    assert sizes(table_of(tmp_path, layer * 6, pause_before=range(0, 78, 13))) == ({None: 78}, [])
+
+
 def test_a_model_without_landmarks_is_cut_where_it_repeats(tmp_path):
     assert sizes(table_of(tmp_path, RESNET * 4)) == (dict.fromkeys(range(1, 5), 30), [])
 

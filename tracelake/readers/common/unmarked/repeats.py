@@ -24,7 +24,10 @@ def cut_at_repeats(sequence: KernelSequence) -> Places | None:
     period = int(np.diff(anchors).min())
     gaps_before = np.median(gaps[anchors[1:, None] - np.arange(period)], axis=0)
     has_pause = gaps_before.max() > _PAUSE_FACTOR * gaps_before.mean() * min(1, period / (2 * _PAUSE_FACTOR))
-    if sequence.has("attention", "experts").any() and not sequence.is_training and not has_pause:
+    # A layer has one of each of these kernels, so a pass has several.
+    of_layers = sequence.has("attention", "routing", "exchange")[computing]
+    _, calls = np.unique(types[anchors[0] : anchors[1]][of_layers[anchors[0] : anchors[1]]], return_counts=True)
+    if len(calls) and not sequence.is_training and not (has_pause and calls.min() > 1):
         return None
     is_whole = abs(anchors[0] + len(types) - anchors[-1] - period) <= _UNEVEN_SHARE * period
     cuts = anchors - (anchors[0] if is_whole or not has_pause else gaps_before.argmax())

@@ -18,6 +18,12 @@ from tracelake.machine import allowance
 
 # DuckDB takes only UTF-8, and in a pattern it takes a backslash for a separator.
 _UNSPEAKABLE = re.compile(r"[\\\udc80-\udcff]")
+_CHANGED_LATER = ["threads", "memory_limit", "explain_output", "parquet_metadata_cache", "disabled_optimizers"]
+# On few rows, these take longer to run than they save.
+_FOR_MANY_ROWS = (
+    "statistics_propagation|compressed_materialization|common_subplan|projection_placement|projection_pullup"
+    "|join_filter_pushdown|column_lifetime|late_materialization"
+)
 _open_folders: dict[tuple[int, int], int] = {}
 _Result = TypeVar("_Result")
 
@@ -34,7 +40,7 @@ def connect(*, threads: int | None = None, spill: Path | None = None) -> duckdb.
             "python_enable_replacements": False,
             "temp_directory": speakable(spill) if spill else "",
             "threads": threads or allowed.threads,
-            "async_threads": threads or allowed.threads,
+            "async_threads": 0 if threads == 1 else threads or allowed.threads,
             # On a large host, the threads of every worker would be bound to the same few cores.
             "pin_threads": "off",
             "memory_limit": f"{allowed.memory_bytes}B",
@@ -43,11 +49,17 @@ def connect(*, threads: int | None = None, spill: Path | None = None) -> duckdb.
     if private:
         weakref.finalize(connection, shutil.rmtree, private, ignore_errors=True)
     connection.execute(
-        "SET enable_progress_bar = false;"
-        "SET allowed_configs = ['threads', 'memory_limit', 'explain_output', 'parquet_metadata_cache'];"
-        "SET lock_configuration = true"
+        f"SET enable_progress_bar = false;SET allowed_configs = {_CHANGED_LATER};SET lock_configuration = true"
     )
     return connection
+
+
+def suit_to_size(connection: duckdb.DuckDBPyConnection, *, is_small: bool) -> None:
+    """With few rows, planning is most of the work, and further threads only spin."""
+    # Releases differ in the optimizers that they have.
+    known = connection.execute("FROM duckdb_optimizers()").fetchall() if is_small else []
+    skipped = ",".join(name for (name,) in known if re.fullmatch(_FOR_MANY_ROWS, name))
+    connection.execute(f"SET threads = {1 if is_small else allowance().threads}; SET disabled_optimizers = '{skipped}'")
 
 
 def _private_folder() -> Path | None:

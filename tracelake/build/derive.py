@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import TYPE_CHECKING, Any
@@ -18,7 +19,7 @@ from tracelake.lake.manifest import NEEDS_FAILED, Note, Piece, Table, Version, i
 from tracelake.messages import render
 
 if TYPE_CHECKING:
-    from tracelake.build.runner import Order
+    from tracelake.build.runner import Order, Runner
 
 # Rank models run on batches of at most this many ingested rows, unless one rank alone has more.
 BATCH_ROWS = 8_000_000
@@ -46,8 +47,7 @@ class Derivation:
     _tainted: set[str] = field(default_factory=set, init=False)
 
     def run(self, notes: Sequence[Note]) -> None:
-        for stage, orders in self.stages(notes):
-            self._carry_out(stage, orders)
+        self._build(notes)
         self._shed_harmful_models(notes)
 
     def stages(self, notes: Sequence[Note]) -> Iterator[tuple[str, list["_Task"]]]:
@@ -78,9 +78,19 @@ class Derivation:
         if tasks := [(tables, order) for tables in batches if (order := self._plan(models, tables))]:
             yield stage, tasks
 
-    def _carry_out(self, stage: str, tasks: list["_Task"]) -> None:
-        from tracelake.build.runner import carry_out
+    def _build(self, notes: Sequence[Note]) -> None:
+        runner = None
+        with ExitStack() as opened:
+            for stage, tasks in self.stages(notes):
+                from tracelake.build.runner import runner_for
 
+                # Some failures leave DuckDB unable to go on, and the next stage may be the one that reports them.
+                if runner is None or any(table.error for table in runner.tables.values()):
+                    opened.close()
+                    runner = opened.enter_context(runner_for(self.lake, self.run_name))
+                self._carry_out(runner, stage, tasks)
+
+    def _carry_out(self, runner: "Runner", stage: str, tasks: list["_Task"]) -> None:
         if stage == "rank models" and self.workers.is_worth(len(tasks), is_small=False):
             orders = [(index, order) for index, (_, order) in enumerate(tasks)]
             needs = [Need.of_lake(self.lake)]
@@ -91,7 +101,7 @@ class Derivation:
             return
         total, counter = sum(len(order.models) for _, order in tasks), count(1)
         for tables, order in tasks:
-            tables |= carry_out(order, lambda: self.progress(stage, next(counter), total))
+            tables |= runner.carry_out(order, lambda: self.progress(stage, next(counter), total))
 
     def _shed_harmful_models(self, notes: Sequence[Note]) -> None:
         """If a built-in model fails on what a user's model feeds it, the user's is the one to go."""
@@ -105,8 +115,7 @@ class Derivation:
             ingested = {name: table for name, table in self.tables.items() if table.is_ingested}
             catalog = self.catalog.without(dict.fromkeys(suspects, cause))
             trial = replace(self, catalog=catalog, tables=ingested, held=dict(self.tables), sizes=sizes)
-            for stage, tasks in trial.stages(notes):
-                trial._carry_out(stage, tasks)
+            trial._build(notes)
             if len(trial._failed()) < len(failed):
                 self.tables.clear()
                 self.tables.update(trial.tables)
@@ -150,9 +159,11 @@ class Derivation:
 
 
 def _run_batch(task: tuple[int, "Order"]) -> tuple[int, dict[str, Table]]:
-    from tracelake.build.runner import carry_out
+    from tracelake.build.runner import runner_for
 
-    return task[0], carry_out(task[1])
+    index, order = task
+    with runner_for(order.lake, order.run) as runner:
+        return index, runner.carry_out(order)
 
 
 def _died(task: tuple[int, "Order"]) -> tuple[int, dict[str, Table]]:

@@ -1,7 +1,8 @@
 """Building stored models, for a batch of ranks or for a whole run, and keeping their files."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from graphlib import TopologicalSorter
@@ -13,14 +14,14 @@ import duckdb
 from tracelake.catalog.execute import Executor, failed_audits
 from tracelake.catalog.graph import Catalog
 from tracelake.catalog.models import WRONG_SQL, Model
-from tracelake.duck import connect, literal, speakable, within_memory
+from tracelake.duck import connect, identifier, literal, speakable, suit_to_size, within_memory
 from tracelake.errors import LakeError, QueryError, TransientError, is_transient
 from tracelake.lake.lake import Lake, scratch_folder
-from tracelake.lake.manifest import NEEDS_FAILED, Piece, Table
+from tracelake.lake.manifest import NEEDS_FAILED, File, Piece, Table
 from tracelake.lake.relations import select_from
 from tracelake.machine import allowance
 
-COPIED_CELLS = 1_000_000
+_COPIED_CELLS = 1_000_000
 # Most models are small, and spend their time being planned on one thread.
 _SIDE_BY_SIDE = 4
 # What a large model may hold outside DuckDB's accounts, such as its lists and the rows being written.
@@ -46,26 +47,35 @@ class Order:
     settings: Mapping[str, Any]
 
 
-def carry_out(order: Order, on_built: Callable[[], None] = lambda: None) -> dict[str, Table]:
-    """Each model as a table of one piece. Models that do not depend on each other run side by side."""
-    is_small = sum(table.rows for table in order.inputs.values()) < _ROW_GROUP
-    with (
-        order.lake.store.scratch(scratch_folder(order.run)) as scratch,
-        connect(threads=1 if is_small else None, spill=scratch / "spill") as connection,
-    ):
-        runner = _Runner(connection, order, scratch)
-        within_memory(connection, lambda: runner.build_rest(on_built, is_small=is_small))
-        return {model.name: runner.tables[model.name] for model in order.models}
+@contextmanager
+def runner_for(lake: Lake, run: str) -> Iterator["Runner"]:
+    with lake.store.scratch(scratch_folder(run)) as scratch, connect(threads=1, spill=scratch / "spill") as connection:
+        yield Runner(connection, lake, run, scratch)
 
 
-class _Runner(Executor):
-    def __init__(self, connection: duckdb.DuckDBPyConnection, order: Order, scratch: Path) -> None:
+class Runner(Executor):
+    """Carries out the orders of one run in turn. Small tables stay in memory from one to the next."""
+
+    order: Order
+
+    def __init__(self, connection: duckdb.DuckDBPyConnection, lake: Lake, run: str, scratch: Path) -> None:
         super().__init__(connection)
-        self.order, self.scratch, self.tables = order, scratch, dict(order.inputs)
-        self.catalog, self.settings, self.run = order.catalog, order.settings, order.run
+        self.lake, self.run, self.scratch = lake, run, scratch
+        self.tables: dict[str, Table] = {}
         connection.execute("SET GLOBAL parquet_metadata_cache = true")
         # From object storage each file is fetched once, which beats DuckDB's many small reads.
-        self._fetch = cache(lambda path: str(order.lake.store.fetch(path, scratch)))
+        self._fetch = cache(lambda path: str(lake.store.fetch(path, scratch)))
+
+    def carry_out(self, order: Order, on_built: Callable[[], None] = lambda: None) -> dict[str, Table]:
+        """Each model as a table of one piece. Models that do not depend on each other run side by side."""
+        self.order, self.catalog, self.settings = order, order.catalog, order.settings
+        same = {name for name, table in order.inputs.items() if self.tables.get(name) == table}
+        self.forget(self.provided - same, self.connection)
+        self.tables = dict(order.inputs)
+        is_small = _are_small(order.inputs.values())
+        suit_to_size(self.connection, is_small=is_small)
+        within_memory(self.connection, lambda: self._build_rest(on_built, is_small=is_small))
+        return {model.name: self.tables[model.name] for model in order.models}
 
     def stored(self, name: str) -> str | None:
         return self._select(name, self.tables[name]) if name in self.tables else None
@@ -75,10 +85,10 @@ class _Runner(Executor):
 
     def is_worth_copying(self, name: str) -> bool:
         """If it is small, and several models would each open its files."""
-        table, readers = self.tables[name], sum(name in model.reads for model in self.order.models)
-        return readers > 1 and 0 < table.rows * len(table.columns) <= COPIED_CELLS
+        readers = sum(name in model.reads for model in self.order.models)
+        return readers > 1 and _fits_memory(self.tables[name])
 
-    def build_rest(self, on_built: Callable[[], None], *, is_small: bool) -> None:
+    def _build_rest(self, on_built: Callable[[], None], *, is_small: bool) -> None:
         models = {model.name: model for model in self.order.models if model.name not in self.tables}
         graph = TopologicalSorter({name: models.keys() & self.catalog.inputs(model) for name, model in models.items()})
         graph.prepare()
@@ -102,6 +112,7 @@ class _Runner(Executor):
             with self.connection.cursor() as cursor:
                 return self._write(model, cursor)
         except Exception as error:
+            self.forget([model.name], self.connection.cursor())
             cause = str(error).strip().replace("\nCandidate", " Candidate").partition("\n")[0][:300]
             if isinstance(error, duckdb.OutOfMemoryException):
                 # A user's model that needs too much costs only itself, and is tried again with the next build.
@@ -120,16 +131,35 @@ class _Runner(Executor):
 
     def _write(self, model: Model, cursor: duckdb.DuckDBPyConnection) -> Table:
         key, rows = self.order.keys[model.name], self.rows_of(model, cursor)
-        file, count = self.scratch / f"{model.name}.parquet", 0
-        if rows.query:
-            [(count,)] = cursor.execute(f"COPY ({rows.query}) TO {literal(speakable(file))} ({_PARQUET})").fetchall()
-        if not count:
+        if not rows.query:
             return Table(rows.columns, (Piece(key),))
-        files = (self.order.lake.keep(self.run, model.name, file, count),)
-        written = self._select(model.name, Table(rows.columns, (Piece(key, files),)))
-        return Table(rows.columns, (Piece(key, files, failed_audits=failed_audits(model, cursor, written)),))
+        # Parquet may change the types of a user's model, and its readers must see the same however they get it.
+        if model.is_users or not _are_small(self.tables[name] for name in self.catalog.inputs(model)):
+            files = self._keep(model, rows.query, cursor)
+            written = self._select(model.name, Table(rows.columns, (Piece(key, files),)))
+        else:
+            written = f"FROM {identifier(model.name)}"
+            files = self._keep(model, written, cursor) if self.hold(model.name, rows.query, cursor) else ()
+        audits = failed_audits(model, cursor, written) if files else {}
+        table = Table(rows.columns, (Piece(key, files, failed_audits=audits),))
+        if table.rows and not _fits_memory(table):
+            self.forget([model.name], cursor)
+        return table
+
+    def _keep(self, model: Model, query: str, cursor: duckdb.DuckDBPyConnection) -> tuple[File, ...]:
+        file = self.scratch / f"{model.name}.parquet"
+        [(count,)] = cursor.execute(f"COPY ({query}) TO {literal(speakable(file))} ({_PARQUET})").fetchall()
+        return (self.lake.keep(self.run, model.name, file, count),) if count else ()
 
     def _select(self, name: str, table: Table) -> str:
         # A run that an older release converted may lack a column that models now read.
         declared = self.catalog.schemas[name].types if name in self.catalog.schemas else None
-        return select_from(self.order.lake.store, [table], declared, self._fetch)
+        return select_from(self.lake.store, [table], declared, self._fetch)
+
+
+def _are_small(tables: Iterable[Table]) -> bool:
+    return sum(table.rows for table in tables) < _ROW_GROUP
+
+
+def _fits_memory(table: Table) -> bool:
+    return 0 < table.rows * len(table.columns) <= _COPIED_CELLS

@@ -2,7 +2,7 @@
 
 import threading
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -41,6 +41,8 @@ class Executor:
     def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
         self.connection = connection
         self.provided: set[str] = set()
+        self._copied: set[str] = set()
+        self._macros: set[str] = set()
         self._locks: dict[str, threading.Lock] = {}
         self._teaching, self._computing = threading.Lock(), threading.Lock()
 
@@ -66,12 +68,25 @@ class Executor:
                 cursor.execute("CREATE SCHEMA IF NOT EXISTS pair")
                 self._unite(name, "side", {one: f"{one}.{table}" for one in ("base", "new")}, cursor)
             elif query := self.stored(name):
-                _create(cursor, name, query, is_copied=self.is_worth_copying(name))
+                self._create(cursor, name, query, is_copied=self.is_worth_copying(name))
             elif members := self.catalog.unions.get(table):
                 self._unite(name, "model", {one: side + dot + one for one in members}, cursor)
             else:
                 self._compute(self.catalog.models[name], cursor)
             self.provided.add(name)
+
+    def hold(self, name: str, query: str, cursor: duckdb.DuckDBPyConnection) -> int:
+        """Provide a query's rows from memory. Gives their number."""
+        [(count,)] = self._create(cursor, name, query, is_copied=True).fetchall()
+        self.provided.add(name)
+        return int(count)
+
+    def forget(self, names: Iterable[str], cursor: duckdb.DuckDBPyConnection) -> None:
+        """Free what was provided under these names. It is made anew if it is needed again."""
+        for name in self.provided.intersection(names):
+            cursor.execute(f"DROP {'TABLE' if name in self._copied else 'VIEW'} {_quoted(name)}")
+            self.provided.discard(name)
+            self._copied.discard(name)
 
     def rows_of(self, model: "Model", cursor: duckdb.DuckDBPyConnection) -> Rows:
         """With its inputs, macros and settings in place on the cursor, and every column cast to its type."""
@@ -97,13 +112,14 @@ class Executor:
         for table in tables.values():
             self.provide(table, cursor)
         parts = (f"SELECT *, {literal(key)} AS {column} FROM {_quoted(table)}" for key, table in tables.items())
-        _create(cursor, name, " UNION ALL BY NAME ".join(parts), is_copied=False)
+        self._create(cursor, name, " UNION ALL BY NAME ".join(parts), is_copied=False)
 
     def _prepared(self, model: "Model", cursor: duckdb.DuckDBPyConnection) -> str:
         for name in model.reads:
             self.provide(name, cursor)
         with self._teaching:
-            teach(self.connection, model.macros, renders=model.renders)
+            teach(self.connection, (one for one in model.macros if one not in self._macros), renders=model.renders)
+            self._macros.update(model.macros)
         teach(cursor, settings={name: self.settings[name] for name in model.settings})
         if model.is_users:
             check_reads_only(cursor, model.query)
@@ -118,10 +134,18 @@ class Executor:
     def _compute(self, model: "Model", cursor: duckdb.DuckDBPyConnection) -> None:
         rows = self.rows_of(model, cursor)
         # One over all runs stays a view, so that a query's filters reach its files.
-        _create(cursor, model.name, rows.query or no_rows(rows.columns), is_copied=model.scope != "lake")
+        self._create(cursor, model.name, rows.query or no_rows(rows.columns), is_copied=model.scope != "lake")
         for audit, count in failed_audits(model, cursor, f"FROM {identifier(model.name)}").items():
             failure = render("audit_failed", {"count": count, "table": model.name, "audit": audit})
             warnings.warn(failure, AuditWarning, stacklevel=2)
+
+    def _create(
+        self, cursor: duckdb.DuckDBPyConnection, name: str, query: str, *, is_copied: bool
+    ) -> duckdb.DuckDBPyConnection:
+        cursor.execute(f"CREATE OR REPLACE {'TABLE' if is_copied else 'VIEW'} {_quoted(name)} AS {query}\n")
+        if is_copied:
+            self._copied.add(name)
+        return cursor
 
 
 def failed_audits(model: "Model", cursor: duckdb.DuckDBPyConnection, rows: str) -> dict[str, int]:
@@ -143,10 +167,6 @@ def _described(model: "Model", cursor: duckdb.DuckDBPyConnection, query: str) ->
     found = cursor.execute(f"DESCRIBE SELECT * FROM ({query}\n)").fetchall()
     declared = {column.name: column.type for column in model.columns if not model.is_users}
     return [(name.lower(), declared.get(name.lower()) or _STORABLE.get(kind, kind)) for name, kind, *_ in found]
-
-
-def _create(cursor: duckdb.DuckDBPyConnection, name: str, query: str, *, is_copied: bool) -> None:
-    cursor.execute(f"CREATE OR REPLACE {'TABLE' if is_copied else 'VIEW'} {_quoted(name)} AS {query}\n")
 
 
 def _quoted(name: str) -> str:

@@ -174,6 +174,9 @@ def _directive(model: str, line: str) -> tuple[str, str] | None:
     word, mark, value = found[1].lower(), found[2], found[3]
     if word in _DIRECTIVES and mark.startswith(":"):
         return word, value
+    # Most lines are prose, and without a colon only a scope can have been meant.
+    if not mark.strip() and value.lower().rstrip(".") not in SCOPES:
+        return None
     for meant in get_close_matches(word, _DIRECTIVES, n=1, cutoff=_SLIP_LIKENESS):
         is_scope = meant == "scope" and value.lower().rstrip(".") in SCOPES
         if is_scope or (meant != "scope" and mark.strip() and re.fullmatch(_DIRECTIVES[meant], value.rstrip("."))):

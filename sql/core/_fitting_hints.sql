@@ -1,6 +1,16 @@
 -- Hints on what to capture are in torch_npu's words. These take their place for a GPU trace, MindSpore and msprof.
+-- After a first look, the traces have to be read before anything is captured again.
 WITH hints(source, message_keys, fitting_key) AS (
   VALUES
+    (
+      'first_look',
+      [
+        'capture_host_calls', 'capture_modules', 'capture_frequency', 'capture_marks', 'capture_communication_marks',
+        'need_framework', 'need_gc', 'need_tasks'
+      ],
+      'hint_read_traces'
+    ),
+    ('first_look', ['no_step_marks', 'steps_inferred'], 'steps_in_unread_trace'),
     (
       'gpu',
       [
@@ -41,6 +51,10 @@ WITH hints(source, message_keys, fitting_key) AS (
     ('msprof', ['tiling_unknown'], 'hint_tiling')
 )
 
-SELECT unnest(message_keys)::VARCHAR AS hint_key, fitting_key::VARCHAR AS fitting_key
-FROM hints
-JOIN run_facts ON source = if(platform = 'gpu', 'gpu', profiler)
+SELECT hint_key::VARCHAR AS hint_key, arg_max(fitting_key, source = 'first_look')::VARCHAR AS fitting_key
+FROM (SELECT *, unnest(message_keys) AS hint_key FROM hints)
+WHERE source IN (
+  SELECT if(platform = 'gpu', 'gpu', profiler) FROM run_facts
+  UNION ALL SELECT 'first_look' FROM read_problems WHERE message_key = 'trace_unread'
+)
+GROUP BY hint_key

@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from itertools import chain
@@ -27,6 +27,9 @@ from tracelake.lake.manifest import Version
 from tracelake.machine import memory_limited
 from tracelake.readers.formats import FORMATS
 from tracelake.storage import open_store
+from tracelake.text import numbers_in
+
+_MOST_RANKS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,16 @@ class BuildOptions:
 
     def with_labels(self, labels: Mapping[str, object] | None) -> "BuildOptions":
         return replace(self, choices=replace(self.choices, labels=checked_labels(labels or {})))
+
+    def with_traces(self, traces: str | Iterable[int]) -> "BuildOptions":
+        """`all`, `none`, or the ranks whose traces are read."""
+        if not isinstance(traces, str):
+            ranks: Iterable[int] | None = traces
+        elif (word := traces.strip().lower()) in ("all", "none"):
+            ranks = None if word == "all" else ()
+        elif not (ranks := numbers_in(traces, _MOST_RANKS)):
+            raise UsageError(f"{traces!r}: the traces to read are all, none, or those of ranks such as 0,4-7")
+        return replace(self, choices=replace(self.choices, traces=None if ranks is None else frozenset(ranks)))
 
     @contextmanager
     def builder(self, lake: Lake) -> Iterator[Builder]:
@@ -85,13 +98,15 @@ def run_all(
     exporter: str | None = None,
     hosts: Location | None = None,
     labels: Mapping[str, object] | None = None,
+    traces: str | Iterable[int] = "all",
 ) -> list[Run]:
     """A run for each capture under `dumps`. What cannot be read gives a warning, and is listed in `problems`.
 
+    `traces="none"`, or a list of ranks, gives a first look that a later call completes.
     Workers import the calling script, so with more than one, call this under `if __name__ == "__main__"`.
     """
     options = BuildOptions.of(models=models, settings=settings, workers=workers, memory=memory, dask=dask)
-    options = options.with_hosts(hosts).with_labels(labels)
+    options = options.with_hosts(hosts).with_labels(labels).with_traces(traces)
     opened, outcomes, refusals = build_runs(dumps, lake_location(lake), options, name, exporter)
     for error in [*refusals, *(error for outcome in outcomes for error in outcome.errors)]:
         warnings.warn(error, MissingRowsWarning, stacklevel=2)

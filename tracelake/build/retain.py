@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from tracelake.build.origins import changed_files, has_shrunk, lost_files
 from tracelake.catalog.schemas import schemas
+from tracelake.dumps.dump import TRACE_UNREAD
 from tracelake.errors import LakeError
 from tracelake.fingerprints import fingerprint
 from tracelake.lake.lake import Lake, scratch_folder
@@ -77,9 +78,18 @@ class Retainer:
         elif old.part.key == new.part.key + _MIXED and self.is_whole(old):
             return self.kept(old)
         # The reader of a dump that grows carries its earlier rows along itself.
-        if grows or not _may_have_lost_rows(old, new):
+        if grows or not _may_have_lost_rows(old, new) or self._completes_a_first_look(old, new):
             return new
         return self._richer(old, new)
+
+    def _completes_a_first_look(self, old: Rank, new: Rank) -> bool:
+        """Then new errors are those of the traces, and what can be read of them is more than the lake holds."""
+        touched = [*lost_files(old.origin, new.origin), *changed_files(old.origin, new.origin)]
+        if old.part.key.endswith(_MIXED) or old.origin.files.keys() & touched or _PROBLEMS not in old.pieces:
+            return False
+        return (
+            self.is_whole(old) and TRACE_UNREAD in self._rows(_PROBLEMS, old.pieces[_PROBLEMS]).collect()["message_key"]
+        )
 
     def _richer(self, old: Rank, new: Rank) -> Rank:
         """Table by table, or step by step, the reading that knows more values."""

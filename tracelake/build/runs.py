@@ -11,6 +11,7 @@ from itertools import chain, groupby
 from msgspec.structs import replace
 
 from tracelake.build.derive import Derivation
+from tracelake.build.first_look import with_traces_of
 from tracelake.build.hosts import with_hosts
 from tracelake.build.identity import Recogniser, pair, renumbered
 from tracelake.build.ingest import Progress, from_receipts, ingest
@@ -79,7 +80,7 @@ class Builder:
         previous, sizes = self.lake.latest(name), self.lake.sizes(name)
         settings = self.choices.applied_to(previous.settings if previous else Settings())
         capture, origins, dropped = self._continued(capture, previous, revives)
-        capture = with_hosts(capture, settings.hosts)
+        capture = with_traces_of(with_hosts(capture, settings.hosts), self.choices.traces, origins)
         ingested = ingest(self.lake, name, capture, previous, origins, sizes, self.workers, self.progress)
         parts = tuple(rank.part for rank in ingested.ranks)
         if not ingested.tables["ranks"].rows:

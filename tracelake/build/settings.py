@@ -112,6 +112,8 @@ class Choices:
     hosts: Mapping[int, str] | None = None
     # An empty value removes one.
     labels: Mapping[str, str] = field(default_factory=dict)
+    # The ranks whose traces are read this time; None for all.
+    traces: frozenset[int] | None = None
 
     def applied_to(self, stored: Settings) -> Settings:
         values = stored.values | {name: _typed(load_catalog(), name, value) for name, value in self.values.items()}

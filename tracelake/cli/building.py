@@ -1,10 +1,8 @@
-"""What the commands that build runs share: their options, their progress bar and their result."""
+"""What the commands that build runs share: their options and their result."""
 
 import functools
 import shlex
-import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 from warnings import catch_warnings
 
@@ -13,18 +11,16 @@ import click
 from tracelake.api.building import BuildOptions
 from tracelake.api.experiments import Experiment, experiments_of
 from tracelake.api.reading import Run, lake_location
-from tracelake.build.ingest import Progress
 from tracelake.build.runs import Outcome
 from tracelake.build.settings import Choices
 from tracelake.build.workers import tune_process
 from tracelake.cli.options import PARTLY_READ, memory_option, named_values
 from tracelake.cli.output import aligned, print_records, printable, wrapped
+from tracelake.cli.progress import shown_progress
 from tracelake.errors import REFUSED, TRY_AGAIN, MissingRowsWarning
 
 if TYPE_CHECKING:
     from tracelake.reports.section import Section
-
-_LOGGED_STEPS = 10
 
 
 def build_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -46,7 +42,7 @@ def build_options(command: Callable[..., None]) -> Callable[..., None]:
         if soc is not None:
             chosen["soc"] = soc
         tune_process()
-        command(options=BuildOptions(workers, dask, Choices(chosen, models), progress=_progress), **others)
+        command(options=BuildOptions(workers, dask, Choices(chosen, models), progress=shown_progress), **others)
 
     return with_options
 
@@ -102,33 +98,3 @@ def print_sections(title: str, sections: Iterable["Section"]) -> None:
             click.echo(wrapped(line, indent="  "))
         for line in aligned([list(map(printable, row)) for row in section.rows], section.figures):
             click.echo(f"  {line}")
-
-
-@contextmanager
-def _progress() -> Iterator[Progress]:
-    """A bar on a terminal; in a log, a line for each tenth of the ranks."""
-    if not sys.stderr.isatty():
-
-        def log(stage: str, done: int, total: int) -> None:
-            if (
-                stage.endswith(("ranks", "runs"))
-                and done
-                and done * _LOGGED_STEPS // total > (done - 1) * _LOGGED_STEPS // total
-            ):
-                click.echo(f"{stage}: {done}/{total}", err=True)
-
-        yield log
-        return
-    from rich import console, progress
-
-    columns = (
-        progress.TextColumn("{task.description}"),
-        progress.BarColumn(),
-        progress.MofNCompleteColumn(),
-        progress.TimeElapsedColumn(),
-    )
-    with progress.Progress(
-        *columns, console=console.Console(stderr=True), transient=True, redirect_stdout=False
-    ) as bar:
-        task = bar.add_task("looking for changes", total=None)
-        yield lambda stage, done, total: bar.update(task, description=stage, completed=done, total=total)

@@ -27,6 +27,13 @@ def _verdicts(_context: click.Context, _option: click.Parameter, values: Sequenc
 @click.option("--label", "labels", metavar="KEY=VALUE", multiple=True, help="Label the run, such as with its commit.")
 @click.option("--hosts", metavar="FILE", help="A CSV of rank,host, for dumps that name no host. It stays with the run.")
 @click.option(
+    "--traces",
+    metavar="all|none|RANKS",
+    default="all",
+    show_default=True,
+    help="Whose traces to read, such as 0,4-7. `none` gives a quick first look, which a later run completes.",
+)
+@click.option(
     "--exporter", metavar="PATH", help="The vendor's msprof or msprof.py, for dumps that were never exported."
 )
 @click.option(
@@ -52,6 +59,7 @@ def command(
     name: str | None,
     labels: tuple[str, ...],
     hosts: str | None,
+    traces: str,
     exporter: str | None,
     exporter_seconds: float,
     fail_on: set[str],
@@ -64,7 +72,7 @@ def command(
 
     Ranks that have not changed are not read again. Exits with 3 if some input could not be read.
     """
-    options = options.with_hosts(hosts).with_labels(named_values(labels, "a label is KEY=VALUE"))
+    options = options.with_hosts(hosts).with_traces(traces).with_labels(named_values(labels, "a label is KEY=VALUE"))
     lake, outcomes, refusals = build_runs(dumps, location, options, name, exporter, exporter_seconds)
     runs = [Run(lake, outcome.version) for outcome in outcomes]
     if form == "table":

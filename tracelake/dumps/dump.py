@@ -8,6 +8,8 @@ from tracelake.dumps.folder import Folder, InputFile
 from tracelake.messages import render
 
 Severity = Literal["error", "warning"]
+# The key of the problem that stands for the traces which a first look leaves out.
+TRACE_UNREAD = "trace_unread"
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,9 @@ class Format:
     subfolders: str | None = None
     # The files whose content differs between captures, by name. They tell captures apart where no time does.
     telling: str = r"(?!(profiler_info(_\d+)?|profiler_metadata|info|sample)\.json|meta-.*\.ya?ml).*"
+    # By name: the small files that list the kernels, and the traces that a first look can then leave unread.
+    kernel_tables: str | None = None
+    traces: str | None = None
     # Where files are added as the job goes on, and each is written once: the columns that tell their rows apart.
     units: tuple[str, ...] = ()
     # The steps that a dump covers; asked only where a rank was captured more than once.

@@ -1,5 +1,6 @@
 # What to capture, where the profiler is not torch_npu's. `_fitting_hints` chooses.
 hint_not_in_this_kind: {en: This kind of capture does not give what that needs., zh: 此类采集不提供所需的数据。}
+hint_read_traces: {en: "That is in the traces, if it was recorded. Run again without --traces.", zh: 该数据（如已采集）在 trace 中。请去掉 --traces 重新运行。}
 hint_all_ranks: {en: "If the job is distributed, capture all its ranks.", zh: 若为分布式作业，请采集全部 rank。}
 hint_activities_gpu:
   en: Profile with torch.profiler, with both ProfilerActivity.CPU and ProfilerActivity.CUDA.

@@ -27,6 +27,23 @@ missing_kernels:
 missing_host_calls:
   en: Missing, so this rank has no host calls, and its kernels no launchers.
   zh: 文件缺失，该 rank 没有 Host 侧调用，算子也没有下发来源。
+trace_unread:
+  en: Left unread for a first look.
+  zh: 快速初诊，未读取该文件。
+first_look:
+  en: >-
+    This is a first look: the traces of rank {ranks:ranges} ({bytes:size}) were not read. They would add the host's calls,
+    why a device idles, the layers and lines behind kernels, and the advice that rests on those. Run again without --traces
+    to read them, or with --traces RANKS for some.
+  zh: >-
+    这是快速初诊：未读取 rank {ranks:ranges} 的 trace（{bytes:size}）。读取后可得到 Host 侧调用、设备空闲的原因、算子对应的模型层和代码行，以及基于这些数据的建议。去掉
+    --traces 重新运行即可全部读取，或用 --traces RANKS 读取部分 rank。
+first_look_hosts:
+  en: To see what holds the host up, run again with --traces {flag}.
+  zh: 要查看 Host 侧被什么拖慢，请加上 --traces {flag} 重新运行。
+steps_in_unread_trace:
+  en: The kernels of rank {ranks:ranges} name no steps. The step marks are in the traces, which were not read.
+  zh: rank {ranks:ranges} 的算子表中没有迭代信息。迭代标记在 trace 中，本次未读取。
 missing_traffic:
   en: Missing, so the dump's own summary of communication is lacking for this rank.
   zh: 文件缺失，该 rank 缺少采集数据自带的通信汇总。

@@ -111,6 +111,8 @@ LOOSE = Format(
     f"{_READERS}.torch_npu.read:read",
     family="loose",
     is_in_job_folder=True,
+    kernel_tables=rf"kernel_details\.csv|{msprof.MSPROF.kernel_tables}",
+    traces=rf"trace_view\.json|{msprof.MSPROF.traces}",
 )
 # Found by LOOSE.
 LOOSE_MSPROF = replace(

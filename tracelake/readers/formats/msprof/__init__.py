@@ -147,7 +147,15 @@ def _find_2020(folder: Folder) -> Iterator[Dump]:
         yield Dump(MSPROF_2020.name, folder.path, posixpath.dirname(folder.path), own, process="?", device=device)
 
 
-MSPROF = Format("msprof", 3, _is_prof, _find, f"{__name__}.read:read")
+MSPROF = Format(
+    "msprof",
+    3,
+    _is_prof,
+    _find,
+    f"{__name__}.read:read",
+    kernel_tables=r"op_summary\w*\.csv",
+    traces=r"msprof(_slice|_\d+)*\.(json|db|db-wal)",
+)
 # Found by MSPROF.
 MSPROF_HOST = replace(MSPROF, name="msprof_host", recognises=lambda folder: False, family="host")
 MSPROF_LOOSE = replace(

@@ -6,6 +6,7 @@ from typing import Any
 
 import polars as pl
 
+from tracelake.dumps.dump import TRACE_UNREAD
 from tracelake.readers.cann import database as cann_database
 from tracelake.readers.cann.names import newest_exports
 from tracelake.readers.cann.side_files import read_side_files
@@ -101,6 +102,8 @@ def _report_missing(conversion: Conversion, framework: str) -> None:
     is_summarised = conversion.rank.facts["level"] and has_operators.to_series().any()
     if conversion.rank.facts["format"] == "torch-text":
         expected = {"kernel_details.csv": "kernels", "trace_view.json": "host_calls"}
+        if any(problem.key == TRACE_UNREAD for problem in conversion.dump.problems):
+            del expected["trace_view.json"]
         if is_summarised:
             expected |= {"communication.json": "traffic", "communication_matrix.json": "links"}
     else:

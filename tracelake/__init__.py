@@ -4,21 +4,48 @@
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from tracelake.api.building import run, run_all
-    from tracelake.api.comparing import compare
-    from tracelake.api.reading import open
+    from tracelake.api.comparing import Changes, compare
+    from tracelake.api.experiments import Experiment
+    from tracelake.api.reading import OpenLake, Run, open
+    from tracelake.api.rebuilding import rebuild
     from tracelake.api.sending import import_lake
+    from tracelake.diagnosis.prediction import Prediction
     from tracelake.errors import TracelakeError
-
-__all__ = ["TracelakeError", "compare", "import_lake", "open", "run", "run_all"]
-__version__ = "0.2.0"
-_HOMES = {"TracelakeError": "errors", "compare": "api.comparing", "import_lake": "api.sending", "open": "api.reading"}
-
-
-def __getattr__(name: str) -> object:
-    """Each is imported on first use, so that a query need not wait for the readers to load."""
-    if name not in __all__:
+else:
+    # Hidden from type checkers, which would take it to offer any name.
+    def __getattr__(name: str) -> object:
+        """Each is imported on first use, so that a query need not wait for the readers to load."""
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(__import__(f"tracelake.{home}", fromlist=[name]), name)
         raise AttributeError(f"module 'tracelake' has no attribute {name!r}")
-    return getattr(__import__(f"tracelake.{_HOMES.get(name, 'api.building')}", fromlist=[name]), name)
+
+
+__all__ = [
+    "Changes",
+    "Experiment",
+    "OpenLake",
+    "Prediction",
+    "Run",
+    "TracelakeError",
+    "compare",
+    "import_lake",
+    "open",
+    "rebuild",
+    "run",
+    "run_all",
+]
+__version__ = "0.2.0"
+_HOMES = {
+    "api.building": ("run", "run_all"),
+    "api.comparing": ("Changes", "compare"),
+    "api.experiments": ("Experiment",),
+    "api.reading": ("OpenLake", "Run", "open"),
+    "api.rebuilding": ("rebuild",),
+    "api.sending": ("import_lake",),
+    "diagnosis.prediction": ("Prediction",),
+    "errors": ("TracelakeError",),
+}
 
 
 def __dir__() -> list[str]:

@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict, Unpack
 
 from tracelake.api.reading import Location, Run, lake_location, run_and_version
 from tracelake.build.hosts import read_hosts
@@ -73,10 +73,25 @@ class BuildOptions:
             yield Builder(lake, workers, self.choices, progress)
 
 
-def run(dumps: Location, *, lake: Location | None = None, name: str | None = None, **options: Any) -> Run:
+class _RunOptions(TypedDict, total=False):
+    models: Location | None
+    settings: Mapping[str, Any] | None
+    workers: int | None
+    memory: str | int | None
+    dask: str | None
+    exporter: str | None
+    hosts: Location | None
+    labels: Mapping[str, object] | None
+    traces: str | Iterable[int]
+
+
+def run(
+    dumps: Location, *, lake: Location | None = None, name: str | None = None, **options: Unpack[_RunOptions]
+) -> Run:
     """Read a job's dumps, build every table, and give its run; of several, the last. `run_all` lists the options.
 
-    >>> tracelake.run("dumps", lake="lake", name="job").verdict  # doctest: +SKIP
+    >>> tracelake.run("data_samples/slow-rank", lake="lake").verdict
+    'slow_rank'
     """
     *others, last = run_all(dumps, lake=lake, name=name, **options)
     if others:
@@ -102,9 +117,7 @@ def run_all(
 ) -> list[Run]:
     """A run for each capture under `dumps`. What cannot be read gives a warning, and is listed in `problems`.
 
-    `traces="none"`, or a list of ranks, gives a first look that a later call completes.
-    Workers import the calling script, so with more than one, call this under `if __name__ == "__main__"`.
-    """
+    `traces="none"`, or a list of ranks, gives a first look that a later call completes."""
     options = BuildOptions.of(models=models, settings=settings, workers=workers, memory=memory, dask=dask)
     options = options.with_hosts(hosts).with_labels(labels).with_traces(traces)
     opened, outcomes, refusals = build_runs(dumps, lake_location(lake), options, name, exporter)

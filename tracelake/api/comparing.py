@@ -1,17 +1,19 @@
-"""Comparing two runs."""
+"""Comparing two runs, or two experiments."""
 
 import math
 import os
 import warnings
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from tracelake.api.building import BuildOptions, versions_of
+from tracelake.api.building import BuildOptions
+from tracelake.api.display import as_html
 from tracelake.api.reading import Location, Run, lake_location
+from tracelake.api.subjects import Subject, subjects_of, unlike_subjects
 from tracelake.build.preview import up_to_date
 from tracelake.build.runs import errors_of
 from tracelake.errors import MissingRowsWarning, PartialInputWarning, TracelakeError, UsageError
@@ -19,20 +21,26 @@ from tracelake.exports.files import check_output, write_text
 from tracelake.lake.lake import Lake
 from tracelake.lake.pairs import PairSession, Side
 from tracelake.lake.query import run_kind
-from tracelake.reports.comparison import PARTS, Comparison
+from tracelake.messages import checked_language
+from tracelake.reports.comparison import PARTS, Compared, Comparison
 from tracelake.reports.dump_comparison import DumpComparison
+from tracelake.reports.phase_comparison import PhaseComparison
+from tracelake.reports.section import Section
+from tracelake.storage import open_store
 
 
 @dataclass(frozen=True, repr=False)
 class Changes:
-    """What changed from one run to another."""
+    """What changed from one run or experiment to another."""
 
     lake: Lake
-    compared: Comparison | DumpComparison
+    compared: Compared
 
     def __repr__(self) -> str:
-        verdict = f": {self.compared.verdict('en')}" if isinstance(self.compared, Comparison) else ""
-        return f"<{self.compared.title('en')}{verdict}>"
+        return f"<{': '.join([self.compared.title('en'), *self.sections()[0].lines[:1]])}>"
+
+    def _repr_html_(self) -> str:
+        return as_html(self.compared.title("en"), self.sections())
 
     @property
     def tables(self) -> dict[str, pl.DataFrame]:
@@ -42,26 +50,33 @@ class Changes:
 
     @property
     def summary(self) -> dict[str, Any] | None:
-        """`base_ns`, `new_ns`, `change` and `verdict` of a step; None for runs that are no profiles."""
-        return self.compared.summary if isinstance(self.compared, Comparison) else None
+        """`base_ns`, `new_ns`, `change` and `verdict` of a step or a kernel; None for other dumps and experiments."""
+        return self.compared.summary
 
     @property
     def is_whole(self) -> bool:
         """Whether all could be compared. If not, the table `gaps` says why."""
         return self.compared.gaps.is_empty()
 
+    def explain(self, *, language: str = "en") -> str:
+        """What the command prints: a heading, a sentence or a row a line."""
+        return "\n".join(
+            line
+            for section in self.sections(language)
+            for line in [section.heading, *section.lines, *(" | ".join(filter(None, row)) for row in section.rows)]
+        )
+
     def is_slower_than(self, percent: float) -> bool | None:
-        """The gate of `compare --fail-above`. None where it cannot tell, which is no pass."""
-        if self.summary is None:
-            raise UsageError("a gate judges step times, which msProbe and msMemScope do not record")
+        """The gate of `compare --fail-above`. None where it cannot tell, which is no pass.
+
+        >>> tracelake.compare(run, run).is_slower_than(5)
+        False
+        """
         if not math.isfinite(percent):
             raise UsageError(f"a gate takes a percentage, not {percent}")
-        if self.summary["change"] is None or not self.summary["is_like_for_like"]:
-            return None
-        if 100 * self.summary["gated_change"] > percent:
-            return True
         is_suspect = any(side.version.has_failed_audits for side in (self.compared.base, self.compared.new))
-        return None if is_suspect or not self.is_whole else False
+        is_slower = self.compared.is_slower_than(percent / 100)
+        return is_slower if is_slower or (self.is_whole and not is_suspect) else None
 
     def report(self, path: Location, *, language: str = "en") -> Path:
         """Write a .html page, a .xlsx workbook, or a workbook into a folder."""
@@ -72,12 +87,17 @@ class Changes:
         check_output(file, self.lake, compared.base.version, compared.new.version)
         if file.suffix.lower() not in (".html", ".htm"):
             return write_workbook(self.tables, workbook_path(file, "performance_comparison_result"))
-        return write_text(comparison_page(compared, self.lake.store.root, language), file)
+        if isinstance(compared, PhaseComparison):
+            raise compared.needs_runs("a page")
+        return write_text(comparison_page(compared, self.lake.store.root, checked_language(language)), file)
+
+    def sections(self, language: str = "en") -> list[Section]:
+        return [*self.compared.sections(checked_language(language)), *self.compared.own_sections(language)]
 
 
 def compare(
-    base: Run | Location,
-    new: Run | Location,
+    base: Subject | Location,
+    new: Subject | Location,
     *,
     lake: Location | None = None,
     base_ranks: Collection[int] | None = None,
@@ -87,31 +107,57 @@ def compare(
     settings: Mapping[str, Any] | None = None,
     parts: Collection[str] = PARTS,
 ) -> Changes:
-    """What changed from `base` to `new`, each a run, the name of one in `lake`, or a path to dumps.
+    """What changed from `base` to `new`, each a run or an experiment, the name of one in `lake`, or a path to dumps.
 
-    >>> tracelake.compare(before, after).summary["change"]  # doctest: +SKIP
+    >>> changes = tracelake.compare(run, run, base_ranks=[4], new_ranks=[5])
+    >>> changes.tables["kernels"]["change"][0] > 0
+    True
     """
-    roots = {run.lake.store.root for run in (base, new) if isinstance(run, Run)}
-    subjects = [os.fspath(one) for one in (base, new) if not isinstance(one, Run)]
     options = BuildOptions.of(settings=settings)
-    opened, found, errors = versions_of(subjects, lake_location(lake or min(roots, default=None)), options)
-    if roots - {opened.store.root}:
+    is_narrowed = any(choice is not None for choice in (base_ranks, new_ranks, base_step, new_step))
+    base, new = _opened(base, new, lake, options, are_runs=is_narrowed)
+    if isinstance(base, Run) and isinstance(new, Run):
+        opened, (first, second) = up_to_date(base.lake, base.manifest, new.manifest)
+        sides = Side(first, base_ranks, base_step), Side(second, new_ranks, new_step)
+        with PairSession(opened, *sides, options.choices.applied_to(second.settings).values) as pair:
+            compared = _compared(pair, {run_kind(opened, first), run_kind(opened, second)}, parts)
+            compared.own.update(_own_tables(pair))
+        return Changes(opened, compared)
+    if isinstance(base, Run) or isinstance(new, Run):
+        raise unlike_subjects(new.name, base.name) if isinstance(base, Run) else unlike_subjects(base.name, new.name)
+    phases = PhaseComparison.of(base.lake, {"base": base.name, "new": new.name}, {"base": base.runs, "new": new.runs})
+    if is_narrowed:
+        raise phases.needs_runs("a choice of ranks or steps")
+    return Changes(base.lake, phases)
+
+
+def _opened(
+    base: Subject | Location, new: Subject | Location, lake: Location | None, options: BuildOptions, *, are_runs: bool
+) -> list[Subject]:
+    """With a warning for what could not be read."""
+    objects = [one for one in (base, new) if isinstance(one, Subject)]
+    texts = [os.fspath(one) for one in (base, new) if not isinstance(one, Subject)]
+    runs = [one for one in objects if isinstance(one, Run)]
+    roots = {one.lake.store.root for one in objects}
+    location = lake_location(lake or min(roots, default=None))
+    if roots - {open_store(location).root}:
         raise UsageError("runs can be compared only within one lake")
-    errors += [error for run in (base, new) if isinstance(run, Run) for error in errors_of(opened, run.manifest)]
-    for error in dict.fromkeys(errors):
-        warnings.warn(error, PartialInputWarning, stacklevel=2)
-    first, second = (one.manifest if isinstance(one, Run) else found.pop(0) for one in (base, new))
-    opened, (first, second) = up_to_date(opened, first, second)
-    kinds = {run_kind(opened, first), run_kind(opened, second)}
-    sides = Side(first, base_ranks, base_step), Side(second, new_ranks, new_step)
-    with PairSession(opened, *sides, options.choices.applied_to(second.settings).values) as pair:
-        are_profiles = kinds <= {"profile", "operator_profile"}
-        compared = Comparison.of(pair, parts) if are_profiles else DumpComparison.of(pair, kinds)
-        for name, model in pair.catalog.models.items():
-            if model.is_users and model.scope == "pair" and not model.is_private:
-                try:
-                    compared.own[name] = pair.frame(f'FROM "{name}"')
-                except TracelakeError as error:
-                    cause = str(error).partition("\n")[0]
-                    warnings.warn(f"your model {name} is left out: {cause}", MissingRowsWarning, stacklevel=2)
-    return Changes(opened, compared)
+    found, errors = subjects_of(texts, location, options, are_runs=are_runs or bool(runs)) if texts else ([], [])
+    for error in dict.fromkeys([*errors, *(error for run in runs for error in errors_of(run.lake, run.manifest))]):
+        warnings.warn(error, PartialInputWarning, stacklevel=3)
+    rest = iter(found)
+    return [one if isinstance(one, Subject) else next(rest) for one in (base, new)]
+
+
+def _compared(pair: PairSession, kinds: set[str], parts: Collection[str]) -> Compared:
+    return Comparison.of(pair, parts) if kinds <= {"profile", "operator_profile"} else DumpComparison.of(pair, kinds)
+
+
+def _own_tables(pair: PairSession) -> Iterator[tuple[str, pl.DataFrame]]:
+    for name, model in pair.catalog.models.items():
+        if model.is_users and model.scope == "pair" and not model.is_private:
+            try:
+                yield name, pair.frame(f'FROM "{name}"')
+            except TracelakeError as error:
+                cause = str(error).partition("\n")[0]
+                warnings.warn(f"your model {name} is left out: {cause}", MissingRowsWarning, stacklevel=3)

@@ -1,15 +1,18 @@
 """Building the runs that a lake has again, and saying beforehand what that would do."""
 
 import dataclasses
-from collections.abc import Sequence
+import warnings
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from tracelake.api.building import BuildOptions
+from tracelake.api.reading import Location, Run, lake_location
 from tracelake.build.runs import Outcome
 from tracelake.build.settings import Choices
 from tracelake.build.staleness import has_old_reader, stale_tables
 from tracelake.build.switch import runs_behind
-from tracelake.errors import LakeError, TransientError
+from tracelake.errors import LakeError, MissingRowsWarning, TransientError
 from tracelake.lake.lake import Lake
 
 
@@ -32,7 +35,31 @@ class Rebuilt:
         return [*(f"{run}: {error}" for run, error in self.failures.items()), *unbuilt, *refused]
 
 
-def rebuild(lake: Lake, runs: Sequence[str], options: BuildOptions) -> Rebuilt:
+def rebuild(
+    runs: str | Sequence[str] = (),
+    *,
+    lake: Location | None = None,
+    models: Location | None = None,
+    settings: Mapping[str, Any] | None = None,
+    workers: int | None = 1,
+    memory: str | int | None = None,
+) -> list[Run]:
+    """Build what is stale from the lake alone, for those runs or all. What fails gives a warning, unless all does.
+
+    >>> [run.version for run in tracelake.rebuild("slow-rank", lake="lake")]
+    [1]
+    """
+    opened = Lake(lake_location(lake))
+    options = BuildOptions.of(models=models, settings=settings, workers=workers, memory=memory)
+    rebuilt = rebuild_runs(opened, [runs] if isinstance(runs, str) else runs, options)
+    if rebuilt.failures and not rebuilt.outcomes:
+        raise next(iter(rebuilt.failures.values()))
+    for error in rebuilt.errors:
+        warnings.warn(error, MissingRowsWarning, stacklevel=2)
+    return [Run(opened, outcome.version) for outcome in rebuilt.outcomes]
+
+
+def rebuild_runs(lake: Lake, runs: Sequence[str], options: BuildOptions) -> Rebuilt:
     """Of every run, if none is named. One that cannot be read or written costs no other."""
     rebuilt, runs, built_along = Rebuilt(), runs or lake.runs(), dict[str, frozenset[str]]()
     with options.builder(lake) as builder:

@@ -16,6 +16,7 @@ from functools import partial
 from importlib import import_module
 from multiprocessing import forkserver
 from multiprocessing.connection import Connection
+from types import ModuleType
 from typing import Self, TypeVar
 
 from tracelake.build.cluster import Cluster, Need
@@ -105,7 +106,8 @@ class Workers:
                 futures = {cluster.submit(function, waiting[i], needs(waiting[i])): i for i in indices}
             else:
                 self._executor = self._executor or self._start()
-                futures = {self._executor.submit(function, waiting[i]): i for i in indices}
+                with _without_main_module():
+                    futures = {self._executor.submit(function, waiting[i]): i for i in indices}
             for future in cluster.as_completed(futures) if cluster else as_completed(futures):
                 result = future.result()
                 del waiting[futures[future]]
@@ -141,6 +143,16 @@ def _importing_as_here() -> Iterator[None]:
         for name in wanted:
             del os.environ[name]
         os.environ.update(before)
+
+
+@contextmanager
+def _without_main_module() -> Iterator[None]:
+    """A new worker would import the user's script, and so run it again unless it has a `__main__` guard."""
+    main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+    try:
+        yield
+    finally:
+        sys.modules["__main__"] = main
 
 
 def _prepare_worker(lifeline: Connection, processes: int, asked: int | None) -> None:

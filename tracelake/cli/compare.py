@@ -8,18 +8,15 @@ import click
 import polars as pl
 
 import tracelake
-from tracelake.api.building import BuildOptions, versions_of
+from tracelake.api.building import BuildOptions
 from tracelake.api.comparing import Changes
-from tracelake.api.experiments import Experiment, experiment_at
-from tracelake.api.reading import Run
+from tracelake.api.subjects import subjects_of
 from tracelake.cli.building import build_options, print_sections
 from tracelake.cli.options import GATE_FAILED, PARTLY_READ, WholeNumber, format_option, lake_option, language_option
 from tracelake.cli.output import print_errors, print_rows, printable, to_json
 from tracelake.errors import PartialInputWarning, UsageError
-from tracelake.exports.files import check_output, check_outside
-from tracelake.messages import render
-from tracelake.reports.comparison import PARTS
-from tracelake.reports.experiment import change_sections
+from tracelake.exports.files import check_outside
+from tracelake.reports.comparison import PARTS, Comparison
 
 _CSV_COLUMNS = "section name detail unit base new change ratio base_calls new_calls presence"
 _CSV_NAMES = {"cause": "name", "kind": "detail", "base_ns": "base", "new_ns": "new", "change_ns": "change"}
@@ -85,8 +82,8 @@ def command(
     reinforcement learning compare phase by phase.
     """
     paths = [path for path in (flags["base_path"], flags["new_path"]) if path]
-    is_within = len(subjects) == 1 and (flags["base_rank"] or flags["new_rank"] or flags["base_step"] is not None)
-    given = paths or list(subjects * 2 if is_within else subjects)
+    is_narrowed = bool(flags["base_rank"] or flags["new_rank"] or flags["base_step"] is not None)
+    given = paths or list(subjects * 2 if is_narrowed and len(subjects) == 1 else subjects)
     if len(given) != 2 or (paths and subjects):
         raise UsageError("give BASE and NEW, or -bp and -d")
     settings = {"op_name_map": _name_map(flags["op_name_map"])} if flags["op_name_map"] else {}
@@ -94,24 +91,17 @@ def command(
     output = Path(flags["output"] or ".").expanduser() if flags["output"] or paths else None
     if output:
         check_outside(output, *(subject for subject in given if Path(subject).is_dir() and (paths or "/" in subject)))
-    if not paths and not is_within and (base_experiment := experiment_at(given[0], location, options)):
-        if not (new_experiment := experiment_at(given[1], location, options)):
-            raise UsageError(f"{given[0]} is an experiment of reinforcement learning, and {given[1]} is not")
-        _compare_experiments(base_experiment, new_experiment, output, flags["fail_above"], form, language)
-        return
-    lake, (base, new), errors = versions_of(given, location, options, are_paths=bool(paths))
-    if output:
-        check_output(output, lake, base, new)
+    (base, new), errors = subjects_of(given, location, options, are_paths=bool(paths), are_runs=is_narrowed)
     if options.choices.models_folder is not None:
-        with options.builder(lake) as builder:
+        with options.builder(base.lake) as builder:
             builder.adopt_models()
     parts = {part for part in _SWITCHED_PARTS if flags[part]} or set(_SWITCHED_PARTS)
     parts |= {"module"} if "operator" in parts and not flags["disable_module"] else set()
     # They are printed last, as errors.
     with warnings.catch_warnings(action="ignore", category=PartialInputWarning):
         changes = tracelake.compare(
-            Run(lake, base),
-            Run(lake, new),
+            base,
+            new,
             base_ranks=flags["base_rank"] or None,
             new_ranks=flags["new_rank"] or None,
             base_step=flags["base_step"],
@@ -121,9 +111,10 @@ def command(
         )
     limit = flags["fail_above"]
     is_slower = False if limit is None else changes.is_slower_than(limit)
+    written = changes.report(output, language=language) if output else None
     _print(changes, form, language)
-    if output:
-        click.echo(f"wrote {printable(str(changes.report(output, language=language)))}", err=True)
+    if written:
+        click.echo(f"wrote {printable(str(written))}", err=True)
     print_errors(errors)
     if is_slower and changes.summary:
         click.echo(f"error: a step is {changes.summary['gated_change']:.1%} slower, above {limit:g}%", err=True)
@@ -134,25 +125,10 @@ def command(
         raise SystemExit(PARTLY_READ)
 
 
-def _compare_experiments(
-    base: Experiment, new: Experiment, output: Path | None, limit: float | None, form: str, language: str
-) -> None:
-    if output or limit is not None:
-        raise UsageError(f"-o and --fail-above take two runs, such as {base.runs[0]} and {new.runs[0]}")
-    phases = base.compare(new)
-    if form == "table":
-        title = render("compare_title", {"base": base.name, "new": new.name}, language)
-        print_sections(title, change_sections(phases.to_dicts(), language))
-    elif form == "json":
-        click.echo(to_json({"phases": phases.to_dicts()}))
-    else:
-        print_rows(phases.columns, phases.iter_rows(), form)
-
-
 def _print(changes: Changes, form: str, language: str) -> None:
     compared = changes.compared
     if form == "table":
-        print_sections(compared.title(language), [*compared.sections(language), *compared.own_sections(language)])
+        print_sections(compared.title(language), changes.sections(language))
         return
     if form == "json":
         click.echo(to_json({name: rows.to_dicts() for name, rows in changes.tables.items()}))
@@ -161,7 +137,7 @@ def _print(changes: Changes, form: str, language: str) -> None:
         name: rows.select(pl.lit(name).alias("section"), pl.exclude("section")) for name, rows in changes.tables.items()
     }
     parts = list(frames.values())
-    if changes.summary:
+    if isinstance(compared, Comparison):
         # One file has one header, so the step and its causes take the columns of the other sections.
         frames["summary"] = frames["summary"].select(
             "section", "base_ns", "new_ns", "change_ns", cause=pl.lit("step"), kind="verdict"

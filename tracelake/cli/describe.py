@@ -1,5 +1,6 @@
 import click
 
+from tracelake.api.tables import list_columns
 from tracelake.cli.options import format_option, lake_option
 from tracelake.cli.output import print_records, printable
 from tracelake.cli.tables import contents
@@ -12,12 +13,7 @@ from tracelake.cli.tables import contents
 def command(table: str, location: str, form: str) -> None:
     """Show what a table holds, and its columns with their types and meanings."""
     name, (catalog, versions) = table.lower(), contents(location)
-    catalog.check_has(name)
-    declared = {column.name: column for column in catalog.columns(name)}
-    types = {column.name: column.type for column in declared.values()}
-    if model := catalog.models.get(name):
-        # A user's model may leave its columns to DuckDB.
-        types |= next((v.tables[name].columns for v in reversed(versions) if model.is_users and name in v.tables), {})
+    columns, model = list_columns(catalog, versions, name), catalog.models.get(name)
     if form == "table":
         click.echo(f"{name}: {printable(catalog.doc(name))}")
         if grain := (model or catalog.schemas[name]).grain:
@@ -25,5 +21,4 @@ def command(table: str, location: str, form: str) -> None:
         if model and (inputs := catalog.inputs(model)):
             click.echo(f"Made from: {', '.join(inputs)}")
         click.echo()
-    docs = {column.name: column.doc for column in declared.values()}
-    print_records([{"column": c, "type": kind, "description": docs.get(c)} for c, kind in types.items()], form)
+    print_records(columns, form)

@@ -1,16 +1,13 @@
-from importlib import import_module
 from pathlib import Path
+from typing import Literal
 
 import click
 
-from tracelake.api.reading import Run, run_and_version
-from tracelake.build.preview import up_to_date
+import tracelake
 from tracelake.cli.options import WholeNumber, lake_option, memory_option, rank_list
 from tracelake.cli.output import print_written
 from tracelake.cli.partial import exit_if_partial
 from tracelake.errors import UsageError
-from tracelake.exports.files import check_output
-from tracelake.lake.lake import Lake
 
 _TARGETS = ("msprof-analyze", "perfetto", "xlsx", "lake")
 
@@ -29,7 +26,7 @@ _TARGETS = ("msprof-analyze", "perfetto", "xlsx", "lake")
 @lake_option
 def command(
     run: str,
-    target: str,
+    target: Literal["msprof-analyze", "perfetto", "xlsx", "lake"],
     output: Path,
     base: str | None,
     ranks: tuple[str, ...],
@@ -45,9 +42,8 @@ def command(
     """
     if more_ranks and not ranks:
         raise UsageError(f"unexpected argument {more_ranks[0]}")
-    chosen = {"ranks": rank_list(",".join(ranks + more_ranks)) if ranks else None, "step": step}
-    chosen = {key: value for key, value in chosen.items() if value is not None}
-    if chosen and target != "perfetto":
+    chosen = rank_list(",".join(ranks + more_ranks)) if ranks else None
+    if (ranks or step is not None) and target != "perfetto":
         raise UsageError("--ranks and --step go with --to perfetto")
     if (anonymous or name) and target != "lake":
         raise UsageError("--anonymous and --name go with --to lake")
@@ -58,15 +54,10 @@ def command(
 
         click.get_current_context().invoke(compare, subjects=(base, run), output=str(output), location=location)
         return
-    lake = Lake(location)
-    version = lake.version(*run_and_version(run))
+    told = tracelake.open(location).run(run)
     if target == "lake":
-        print_written((sent := Run(lake, version)).send(output, anonymous=anonymous, name=name))
-        exit_if_partial(sent.current.lake, sent.current.manifest)
-        return
-    check_output(output, lake, version)
-    lake, [version] = up_to_date(lake, version)
-    exporter = import_module(f"tracelake.exports.{target.replace('-', '_')}")
-    for file in exporter.export(lake, version, output, **chosen):
-        print_written(file)
-    exit_if_partial(lake, version)
+        print_written(told.send(output, anonymous=anonymous, name=name))
+    else:
+        for file in told.export(output, to=target, ranks=chosen, step=step):
+            print_written(file)
+    exit_if_partial(told.current.lake, told.current.manifest)

@@ -3,7 +3,7 @@ from dataclasses import asdict
 import click
 
 from tracelake.api.building import BuildOptions
-from tracelake.api.rebuilding import Stale, rebuild, stale
+from tracelake.api.rebuilding import Stale, rebuild_runs, stale
 from tracelake.cli.building import build_options, finish
 from tracelake.cli.options import format_option, lake_option
 from tracelake.cli.output import print_records
@@ -27,7 +27,7 @@ def command(runs: tuple[str, ...], dry_run: bool, options: BuildOptions, locatio
     if dry_run:
         _print_stale(stale(lake, runs, options.choices), form)
         return
-    rebuilt = rebuild(lake, runs, options)
+    rebuilt = rebuild_runs(lake, runs, options)
     finish(rebuilt.outcomes, rebuilt.errors, form, can_retry=any(map(is_transient, rebuilt.failures.values())))
 
 

@@ -2,7 +2,7 @@ import textwrap
 
 import click
 
-from tracelake.api.reading import list_tables
+from tracelake.api.tables import list_tables
 from tracelake.catalog.graph import Catalog, load_catalog
 from tracelake.cli.options import format_option, lake_option
 from tracelake.cli.output import print_records, printable

@@ -98,6 +98,12 @@ def replacing(path: Path) -> Iterator[Path]:
         aside.unlink(missing_ok=True)
 
 
+def page_path(given: str | os.PathLike[str] | None, name: str) -> Path:
+    """The file given; else NAME.html in the folder given, or in the current one."""
+    path = Path(given or ".").expanduser()
+    return path / f"{name}.html" if path.is_dir() else path
+
+
 def write_text(text: str, path: Path) -> Path:
     with replacing(path) as aside:
         aside.write_bytes(text.encode())

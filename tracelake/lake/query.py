@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import duckdb
 
@@ -89,8 +89,9 @@ class Session(Executor):
         return self.records(f"FROM {identifier(name)}")
 
     def frame(self, query: str, parameters: Parameters = None) -> "pl.DataFrame":
-        rows = self._answer(query, parameters, lambda: self.connection.sql(query, params=parameters or None).pl())
-        return cast("pl.DataFrame", rows)
+        from tracelake.lake.frames import frame_of
+
+        return self._answer(query, parameters, lambda: frame_of(self.connection.sql(query, params=parameters or None)))
 
     def rows(self, query: str, parameters: Parameters = None) -> tuple[list[str], Iterator[Sequence[Any]]]:
         """The names of the columns, and the rows as they come."""

@@ -15,6 +15,7 @@ from string import Formatter
 from typing import Any
 
 from tracelake.declarations import load_yaml
+from tracelake.errors import UsageError
 from tracelake.text import stretches
 
 LANGUAGES = ("en", "zh")
@@ -29,6 +30,12 @@ _PASS = {"step": "pass", "steps": "passes", "Step": "Pass", "Steps": "Passes", "
 def catalogue() -> dict[str, dict[str, str]]:
     files = sorted(Path(__file__).parent.glob("*.yaml"))
     return {key: texts for file in files for key, texts in load_yaml(file).items()}
+
+
+def checked_language(language: str) -> str:
+    if language not in LANGUAGES:
+        raise UsageError(f"the language is one of {', '.join(LANGUAGES)}, not {language!r}")
+    return language
 
 
 def render(

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 
@@ -11,7 +10,7 @@ from tracelake.declarations import named_queries
 from tracelake.errors import UsageError
 
 # Runs a query, with its parameters, on the one run.
-Query = Callable[[str, Mapping[str, Any]], pl.DataFrame]
+Query = Callable[..., pl.DataFrame]
 
 SETTINGS = ("tp", "pp", "dp", "ep", "sp", "mbs", "global_batch", "recompute", "dist_opt")
 _METADATA = {
@@ -40,7 +39,7 @@ def read_run(query: Query, run: str, layers: int, stated: Mapping[str, int]) -> 
     """`stated` is what the user says of the run's strategy; the rest is read or counted."""
 
     def ask(name: str, **values: object) -> pl.DataFrame:
-        return query(named_queries(Path(__file__).parent)[name].text, values)
+        return query(named_queries(Path(__file__).parent)[name].text, parameters=values)
 
     settings = _layout(ask, run, stated)
     tp, pp, dp = settings["tp"], settings["pp"], settings["dp"]

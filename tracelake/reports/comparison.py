@@ -40,6 +40,17 @@ class Compared:
     # The user's own pair models.
     own: dict[str, pl.DataFrame] = field(default_factory=dict)
 
+    @property
+    def summary(self) -> dict[str, Any] | None:
+        return self.tables["summary"].row(0, named=True) if "summary" in self.tables else None
+
+    def sections(self, language: str) -> Iterator[Section]:
+        raise NotImplementedError
+
+    def is_slower_than(self, share: float) -> bool | None:
+        """By what was compared, whether or not that is all. None where it cannot tell."""
+        raise UsageError("a gate judges step times, which msProbe and msMemScope do not record")
+
     def gap_sentences(self, language: str) -> list[str]:
         sentences = []
         for gap in self.gaps.head(_GAPS_SHOWN).iter_rows(named=True):
@@ -91,6 +102,11 @@ class Comparison(Compared):
     def summary(self) -> dict[str, Any]:
         return self.tables["summary"].row(0, named=True)
 
+    def is_slower_than(self, share: float) -> bool | None:
+        if self.summary["change"] is None or not self.summary["is_like_for_like"]:
+            return None
+        return bool(self.summary["gated_change"] > share)
+
     def verdict(self, language: str) -> str:
         facts = self.summary | {"change": abs(self.summary["change"] or 0)}
         key = f"compare_{facts['verdict']}"
@@ -133,7 +149,7 @@ class Comparison(Compared):
                 else render(f"value_{row['phase']}", {}, language),
                 f"{row['base_passes']:,} -> {row['new_passes']:,}",
                 " -> ".join("-" if row[side] is None else duration(row[side]) for side in ("base_ns", "new_ns")),
-                "" if row["change"] is None else "+" * (row["change"] > 0) + percent(row["change"]),
+                signed_percent(row["change"]),
             ]
             for row in self.tables.get("passes", pl.DataFrame()).head(_CAUSES_SHOWN).iter_rows(named=True)
         ]
@@ -153,9 +169,9 @@ class Comparison(Compared):
             }
             remark = "; ".join(render(key, cause, language) for key, holds in remarks.items() if holds)
             name = shortened(_translated(cause["cause"], language), _NAME_WIDTH)
-            rows.append([name, _signed(cause["change_ns"], "ns"), own, remark])
+            rows.append([name, signed(cause["change_ns"], "ns"), own, remark])
         if not (rest := causes.filter(~is_shown)).is_empty():
-            rows.append([render("compare_others", {}, language), _signed(int(rest["change_ns"].sum()), "ns"), "", ""])
+            rows.append([render("compare_others", {}, language), signed(int(rest["change_ns"].sum()), "ns"), "", ""])
         return Section(render("compare_causes", {}, language), rows=rows, figures=[False, True, False, False])
 
 
@@ -179,8 +195,7 @@ def _items(section: str, items: pl.DataFrame, language: str) -> Section:
         if item["presence"] == "both":
             # Sums of floats differ in their last digits from one time to the next.
             share = None if item["ratio"] is None else round(item["ratio"], 9) - 1
-            change = "" if share is None else "+" * (share > 0) + percent(share)
-            remark = [f"{spell(item['base'])} -> {spell(item['new'])}", change]
+            remark = [f"{spell(item['base'])} -> {spell(item['new'])}", signed_percent(share)]
         else:
             remark = [render(f"compare_{item['presence']}", {}, language), ""]
         if section == "kernels" and item["base_calls"] != item["new_calls"]:
@@ -189,7 +204,7 @@ def _items(section: str, items: pl.DataFrame, language: str) -> Section:
         rows.append(
             [
                 shortened(name, _NAME_WIDTH),
-                _signed(item["change"], item["unit"]),
+                signed(item["change"], item["unit"]),
                 *remark,
             ]
         )
@@ -202,5 +217,9 @@ def _translated(name: str | None, language: str) -> str:
     return render(key, {}, language) if language != "en" and key in catalogue() else name or "?"
 
 
-def _signed(amount: int, unit: str) -> str:
+def signed_percent(share: float | None) -> str:
+    return "" if share is None else "+" * (share > 0) + percent(share)
+
+
+def signed(amount: int, unit: str) -> str:
     return "+" * (amount > 0) + (duration if unit == "ns" else size)(amount)

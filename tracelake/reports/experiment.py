@@ -1,6 +1,6 @@
-"""A reinforcement learning experiment on one screen, and two of them side by side."""
+"""A reinforcement learning experiment on one screen."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -112,18 +112,3 @@ class ExperimentStory:
 
     def _rows(self, query: str, **parameters: Any) -> list[Row]:
         return self.session.records(named_queries(QUERIES)[query].text, parameters)
-
-
-def change_sections(changes: Sequence[Row], language: str) -> Iterator[Section]:
-    rows = [
-        [
-            render(f"value_{row['phase']}", {}, language),
-            " -> ".join("-" if row[side] is None else duration(row[side]) for side in ("base_ns", "new_ns")),
-            "" if row["change_ns"] is None else "+" * (row["change_ns"] > 0) + duration(row["change_ns"]),
-            "" if row["change"] is None else "+" * (row["change"] > 0) + percent(row["change"]),
-        ]
-        for row in changes
-    ]
-    yield Section(render("experiment_changes", {}, language), rows=rows, figures=[False, True, True, True])
-    caveats = ["experiment_lengths_vary", *["experiment_unlike"] * any(not row["is_like_for_like"] for row in changes)]
-    yield Section(render("experiment_caveats", {}, language), [render(key, {}, language) for key in caveats])

@@ -6,6 +6,7 @@ import pytest
 from servers import DECODE, PREFILL, START_US, Pass, server
 from support import copy, records, rows, run, tracelake
 
+import tracelake as api
 from tracelake.build.naming import default_name
 
 SECOND_US = 10**6
@@ -55,6 +56,27 @@ def test_experiments_share_no_run_and_compare_phase_by_phase(experiments):
     assert changes == pytest.approx({"rollout": 0, "actor_update": 1, "between": 0}, abs=0.02)
     assert "actor's update" in tracelake("compare", "grpo", second, "--lake", lake).stdout
     assert len(rows(lake, "FROM runs")) == 5
+
+
+def test_experiments_in_python(experiments, tmp_path):
+    location, _, _, second = experiments
+    lake = api.open(location)
+    grpo, other = map(lake.experiment, lake.experiments())
+    assert grpo.phases()["phase"].to_list() == ["rollout", "actor_update"]
+    assert "rank 1" in grpo.explain() and "rank 1" in grpo._repr_html_()
+    for changes in (api.compare(grpo, other), api.compare("grpo", second, lake=location)):
+        assert changes.tables["phases"].filter(phase="actor_update")["change"].item() == pytest.approx(1, abs=0.02)
+    assert "actor's update" in changes.explain()
+    assert changes.report(tmp_path / "phases.xlsx").is_file()
+    for wrong, cause in {
+        lambda: changes.is_slower_than(5): "a gate takes two runs",
+        lambda: changes.report(tmp_path / "phases.html"): "a page takes two runs",
+        lambda: api.compare(grpo, other, base_step=1): "takes two runs",
+        lambda: api.compare(lake.run(grpo.runs[0]), other): "is an experiment",
+        lambda: lake.experiment("grp"): "Did you mean grpo",
+    }.items():
+        with pytest.raises(api.TracelakeError, match=cause):
+            wrong()
 
 
 def test_ranges_tell_the_phases_of_one_capture(tmp_path):

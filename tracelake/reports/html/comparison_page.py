@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import singledispatch
 from typing import Any
 
 import polars as pl
@@ -23,13 +24,9 @@ _Parts = tuple[Mapping[str, pl.DataFrame], Overview, Sequence[PageSection]]
 _LONE_CHANGE = 1.5
 
 
-def comparison_page(
-    compared: Comparison | DumpComparison, lake: str, language: str = "en", served: Served | None = None
-) -> str:
+def comparison_page(compared: Compared, lake: str, language: str = "en", served: Served | None = None) -> str:
     """Its figures query the comparison's tables, and name the command that prints them."""
-    tables, overview, shown = (
-        _of_profiles(compared, language) if isinstance(compared, Comparison) else _of_dumps(compared, language)
-    )
+    tables, overview, shown = _parts(compared, language)
     command = f"tracelake compare {_words(compared.base, 'base')} {_words(compared.new, 'new')} --format json"
     own = PageSection("own", tuple(Figure(name, f"FROM {identifier(name)}", limit=1000) for name in compared.own))
     with connect() as connection:
@@ -40,6 +37,12 @@ def comparison_page(
     return document(_framed(overview, compared, language), filled, language, source, served=served)
 
 
+@singledispatch
+def _parts(compared: Compared, language: str) -> _Parts:
+    raise NotImplementedError
+
+
+@_parts.register
 def _of_profiles(comparison: Comparison, language: str) -> _Parts:
     tables = dict(comparison.tables)
     named = {"compare_summary": tables.pop("summary"), "compare_causes": tables.pop("causes")}
@@ -48,6 +51,7 @@ def _of_profiles(comparison: Comparison, language: str) -> _Parts:
     return named, _overview(comparison, language), sections("comparison")
 
 
+@_parts.register
 def _of_dumps(comparison: DumpComparison, language: str) -> _Parts:
     tables = comparison.tables
     if "accuracy_summary" in tables:

@@ -24,5 +24,8 @@ SELECT
   new_ns / nullif(base_ns, 0) - 1 AS change,
   count(DISTINCT is_rough) = 1 AS is_like_for_like
 FROM means GROUP BY phase ORDER BY min(position) NULLS LAST, phase
+-- name: role_gaps
+SELECT if(list_contains($base, run), 'base', 'new') AS side, * REPLACE (concat_ws('/', run, path) AS path)
+FROM input_gaps ORDER BY side, run, severity, rank NULLS FIRST, message
 -- name: own_experiment needs phase_ranks
 SELECT DISTINCT experiment FROM phase_ranks

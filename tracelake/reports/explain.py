@@ -61,8 +61,7 @@ class Story:
 
     def _check(self) -> None:
         rows, run = self.summary.rows, self.summary.version.run
-        ranks = [row["rank"] for row in rows("ranks")]
-        if self.rank is not None and self.rank not in ranks:
+        if self.rank is not None and self.rank not in (ranks := [row["rank"] for row in rows("ranks")]):
             raise UsageError(f"{run} has no rank {self.rank}; it has {ranges(ranks)}")
         if self.step is not None:
             steps = {row["step"] for row in rows("held_steps") if self.rank in (None, row["rank"])} - {None}

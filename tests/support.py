@@ -58,10 +58,11 @@ class _LiteralRows(Executor):
         self.settings = self.catalog.values(settings or {})
 
     def stored(self, name):
-        if name not in self.given and name not in self.catalog.schemas and name != RUN_PROBLEMS:
+        side, _, own_name = name.rpartition(".")
+        if not side and name not in self.given and name not in self.catalog.schemas and name != RUN_PROBLEMS:
             return None
-        members = self.catalog.unions.get(name)
-        types = {column: kind for table in members or [name] for column, kind in self.catalog.types(table).items()}
+        members = self.catalog.unions.get(own_name)
+        types = {column: kind for table in members or [own_name] for column, kind in self.catalog.types(table).items()}
         empty = no_rows(types | ({"model": "VARCHAR"} if members else {}))
         if not self.given.get(name):
             return empty
@@ -81,10 +82,11 @@ def build(name, settings=None, **given):
     """A model's rows as dicts, from lists of dicts for any tables or unions upstream of it.
 
     Columns left out are NULL and ingested tables left out are empty. Models between are built on the way, and a
-    failed audit fails the test.
+    failed audit fails the test. A pair model's tables are given as `base.NAME` and `new.NAME`.
     """
     with connect(threads=1) as connection, warnings.catch_warnings():
         warnings.simplefilter("error", AuditWarning)
+        connection.execute("CREATE SCHEMA base; CREATE SCHEMA new")
         executor = _LiteralRows(connection, settings, given)
         executor.provide(name, connection)
         columns = "*" if executor.catalog.scope(name) in ("pair", "lake") else "* EXCLUDE (run)"

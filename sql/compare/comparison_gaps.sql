@@ -54,6 +54,9 @@ unpaired(side, message_key, message_args) AS (
   SELECT 'new', 'compare_unlike_passes', json_object('share', round(max(shared_share), 4))
   FROM _side_times
   HAVING count(DISTINCT side) = 2 AND (max(shared_share) < getvariable('_least_shared_share') OR min(shared_share) = 0) AND max(step_ns) > 0
+  UNION ALL
+  SELECT if(new_ns IS NULL, 'base', 'new') AS side, 'launches_unpaired', json_object('count', count(*), 'kernel', min(kernel))
+  FROM compare_launches WHERE change_ns IS NULL GROUP BY side
 ),
 
 gaps AS (

@@ -24,6 +24,7 @@ from tracelake.lake.query import run_kind
 from tracelake.messages import checked_language
 from tracelake.reports.comparison import PARTS, Compared, Comparison
 from tracelake.reports.dump_comparison import DumpComparison
+from tracelake.reports.launch_comparison import LaunchComparison
 from tracelake.reports.phase_comparison import PhaseComparison
 from tracelake.reports.section import Section
 from tracelake.storage import open_store
@@ -150,7 +151,9 @@ def _opened(
 
 
 def _compared(pair: PairSession, kinds: set[str], parts: Collection[str]) -> Compared:
-    return Comparison.of(pair, parts) if kinds <= {"profile", "operator_profile"} else DumpComparison.of(pair, kinds)
+    if kinds == {"operator_profile"}:
+        return LaunchComparison.of(pair)
+    return Comparison.of(pair, parts) if kinds == {"profile"} else DumpComparison.of(pair, kinds)
 
 
 def _own_tables(pair: PairSession) -> Iterator[tuple[str, pl.DataFrame]]:

@@ -14,7 +14,8 @@ from tracelake.exports.files import check_output, check_outside
 from tracelake.lake.lake import Lake
 from tracelake.lake.manifest import Version
 from tracelake.reports.advice import check_sections, finding_sections, translated
-from tracelake.reports.performance import launch_sections, performance_sections
+from tracelake.reports.performance import launch_gaps, launch_sections, performance_sections
+from tracelake.reports.section import Section
 from tracelake.reports.summary import Summary
 
 _MODES = ("all", "schedule", "computation")
@@ -100,12 +101,14 @@ def _tables(summary: Summary, mode: str) -> Tables:
         tables["model_performance"] = summary.rows("model_performance")
         tables["roofline"] = summary.rows("ordered_roofline")
         tables["operator_profiles"] = summary.ordered("operator_profiles", "launch")
+        tables["operator_advice"] = [row | {"message": summary.message(row)} for row in summary.rows("operator_advice")]
     return tables
 
 
 def _print(summary: Summary, tables: Tables, mode: str, top: int) -> None:
     if summary.kind == "operator_profile":
-        print_sections(summary.title(), launch_sections(summary))
+        gaps = [Section(summary.say("summary_problems"), lines)] if (lines := launch_gaps(summary)) else []
+        print_sections(summary.title(), [*launch_sections(summary), *gaps])
         return
     version, findings = summary.version, tables["findings"]
     sections = [

@@ -79,7 +79,7 @@ def command(
     """Show what changed from BASE to NEW, each a RUN[@VERSION] or a path to dumps.
 
     Give one run and --base-rank and --new-rank, or the steps, to compare within it. Two experiments of
-    reinforcement learning compare phase by phase.
+    reinforcement learning compare phase by phase, and two profiles of `msprof op` pipe by pipe.
     """
     paths = [path for path in (flags["base_path"], flags["new_path"]) if path]
     is_narrowed = bool(flags["base_rank"] or flags["new_rank"] or flags["base_step"] is not None)
@@ -117,10 +117,11 @@ def command(
         click.echo(f"wrote {printable(str(written))}", err=True)
     print_errors(errors)
     if is_slower and changes.summary:
-        click.echo(f"error: a step is {changes.summary['gated_change']:.1%} slower, above {limit:g}%", err=True)
+        what = "a step" if isinstance(changes.compared, Comparison) else "the kernel time"
+        click.echo(f"error: {what} is {changes.summary['gated_change']:.1%} slower, above {limit:g}%", err=True)
         raise SystemExit(GATE_FAILED)
     if is_slower is None:
-        print_errors(["the gate does not pass, as not all could be compared", *changes.compared.gap_sentences("en")])
+        print_errors([f"the gate does not pass, as {changes.compared.doubt()}", *changes.compared.gap_sentences("en")])
     if errors or is_slower is None:
         raise SystemExit(PARTLY_READ)
 

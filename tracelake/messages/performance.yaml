@@ -46,6 +46,7 @@ roofline_no_chip:
   zh: 芯片的具体型号未知，因此没有峰值。请用 --soc 给出 npu-smi 显示的完整型号，如 910B1 至 910B4、A3（910C）的 910_9382 或 910_9392、950PR_9579、310P3 或 310B4。
 bound_compute: {en: compute, zh: 计算}
 bound_memory: {en: memory, zh: 访存}
+bound_scalar: {en: scalar work, zh: 标量计算}
 bound_latency: {en: latency, zh: 延迟}
 
 launch_title: {en: "{run}, version {version}: {count:,} operator {count:launch/launches}", zh: "{run}，版本 {version}：{count:,} 次算子下发"}

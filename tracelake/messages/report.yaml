@@ -63,6 +63,12 @@ page_launch_memory:
 page_launch_latency:
   en: "{op_name} takes {duration_ns:duration}, bound by latency."
   zh: "{op_name} 耗时 {duration_ns:duration}，瓶颈在延迟。"
+page_launch_scalar:
+  en: "{op_name} takes {duration_ns:duration}, bound by scalar work."
+  zh: "{op_name} 耗时 {duration_ns:duration}，瓶颈在标量计算。"
+page_launch_pipe:
+  en: "The busiest pipe, {busiest_pipe}, works {pipe_share:percent} of the time."
+  zh: "最忙的流水 {busiest_pipe} 利用率为 {pipe_share:percent}。"
 page_index_title: {en: All runs, zh: 全部运行}
 page_index_headline:
   en: "{held_back:,} of {runs:,} {runs:run/runs} {held_back:has/have} a bottleneck, and {regressions:,} became slower."

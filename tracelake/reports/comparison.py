@@ -51,6 +51,10 @@ class Compared:
         """By what was compared, whether or not that is all. None where it cannot tell."""
         raise UsageError("a gate judges step times, which msProbe and msMemScope do not record")
 
+    def doubt(self) -> str:
+        """Why a gate that cannot tell does not pass."""
+        return "not all could be compared"
+
     def gap_sentences(self, language: str) -> list[str]:
         sentences = []
         for gap in self.gaps.head(_GAPS_SHOWN).iter_rows(named=True):

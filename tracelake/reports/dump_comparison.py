@@ -27,7 +27,10 @@ class DumpComparison(Compared):
         if base.version.filled("memory_levels") and new.version.filled("memory_levels"):
             return cls(base, new, {name: pair.frame(f"FROM {name}") for name in MEMORY_TABLES}, pair.frame(_GAPS))
         if kinds != {"accuracy"}:
-            raise UsageError(f"{both} are not two profiles, msProbe dumps or memory dumps, so they cannot be compared")
+            raise UsageError(
+                f"{both} are not two profiles, msProbe dumps or memory dumps, nor two of `msprof op`, "
+                "so they cannot be compared"
+            )
         for column, is_asked in (
             ("step", base.step is not None or new.step is not None),
             ("rank", base.ranks or new.ranks),

@@ -7,7 +7,7 @@ from tracelake.errors import UsageError
 from tracelake.messages import ranges
 from tracelake.reports.advice import best_change, unadvised_parts
 from tracelake.reports.lead import NOTABLE, cost, lead
-from tracelake.reports.performance import launch_sections
+from tracelake.reports.performance import launch_gaps, launch_sections
 from tracelake.reports.prediction import graph_basis
 from tracelake.reports.remarks import accuracy_sections, memory_sections
 from tracelake.reports.summary import Row, Summary
@@ -75,6 +75,7 @@ class Story:
             raise UsageError(f"{self.summary.version.run} is no profile of a job, so --rank and --step do not apply")
         for section in launch_sections(self.summary):
             yield from (("operator", line) for line in section.lines and [section.heading, *section.lines])
+        yield from (("method", line) for line in launch_gaps(self.summary))
         for topic, part in (("accuracy", accuracy_sections), ("memory", memory_sections)):
             yield from ((topic, line) for section in part(self.summary) for line in section.lines)
         yield from (("unread", line) for line in self._errors())

@@ -37,15 +37,19 @@ def performance_sections(summary: Summary) -> Iterator[Section]:
 
 
 def launch_sections(summary: Summary) -> Iterator[Section]:
-    launches = summary.rows("launches")
-    for place, row in enumerate(launches[:_IN_FULL]):
+    launches, advice = summary.rows("launches"), summary.ordered("operator_advice")
+    for row in launches[:_IN_FULL]:
         lines = [
             _clock(summary, row),
             _known(summary, row | {"bound": _bound(summary, row)}, launch_bound="pipe_share"),
             _known(summary, row, launch_speed="tflops", launch_roof="roof_share"),
             _known(summary, row, launch_cores="imbalance"),
             _known(summary, row, launch_traffic="read_bytes", launch_hits="l2_hit_rate"),
-            *([] if place else _unknown_chip(summary)),
+            *(
+                summary.say("launch_try", advice=summary.message(one))
+                for one in advice
+                if one["launch"] == row["launch"]
+            ),
         ]
         yield Section(summary.say("launch_heading", **row), [line for line in lines if line])
     if rest := launches[_IN_FULL:]:
@@ -59,6 +63,14 @@ def launch_sections(summary: Summary) -> Iterator[Section]:
         ]
         rows += [[summary.say("summary_more", count=len(rest) - _SHOWN), "", ""]] if len(rest) > _SHOWN else []
         yield Section(summary.say("launch_others"), rows=rows, figures=[False, True, False])
+
+
+def launch_gaps(summary: Summary) -> list[str]:
+    """What a profile of `msprof op` lacks, though every file of it was read."""
+    if not (launches := summary.rows("launches")):
+        return []
+    count = sum(row["pipe_share"] is None for row in launches)
+    return [*[summary.say("launch_no_counters", count=count)] * (count > 0), *_unknown_chip(summary)]
 
 
 def _clock(summary: Summary, row: Row) -> str:

@@ -6,7 +6,7 @@ from tracelake.messages import duration, percent, size
 from tracelake.reports.advice import top_findings
 from tracelake.reports.lead import lead
 from tracelake.reports.passes import pass_sections
-from tracelake.reports.performance import launch_sections
+from tracelake.reports.performance import launch_gaps, launch_sections
 from tracelake.reports.remarks import accuracy_sections, memory_sections, next_for_dumps
 from tracelake.reports.section import Section, shortened
 from tracelake.reports.summary import Summary
@@ -98,6 +98,7 @@ def _problems(summary: Summary) -> Iterator[Section]:
         lines.append(": ".join(filter(None, [label, where, summary.message(row) + whose])))
     if len(problems) > len(lines):
         lines.append(summary.say("summary_more", count=len(problems) - len(lines)))
+    lines += launch_gaps(summary)
     yield Section(summary.say("summary_problems"), lines or [summary.say("summary_no_problems")])
 
 

@@ -1,9 +1,12 @@
 import json
 import struct
+import warnings
 
 import pytest
 from reading import read, read_all
 from support import records, rows, run, tracelake
+
+import tracelake as api
 
 BASICS = "Op Name,Op Type,Task Duration(us),Block Dim,Device Id,Current Freq,\n{name},vector,12.5,2,0,1800,\n"
 PIPES = (
@@ -60,6 +63,53 @@ def test_the_real_binary(lake):
     assert core == (250_378, 413_123, 6_158_848, pytest.approx(0.93598282))
     assert rows(lake, f"SELECT round(share, 4) FROM operator_pipes {cube} AND pipe = 'cube'") == [(0.1115,)]
     assert rows(lake, "FROM problems") == []
+
+
+def test_each_real_kernel_gets_advice_of_its_own(lake):
+    advice = dict(rows(lake, "SELECT run, list(advice ORDER BY position) FROM operator_advice GROUP BY run"))
+    assert advice == {"matmul": ["slow_copies", "overlap"], "add": ["short"], "bin": ["idle_cores", "scalar"]}
+    # 4 MiB in 103 µs on each core, where the profile takes the path's peak for 264 GiB/s.
+    assert "40.7 GB/s a core, 14% of" in api.open(lake).run("matmul").explain()
+    assert "Bound by scalar work" in api.open(lake).run("bin").explain()
+
+
+def test_two_real_kernels_compare(lake, tmp_path):
+    changes = api.compare("bin", "matmul", lake=lake)
+    assert [changes.summary[key] for key in ("base_ns", "new_ns", "verdict")] == [300_066, 160_400, "faster"]
+    assert changes.tables["launches"].select("base_bound", "new_bound").rows() == [("scalar", "latency")]
+    assert changes.tables["paths"].filter(name="main_read", detail="moved")["new"].item() == 98_678.25 * 1024
+    assert changes.tables["cache"].filter(detail="hit_rate")["base"].item() == pytest.approx(0.93, abs=0.01)
+    assert "标量计算" in changes.explain(language="zh")
+    with warnings.catch_warnings(action="error"):
+        assert "now bound by latency" in changes.report(tmp_path / "change.html").read_text()
+        assert "SetBlockDim" in api.open(lake).run("bin").report(tmp_path).read_text()
+
+
+def test_a_rewritten_kernel_compares_with_its_first_draft(tmp_path):
+    even = PIPES.replace("6.0,10800,5.4", "4.0,7200,1.0").replace("10.0,18000,9.0", "4.0,7200,1.0")
+    launch(tmp_path / "a" / "OPPROF_1", MemoryUB=UB)
+    launch(
+        tmp_path / "b" / "OPPROF_2",
+        OpBasicInfo=BASICS.format(name="add_v2").replace("12.5", "10"),
+        PipeUtilization=even,
+    )
+    paths, where = [tmp_path / "a", tmp_path / "b"], ["--lake", tmp_path / "lake", "--workers", 1]
+    answer = json.loads(tracelake("compare", *paths, *where, "--format", "json", "--fail-above", 5).stdout)
+    assert [answer["summary"][0][key] for key in ("base_ns", "new_ns", "change")] == [
+        12_500,
+        10_000,
+        pytest.approx(-0.2),
+    ]
+    items = {
+        (row["name"], row["detail"]): (row["base"], row["new"])
+        for key in ("pipes", "paths", "cores")
+        for row in answer[key]
+    }
+    assert items["vector mte2", "busy_time"] == (7200, 1000)
+    assert items["vector", "imbalance"] == (0.25, 0)
+    assert items["ub_to_vector", "moved"] == (4000 * 256, None)
+    back = tracelake("compare", *paths[::-1], *where, "--fail-above", 5, "--format", "csv", status=1)
+    assert "the kernel time is 25.0% slower" in back.stderr
 
 
 def test_several_launches_make_one_run_with_its_own_summary(tmp_path):
@@ -123,4 +173,6 @@ def test_a_binary_is_read_up_to_its_damage(tmp_path, tail):
 def test_a_launch_below_its_rated_clock_says_so(tmp_path):
     basics = "Op Name,Op Type,Task Duration(us),Current Freq,Rated Freq,\nadd,vector,12.5,800,1800,\n"
     launch(tmp_path / "OPPROF_1", OpBasicInfo=basics)
-    assert "800 of a rated 1,800 MHz" in tracelake("run", tmp_path / "OPPROF_1", "--lake", tmp_path / "lake").stdout
+    screen = tracelake("run", tmp_path / "OPPROF_1", "--lake", tmp_path / "lake").stdout
+    assert "800 of a rated 1,800 MHz" in screen
+    assert "chip is not known" in screen.partition("Not captured")[2]

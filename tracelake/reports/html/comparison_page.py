@@ -1,4 +1,4 @@
-"""The pages of comparisons: of two profiles, and of two runs of msProbe or of msMemScope."""
+"""The pages of comparisons: of two profiles, and of two runs of `msprof op`, msProbe or msMemScope."""
 
 import posixpath
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,13 +10,14 @@ import polars as pl
 
 from tracelake.duck import connect, identifier
 from tracelake.lake.pairs import Side
-from tracelake.messages import catalogue, duration, percent, render
-from tracelake.reports.comparison import Compared, Comparison, label
+from tracelake.messages import catalogue, duration, render
+from tracelake.reports.comparison import Compared, Comparison, label, signed, signed_percent
 from tracelake.reports.dump_comparison import DumpComparison
 from tracelake.reports.html.document import Fact, Overview, Served, document
 from tracelake.reports.html.figures import fill
 from tracelake.reports.html.sections import Figure, PageSection, sections
 from tracelake.reports.html.sources import RowSource
+from tracelake.reports.launch_comparison import LaunchComparison
 
 _TONES = {"slower": "bad", "cannot_tell": "unsure"}
 _Parts = tuple[Mapping[str, pl.DataFrame], Overview, Sequence[PageSection]]
@@ -66,6 +67,17 @@ def _of_dumps(comparison: DumpComparison, language: str) -> _Parts:
     return tables, overview, [section for section in sections("dump_comparison") if section.id == subject]
 
 
+@_parts.register
+def _of_launches(comparison: LaunchComparison, language: str) -> _Parts:
+    verdict = comparison.summary["verdict"]
+    headline, *sentences = comparison.lead(language)
+    for kernel in comparison.shared_kernels()[:1]:
+        sentences.append(f"{kernel['kernel']}: {' '.join(comparison.kernel_sentences(kernel, language))}")
+    tone, tag = _TONES.get(verdict, "good"), render(f"value_{verdict}", {}, language)
+    overview = Overview("", tone, tag, headline, sentences, _facts(comparison, language))
+    return comparison.tables, overview, sections("launch_comparison")
+
+
 def _framed(overview: Overview, compared: Compared, language: str) -> Overview:
     """With what the sides are. What could not be compared comes first, and then nothing is green."""
     gaps = compared.gap_sentences(language)
@@ -92,15 +104,21 @@ def _words(side: Side, name: str) -> str:
     return " ".join([f"{side.version.run}@{side.version.number}", *flags])
 
 
-def _overview(comparison: Comparison, language: str) -> Overview:
+def _facts(comparison: Comparison | LaunchComparison, language: str) -> list[Fact]:
     summary = comparison.summary
-    sign = "+" * (summary["change_ns"] > 0)
-    change = "" if summary["change"] is None else sign + percent(summary["change"])
-    facts = [
-        Fact(render("column_change_ns", {}, language), sign + duration(summary["change_ns"]), change),
+    return [
+        Fact(
+            render("column_change_ns", {}, language),
+            signed(summary["change_ns"], "ns"),
+            signed_percent(summary["change"]),
+        ),
         Fact(render("column_base_ns", {}, language), duration(summary["base_ns"]), comparison.base.version.run),
         Fact(render("column_new_ns", {}, language), duration(summary["new_ns"]), comparison.new.version.run),
     ]
+
+
+def _overview(comparison: Comparison, language: str) -> Overview:
+    summary = comparison.summary
     verdict = summary["verdict"]
     tone, tag, sentences = _TONES.get(verdict, "good"), f"value_{verdict}", [comparison.verdict(language)]
     causes = comparison.tables["causes"].sort("position")
@@ -111,7 +129,7 @@ def _overview(comparison: Comparison, language: str) -> Overview:
         tone, tag = "unsure", "page_own_work"
         sentences.insert(0, render("page_own_work_changed", work, language))
     headline, *rest = *sentences, *comparison.call_times(language), render("compare_scope", summary, language)
-    return Overview("", tone, render(tag, {}, language), headline, rest, facts)
+    return Overview("", tone, render(tag, {}, language), headline, rest, _facts(comparison, language))
 
 
 def _changed_work(causes: pl.DataFrame, summary: dict[str, Any]) -> dict[str, Any] | None:

@@ -17,6 +17,7 @@ from tracelake.reports.html.figures import Filled, fill, lead_without_homes, res
 from tracelake.reports.html.sections import sections
 from tracelake.reports.html.sources import RowSource
 from tracelake.reports.lead import bounds
+from tracelake.reports.performance import launch_gaps
 from tracelake.reports.summary import Summary
 
 _SENTENCES_SHOWN = 3
@@ -169,8 +170,7 @@ def _gaps(summary: Summary, filled: Sequence[Filled]) -> Panel:
     titles = [summary.say(f"figure_{result.figure.id}") for part in filled if part.shown for result in part.absent]
     titles += [summary.say(f"section_{part.section.id}") for part in filled if not part.shown]
     lines = [*problems, *([summary.say("page_no_data_for", titles=titles)] if titles else [])]
-    if summary.kind == "operator_profile" and not summary.rows("known_chip"):
-        lines.append(summary.hint("roofline_no_chip"))
+    lines += launch_gaps(summary)
     items = [Item(line) for line in lines or [summary.say("summary_no_problems")]]
     return Panel(summary.say("summary_problems"), items, "problems")
 

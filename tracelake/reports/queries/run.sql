@@ -56,9 +56,7 @@ FROM roofline WHERE launch IS NULL ORDER BY total_ns DESC, op_type LIMIT $count
 -- name: ordered_roofline needs roofline
 FROM roofline ORDER BY total_ns DESC, op_type, input_shapes, launch, level DESC
 -- name: launches needs operator_profiles
-SELECT operator_profiles.*, bound, roof_share FROM operator_profiles
-LEFT JOIN (SELECT launch, min(bound) AS bound, max(roof_share) AS roof_share FROM roofline GROUP BY ALL) USING (launch)
-ORDER BY duration_ns DESC, launch
+FROM operator_profiles LEFT JOIN _launch_bounds USING (launch) ORDER BY duration_ns DESC, launch
 -- name: known_chip needs chips
 FROM chips WHERE peak_tflops IS NOT NULL LIMIT 1
 -- name: lake_counts

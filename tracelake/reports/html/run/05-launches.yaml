@@ -2,18 +2,22 @@ choose: [profile]
 lead:
   id: launch_lead
   needs: [operator_profiles]
-  limit: 4
+  limit: 8
   sql: |
     WITH longest AS (
-      SELECT *, (SELECT min(bound) FROM roofline WHERE roofline.launch = p.launch) AS bound
-      FROM operator_profiles AS p ORDER BY duration_ns DESC NULLS LAST, launch LIMIT 1
+      FROM operator_profiles LEFT JOIN _launch_bounds USING (launch) ORDER BY duration_ns DESC NULLS LAST, launch LIMIT 1
+    ),
+    facts AS (
+      SELECT to_json(longest)::VARCHAR AS message_args, list_filter([
+          concat_ws('_', 'page_launch', bound), if(mhz < rated_mhz, 'launch_clock', NULL), if(pipe_share IS NOT NULL, 'page_launch_pipe', NULL),
+          if(imbalance IS NOT NULL, 'launch_cores', NULL)
+        ], lambda key: key IS NOT NULL) AS message_keys
+      FROM longest
     )
-    SELECT unnest(list_filter([
-        CASE bound WHEN 'compute' THEN 'page_launch_compute' WHEN 'memory' THEN 'page_launch_memory'
-          WHEN 'latency' THEN 'page_launch_latency' ELSE 'page_launch' END,
-        if(imbalance IS NOT NULL, 'launch_cores', NULL), if(read_bytes IS NOT NULL, 'launch_traffic', NULL)
-      ], lambda key: key IS NOT NULL)) AS message_key, to_json(longest)::VARCHAR AS message_args
-    FROM longest
+    SELECT message_key, message_args FROM (
+      SELECT 0 AS part, generate_subscripts(message_keys, 1) AS position, unnest(message_keys) AS message_key, message_args FROM facts
+      UNION ALL SELECT 1, position, message_key, message_args FROM operator_advice SEMI JOIN longest USING (launch)
+    ) ORDER BY part, position
 figures:
   - id: launch
     chart: facts

@@ -6,6 +6,7 @@ from tracelake.assets.tags import OWN_TAG, PENDING, VERDICT_TAG
 
 from tracelake.messages import counted, size
 from tracelake.upkeep.collect import collect_all
+from tracelake.upkeep.news import send_news
 from tracelake.upkeep.outbox import deliver, forget_dropped
 from tracelake.upkeep.reconcile import forget_gone, mark_stale
 
@@ -63,10 +64,17 @@ def send_alerts(context: dg.OpExecutionContext, lake: LakeResource) -> None:
         context.log.warning(f"alerts still wait. The webhook: {left.cause}")
 
 
+@dg.op(ins={"after": dg.In(dg.Nothing)})
+def send_fleet_news(context: dg.OpExecutionContext, lake: LakeResource) -> None:
+    """Suspect machines and regressions that have not been told yet."""
+    if (receiver := lake.receiver()) and (left := send_news(lake.open(), receiver, lake.lang, lake.pages_url)):
+        context.log.warning(f"the fleet's news still waits. The webhook: {left.cause}")
+
+
 @dg.job(
     name=RECONCILE,
     executor_def=dg.in_process_executor,
-    description="Applies retention, and finds what was missed or is stale.",
+    description="Applies retention, finds what was missed or is stale, and sends the fleet's news.",
     tags={OWN_TAG: "true"},
 )
 def reconcile() -> None:
@@ -74,3 +82,4 @@ def reconcile() -> None:
     collected = apply_retention()
     find_stale_runs(collected)
     align_history(collected)
+    send_fleet_news(collected)

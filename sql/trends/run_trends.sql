@@ -1,26 +1,39 @@
--- Each run beside the earlier runs of its job.
+-- Each run beside the earlier runs of its workload.
 -- Scope: lake
 -- Grain: run
 --
--- The baseline is the median of up to ten runs before it with as many ranks: those of the same job, or failing that
--- of the same workload. A job whose runs scatter must be slower by three robust deviations too. A run with
--- `input_gaps` is in no baseline.
-WITH dated AS (
+-- The baseline is the median of up to ten runs before it with the same workload, kind of pass, size and chip. A run with
+-- `input_gaps` is in no baseline. How a series scatters is taken from the changes between its neighbouring runs, of which
+-- a regression is only one. Until there are enough, idle time is taken to scatter as hosts do, and a server's
+-- attention is excused, since longer requests would explain it.
+WITH timed AS (
   SELECT
-    *,
-    list(step_ns) FILTER (is_whole) OVER (
-      PARTITION BY job, work, rank_count ORDER BY captured_ns, length(run), run ROWS BETWEEN 10 PRECEDING AND 1 PRECEDING
-    ) AS of_job,
-    list(step_ns) FILTER (is_whole) OVER (
-      PARTITION BY coalesce(workload, run), work, rank_count ORDER BY captured_ns, length(run), run
-      ROWS BETWEEN 10 PRECEDING AND 1 PRECEDING
-    ) AS of_workload
-  FROM (SELECT *, run NOT IN (SELECT run FROM input_gaps) AS is_whole FROM run_summaries)
+    * EXCLUDE (recorded, chip), run NOT IN (SELECT run FROM input_gaps) AS is_whole,
+    abs(ln(step_ns / lag(step_ns) OVER (PARTITION BY series ORDER BY place))) AS move
+  FROM run_summaries
+  JOIN _run_series USING (run)
   WHERE step_ns > 0
 ),
 
-compared AS (
-  SELECT *, coalesce(of_job, of_workload) AS earlier, list_median(earlier) AS baseline_ns FROM dated
+dated AS (
+  SELECT
+    *,
+    list({'place': place, 'run': run, 'ns': step_ns}) FILTER (is_whole) OVER before AS earlier,
+    quantile_disc(step_ns, 0.5) FILTER (is_whole) OVER before AS baseline_ns,
+    greatest(
+      sqrt(2) * avg(step_error_ns) OVER before,
+      if(
+        count(move) OVER around >= getvariable('_least_moves'),
+        -- The median change between two normal values is 0.95 of their standard deviation.
+        baseline_ns * quantile_disc(move, 0.5) OVER around / 0.95,
+        getvariable('_host_scatter') * min(idle_ns) OVER before + coalesce(attention_ns, 0) / getvariable('_regression_scatters')
+      )
+    ) AS scatter_ns,
+    greatest(coalesce(regression_share, getvariable('regression_share')) * baseline_ns, getvariable('_regression_scatters') * scatter_ns) AS allowed_ns
+  FROM timed
+  WINDOW
+    before AS (PARTITION BY series ORDER BY place ROWS BETWEEN 10 PRECEDING AND 1 PRECEDING),
+    around AS (PARTITION BY series ORDER BY place ROWS BETWEEN 20 PRECEDING AND 20 FOLLOWING)
 )
 
 SELECT
@@ -34,16 +47,14 @@ SELECT
   exposed_communication_ns,
   idle_ns,
   coalesce(len(earlier), 0)::BIGINT AS earlier_runs,  -- Runs in the baseline.
-  baseline_ns::BIGINT AS baseline_ns,  -- Their median step; NULL for a job's first run.
+  baseline_ns::BIGINT AS baseline_ns,  -- Their median step; NULL for a workload's first run.
   (step_ns / baseline_ns - 1)::DOUBLE AS change,  -- Share by which the step is longer than the baseline.
   (
-    step_ns - baseline_ns > greatest(
-      coalesce(regression_share, getvariable('regression_share')) * baseline_ns,
-      if(len(earlier) >= 4, 3 * 1.4826 * list_mad(earlier), 0)
-    )
-    OR if(is_whole, false, NULL)
-  )::BOOLEAN AS is_regression,  -- Slower than the baseline, beyond the setting `regression_share` and the job's own scatter. Never false for a run with `input_gaps`.
-  make_timestamp(captured_ns // 1000)::TIMESTAMP AS captured_at  -- When collection stopped, in UTC.
-FROM compared
+    step_ns - baseline_ns > allowed_ns OR if(is_whole, false, NULL)
+  )::BOOLEAN AS is_regression,  -- Slower than the baseline, beyond the setting `regression_share` and the workload's own scatter. Never false for a run with `input_gaps`.
+  make_timestamp(captured_ns // 1000)::TIMESTAMP AS captured_at,  -- When collection stopped, in UTC.
+  list_max([one FOR one IN earlier IF one.ns - baseline_ns <= allowed_ns / 2]).run::VARCHAR AS baseline_run,  -- The last run before it that was about as fast as the baseline.
+  workload
+FROM dated
 LEFT JOIN (SELECT run, verdict FROM run_health) USING (run)
-ORDER BY job, captured_ns, run
+ORDER BY job, place

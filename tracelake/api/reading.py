@@ -28,6 +28,7 @@ from tracelake.messages import checked_language, counted
 if TYPE_CHECKING:
     import polars as pl
 
+    from tracelake.api.fleet import Fleet
     from tracelake.diagnosis.prediction import Prediction
     from tracelake.reports.summary import Summary
 
@@ -138,6 +139,12 @@ class OpenLake:
         check_output(file := page_path(path, "index"), self.lake, *self.lake.newest_versions())
         links = _links(self.lake, file.absolute().parent)
         return write_text(index_page(self.lake, checked_language(language), links), file)
+
+    def fleet(self) -> "Fleet":
+        """What all its runs together show: suspect machines and regressions."""
+        from tracelake.api.fleet import Fleet
+
+        return Fleet(self.lake)
 
     def history(self, run: str) -> "pl.DataFrame":
         """Each version of a run: what made it, and what changed. `settings` and `models` are JSON.

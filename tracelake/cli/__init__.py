@@ -25,6 +25,7 @@ _GROUPS = {
         "advisor": "List what to change, by the time that it saves.",
         "whatif": "Predict a run with faster or slower kernels, hosts or transfers.",
         "compare": "Show what changed between two runs, ranks or steps.",
+        "fleet": "Name suspect machines and regressions, over all runs.",
         "sql": "Query the tables of all runs.",
     },
     "See what there is": {

@@ -17,7 +17,7 @@ from msgspec.structs import replace
 
 from tracelake.catalog.graph import Catalog
 from tracelake.catalog.models import Model
-from tracelake.duck import identifier, literal, no_rows, speakable
+from tracelake.duck import file_pattern, identifier, literal, no_rows, speakable
 from tracelake.errors import LakeError, MissingRowsWarning, TracelakeError
 from tracelake.fingerprints import checksum, fingerprint
 from tracelake.lake.definitions import definitions
@@ -34,6 +34,8 @@ _FILE = "tracelake.parquet"
 _DIGEST = f"{FOLDER}/digest.tracelake.json"
 # A run with more rows than this in a table is read from its own files, rather than copied at every write.
 _GATHERED_ROWS = 5000
+# The folders of `sql/` whose tables are small, and read several times over.
+_SUBJECTS = ("trends", "fleet")
 
 
 class _Entry(msgspec.Struct, frozen=True):
@@ -70,12 +72,12 @@ def _refresh(lake: Lake, anew: bool) -> None:
     store, catalog = lake.store, lake_catalog(lake)
     models = {name: model for name, model in catalog.models.items() if model.is_published}
     inputs = stored_inputs(catalog)
-    codes = {name: catalog.models[name].fingerprint for name in catalog.upstream(models) & catalog.models.keys()}
+    key = _key(catalog)
     wanted = definitions(user_models(lake).texts)
     held = _Digest("")
     with suppress(LakeError):
         held = lake.record(_DIGEST, _Digest) or held
-    old = held if held.key == fingerprint(codes) and not anew else _Digest(fingerprint(codes))
+    old = held if held.key == key and not anew else _Digest(key)
 
     # The marks first: a run that changes after they are listed leaves another.
     marks = [path for name in store.names(CHANGES) if is_own(store, path := f"{CHANGES}/{name}")]
@@ -101,6 +103,11 @@ def _refresh(lake: Lake, anew: bool) -> None:
     store.remove([*marks, *unneeded])
 
 
+def _key(catalog: Catalog) -> str:
+    needed = catalog.upstream(name for name, model in catalog.models.items() if model.is_published)
+    return fingerprint({name: catalog.models[name].fingerprint for name in sorted(needed & catalog.models.keys())})
+
+
 def stored_inputs(catalog: Catalog) -> list[str]:
     """The tables of each run that those over all runs are made from."""
     needed = {name for name, model in catalog.models.items() if model.is_published}
@@ -121,7 +128,63 @@ def lake_table_path(table: str) -> str:
     return f"tables/{table}/{_FILE}"
 
 
-class _Maker(Session):
+def published_rows(lake: Lake, table: str) -> str | None:
+    """A query for a table over all runs as the last write left it, which costs the same in a lake of any size."""
+    if not lake.store.stamp(path := lake_table_path(table)):
+        return None
+    return f"FROM read_parquet({literal(file_pattern(lake.store.address(path)))}, hive_partitioning = false)"
+
+
+class AllRuns(Session):
+    """A session for tracelake's own tables over all runs. Each is computed once, and each input read once."""
+
+    def __init__(self, lake: Lake) -> None:
+        super().__init__(lake)
+        self._labels: dict[str, dict[str, str]] | None = None
+
+    def see(self, entries: Iterable[_Entry | None]) -> None:
+        known = list(filter(None, entries))
+        self.versions = sorted((entry.version for entry in known), key=lambda one: (one.published, one.run))
+        self._labels = {entry.version.run: entry.labels for entry in known}
+
+    @classmethod
+    def of(cls, lake: Lake) -> "AllRuns":
+        """On the digest where that is up to date and whole, which saves opening each run's manifest and files."""
+        session = cls(lake)
+        with suppress(LakeError, OSError, duckdb.Error):
+            if session._has_read_digest():
+                return session
+        session.connection.close()
+        return cls(lake)
+
+    def _has_read_digest(self) -> bool:
+        store, digest = self.lake.store, self.lake.record(_DIGEST, _Digest)
+        if not digest or digest.key != _key(self.catalog) or store.names(CHANGES):
+            return False
+        self.see(digest.entries.values())
+        for name, table in digest.gathered.items():
+            large = [version.tables[name] for version in self.versions if name in version.tables]
+            parts = (select_from(store, tables) for tables in ([table], large) if tables)
+            kind = "TABLE" if self.is_worth_copying(name) else "VIEW"
+            self.connection.execute(f"CREATE {kind} {identifier(name)} AS {' UNION ALL BY NAME '.join(parts)}")
+            self.provided.add(name)
+        return digest.entries.keys() == set(self.lake.names())
+
+    def labels(self, run: str) -> Mapping[str, str]:
+        return super().labels(run) if self._labels is None else self._labels[run]
+
+    def stored(self, name: str) -> str | None:
+        query, model = super().stored(name), self.catalog.models.get(name)
+        if query or not model or model.is_users or model.scope != "lake" or model.subject not in _SUBJECTS:
+            return query
+        rows = self.rows_of(model, self.connection)
+        return rows.query or no_rows(rows.columns)
+
+    def is_worth_copying(self, name: str) -> bool:
+        return name in self.catalog.models and self.catalog.models[name].subject in _SUBJECTS
+
+
+class _Maker(AllRuns):
     """A session on the digest instead of the manifests."""
 
     def __init__(self, lake: Lake, catalog: Catalog, scratch: Path) -> None:
@@ -129,11 +192,6 @@ class _Maker(Session):
         self.catalog, self._scratch = catalog, scratch
         # From object storage each file is fetched once, which beats DuckDB's many small reads.
         self._fetch = cache(lambda path: str(lake.store.fetch(path, scratch)))
-
-    def see(self, entries: Iterable[_Entry | None]) -> None:
-        known = list(filter(None, entries))
-        self.versions = sorted((entry.version for entry in known), key=lambda one: (one.published, one.run))
-        self._labels = {entry.version.run: entry.labels for entry in known}
 
     def usable(self, version: Version, inputs: list[str], wanted: Mapping[str, str]) -> dict[str, Table]:
         """A table that has lost a file, or comes from another definition, costs only its own rows."""
@@ -151,9 +209,6 @@ class _Maker(Session):
         with suppress(FileNotFoundError, PermissionError):
             return checksum(Path(self._fetch(file.path))) == file.checksum
         return False
-
-    def labels(self, run: str) -> Mapping[str, str]:
-        return self._labels[run]
 
     def gather(self, name: str, held: Table | None, changed: Collection[str], fresh: list[Table]) -> Table:
         """The digest of a table, with the rows of the changed runs replaced. It is then provided."""
@@ -180,9 +235,12 @@ class _Maker(Session):
     def write(self, model: Model) -> bool:
         """False for a model of the user's that fails, which costs only itself."""
         try:
-            rows = self.rows_of(model, self.connection)
-            query = self.stored(model.name) or rows.query or no_rows(rows.columns)
-            self.connection.execute(f"CREATE OR REPLACE TABLE {identifier(model.name)} AS {query}\n")
+            if self.is_worth_copying(model.name):
+                self.provide(model.name, self.connection)
+            else:
+                rows = self.rows_of(model, self.connection)
+                query = rows.query or no_rows(rows.columns)
+                self.connection.execute(f"CREATE OR REPLACE TABLE {identifier(model.name)} AS {query}\n")
         except (TracelakeError, duckdb.Error) as error:
             if not model.is_users:
                 raise

@@ -301,7 +301,7 @@ figure_time_items: {en: Side by side, zh: 逐项对比}
 figure_time_items_note: {en: Up to the 1000 largest changes., zh: 最多列出变化最大的 1000 项。}
 figure_memory_changes: {en: The 10 largest changes in memory, zh: 内存变化最大的 10 项}
 figure_runs: {en: "Runs, newest first", zh: 运行列表（从新到旧）}
-figure_runs_note: {en: The change is against the earlier runs of the same job or workload., zh: 变化是相对于同一作业或同一负载此前的运行而言的。}
+figure_runs_note: {en: The change is against the earlier runs of the same workload., zh: 变化是相对于同一负载此前的运行而言的。}
 figure_trend: {en: Step time by run, zh: 各次运行的迭代耗时}
 figure_operator_trend: {en: The 6 costliest operators by run, zh: 各次运行中耗时最多的 6 类算子}
 

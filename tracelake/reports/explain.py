@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from tracelake.errors import UsageError
 from tracelake.messages import ranges
 from tracelake.reports.advice import best_change, unadvised_parts
+from tracelake.reports.history import history
 from tracelake.reports.lead import NOTABLE, cost, lead
 from tracelake.reports.performance import launch_gaps, launch_sections
 from tracelake.reports.prediction import graph_basis
@@ -29,6 +30,7 @@ class Story:
         if self.rank is None and self.step is None:
             parts = {
                 "verdict": self._verdict(),
+                "history": history(self.summary),
                 "waiting": self._victims(),
                 "counters": self._counters(None),
                 "steps": self._slow_steps(),

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 from tracelake.messages import duration, percent, size
 from tracelake.reports.advice import top_findings
+from tracelake.reports.history import history_sections
 from tracelake.reports.lead import lead
 from tracelake.reports.passes import pass_sections
 from tracelake.reports.performance import launch_gaps, launch_sections
@@ -117,6 +118,7 @@ def _next_for_launches(summary: Summary) -> Iterator[Section]:
 
 SECTIONS: tuple[Callable[[Summary], Iterator[Section]], ...] = (
     _verdict,
+    history_sections,
     top_findings,
     pass_sections,
     _step_time,

@@ -50,13 +50,17 @@ def send_once(
     if not keys:
         return None
     with lake.locked(_LOCK):
-        if not (new := sorted(key for key in keys if not lake.store.stamp(_mark(subject, key)))):
+        if not (new := sorted(unsent(lake, subject, keys))):
             return None
         name = f"{subject}@{fingerprint(new)}"
         message = _Message(text, {**(fields or {}), "id": name}, time.time())
         lake.store.create(f"{_WAITING}/{name}", msgspec.json.encode(message))
         count_as_sent(lake, subject, new)
         return _deliver(lake, webhook)
+
+
+def unsent(lake: Lake, subject: str, keys: Collection[str]) -> list[str]:
+    return [key for key in keys if not lake.store.stamp(_mark(subject, key))]
 
 
 def count_as_sent(lake: Lake, subject: str, keys: Collection[str]) -> None:

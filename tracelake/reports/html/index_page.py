@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from tracelake.declarations import named_queries
 from tracelake.lake.failures import Failure, failures
 from tracelake.lake.lake import Lake
-from tracelake.lake.query import Session
+from tracelake.lake.overview import AllRuns
 from tracelake.messages import render
 from tracelake.reports.html.document import Fact, Item, Overview, Panel, Served, document
 from tracelake.reports.html.figures import fill
@@ -19,7 +19,7 @@ _FAILURES_SHOWN = 20
 
 def index_page(lake: Lake, language: str, links: Mapping[str, str], served: Served | None = None) -> str:
     """`links` gives the address of each run's page, for those that have one."""
-    with Session(lake) as session:
+    with AllRuns(lake) as session:
         counts = {"runs": len(session.versions), **session.records(named_queries(QUERIES)["lake_counts"].text)[0]}
         source = RowSource(session.frame, lake=lake.store.root, is_served=bool(served))
         filled = fill(sections("index"), source, language)

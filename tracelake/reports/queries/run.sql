@@ -63,7 +63,8 @@ FROM chips WHERE peak_tflops IS NOT NULL LIMIT 1
 SELECT
   (SELECT count(DISTINCT job) FROM run_summaries) AS jobs,
   (SELECT count(*) FROM run_health WHERE verdict NOT IN ('healthy', 'cannot_tell')) AS held_back,
-  (SELECT count(*) FROM regressions) AS regressions
+  (SELECT count(*) FROM regressions) AS regressions,
+  (SELECT count(*) FROM device_history WHERE is_suspect) AS suspects
 -- name: shared_probes
 SELECT
   EXISTS (SELECT step FROM base.probe_calls INTERSECT SELECT step FROM new.probe_calls) AS step,

@@ -6,33 +6,14 @@
 -- A synchronisation or a blocking copy is recorded. Two kinds of wait are not, and would pass for work: a launch into a
 -- full queue, and a synchronisation that no call names, as at level 0. That one is known by a long span that ends just
 -- after a stream has run dry.
-WITH backlogs AS (
-  SELECT rank, is_queue, time_ns, {'end_ns': (ending >> 32)::BIGINT, 'task': (ending % (1::BIGINT << 32))::BIGINT} AS last_task, launched
-  FROM (
-    SELECT rank, is_queue, time_ns, max(ending) OVER so_far AS ending, sum(tasks) OVER so_far AS launched
-    FROM (
-      -- One number for both, since a running maximum of structs is five times as slow.
-      SELECT rank, is_queue, time_ns, max(end_ns * (1::HUGEINT << 32) + task) AS ending, count(*) AS tasks
-      FROM (
-        SELECT rank, false AS is_queue, handed_ns AS time_ns, task, end_ns FROM _tasks WHERE issued_ns IS NOT NULL
-        UNION ALL
-        SELECT rank, true, released_ns, task, end_ns FROM _tasks WHERE issued_ns IS NOT NULL AND is_queued
-      )
-      GROUP BY ALL
-    )
-    WINDOW so_far AS (PARTITION BY rank, is_queue ORDER BY time_ns ROWS UNBOUNDED PRECEDING)
-  )
-),
-
-endings AS (
-  SELECT
-    rank, end_ns, max(task) AS task, arg_max_null(next_handed_ns, task) AS next_handed_ns,
-    sum(count(*)) OVER (PARTITION BY rank ORDER BY end_ns) AS ended
+WITH endings AS (
+  SELECT rank, end_ns, task, next_handed_ns, row_number() OVER by_end AS ended
   FROM (
     SELECT rank, task, end_ns, lead(handed_ns) OVER (PARTITION BY rank, lane ORDER BY task) AS next_handed_ns
     FROM _tasks WHERE issued_ns IS NOT NULL
   )
-  GROUP BY rank, end_ns
+  WINDOW by_end AS (PARTITION BY rank ORDER BY end_ns, task)
+  QUALIFY lead(end_ns) OVER by_end IS DISTINCT FROM end_ns
 ),
 
 usual_spans AS (
@@ -45,10 +26,31 @@ blocking_copies AS (
 ),
 
 -- Only these can hold a wait worth the name.
-candidates AS (
+candidates AS MATERIALIZED (
   FROM _host_spans JOIN usual_spans USING (rank, is_queue) LEFT JOIN blocking_copies USING (rank, is_queue, end_ns)
   WHERE ends_synchronisation OR copy IS NOT NULL
     OR (activity IN ('other', 'launching') AND end_ns - start_ns > getvariable('_long_span_factor') * usual_ns)
+),
+
+-- What was launched since the candidate before. A task and its end are one number, as a maximum of structs is slow.
+recent_launches AS (
+  SELECT spans.rank, spans.is_queue, start_ns, max(launches.end_ns * (1::HUGEINT << 32) + task) AS ending, count(*) AS tasks
+  FROM (
+    SELECT rank, false AS is_queue, handed_ns AS time_ns, task, end_ns FROM _tasks WHERE issued_ns IS NOT NULL
+    UNION ALL
+    SELECT rank, true, released_ns, task, end_ns FROM _tasks WHERE issued_ns IS NOT NULL AND is_queued
+  ) AS launches
+  ASOF JOIN (SELECT DISTINCT rank, is_queue, start_ns FROM candidates) AS spans
+    ON spans.rank = launches.rank AND spans.is_queue = launches.is_queue AND start_ns >= time_ns
+  GROUP BY ALL
+),
+
+backlogs AS (
+  SELECT
+    rank, is_queue, start_ns AS time_ns, sum(tasks) OVER so_far AS launched, max(ending) OVER so_far AS last_ending,
+    {'end_ns': (last_ending >> 32)::BIGINT, 'task': (last_ending % (1::BIGINT << 32))::BIGINT} AS last_task
+  FROM recent_launches
+  WINDOW so_far AS (PARTITION BY rank, is_queue ORDER BY start_ns ROWS UNBOUNDED PRECEDING)
 ),
 
 circumstances AS (
@@ -58,7 +60,7 @@ circumstances AS (
     endings.end_ns - candidates.start_ns AS before_dry_ns, candidates.end_ns - endings.end_ns AS after_dry_ns
   FROM candidates
   ASOF JOIN backlogs ON backlogs.rank = candidates.rank AND backlogs.is_queue = candidates.is_queue AND time_ns <= start_ns
-  ASOF LEFT JOIN endings ON endings.rank = candidates.rank 
+  ASOF LEFT JOIN endings ON endings.rank = candidates.rank
     AND endings.end_ns <= candidates.end_ns + getvariable('_stream_latency_ns')
 ),
 

@@ -6,7 +6,7 @@
 -- who needs a hidden collective; and possible for the earliest that could. The last two give a prediction its bounds.
 WITH tasks AS MATERIALIZED (
   SELECT
-    rank, task, step, kind, if(kind = 'meeting', name, NULL) AS name, stream, connection_id, lane, is_main, start_ns, end_ns, first_ns,
+    rank, task, step, kind = 'meeting' AS is_meeting, if(is_meeting, name, NULL) AS name, stream, connection_id, lane, is_main, start_ns, end_ns, first_ns,
     issued_ns, released_ns, row_number() OVER (ORDER BY rank, coalesce(issued_ns, start_ns), task) AS turn,
     lag(end_ns) OVER in_lane AS lane_free_ns,
     lead(start_ns) OVER in_lane AS next_start_ns,
@@ -16,9 +16,12 @@ WITH tasks AS MATERIALIZED (
   WINDOW in_lane AS (PARTITION BY rank, lane ORDER BY task)
 ),
 
-main_tasks AS MATERIALIZED (FROM tasks WHERE is_main),
-side_tasks AS MATERIALIZED (FROM tasks WHERE NOT is_main),
-side_meetings AS MATERIALIZED (FROM side_tasks WHERE kind = 'meeting'),
+-- An ASOF join sorts whole rows, so these have few columns.
+main_tasks AS MATERIALIZED (SELECT rank, task, stream, turn, start_ns, end_ns, issued_ns FROM tasks WHERE is_main),
+late_tasks AS MATERIALIZED (FROM tasks WHERE is_late),
+ends AS NOT MATERIALIZED (SELECT rank, task, start_ns, end_ns, issued_ns, is_meeting, is_main FROM tasks),
+side_ends AS MATERIALIZED (FROM ends WHERE NOT is_main),
+side_meetings AS MATERIALIZED (FROM tasks WHERE is_meeting AND NOT is_main),
 
 recorded AS (
   SELECT waits.rank, awaited.task AS source, waiting.task
@@ -50,19 +53,19 @@ producers AS (
 -- gap counts too: the host may have waited for it. On a GPU, a kernel that waits for room starts before that ends.
 blocker_candidates AS (
   SELECT late, blocker
-  FROM (FROM main_tasks WHERE is_late) AS late
-  ASOF JOIN side_tasks AS blocker ON blocker.rank = late.rank AND blocker.end_ns <= late.start_ns
+  FROM (FROM late_tasks WHERE is_main) AS late
+  ASOF JOIN side_ends AS blocker ON blocker.rank = late.rank AND blocker.end_ns <= late.start_ns
   UNION ALL
   SELECT late, blocker
-  FROM (FROM tasks WHERE is_late) AS late
-  ASOF JOIN side_tasks AS blocker ON blocker.rank = late.rank AND blocker.end_ns > late.start_ns
+  FROM late_tasks AS late
+  ASOF JOIN side_ends AS blocker ON blocker.rank = late.rank AND blocker.end_ns > late.start_ns
   JOIN rank_facts ON rank_facts.rank = late.rank
   WHERE blocker.end_ns - late.start_ns <= if(platform = 'gpu', getvariable('_early_start_ns'), getvariable('_same_instant_ns'))
     AND late.start_ns - greatest(blocker.start_ns, late.lane_free_ns, late.released_ns) > 2 * (blocker.end_ns - late.start_ns)
   UNION ALL
   SELECT late, blocker
-  FROM (FROM side_tasks WHERE is_late) AS late
-  ASOF JOIN tasks AS blocker ON blocker.rank = late.rank AND blocker.end_ns <= late.start_ns
+  FROM (FROM late_tasks WHERE NOT is_main) AS late
+  ASOF JOIN ends AS blocker ON blocker.rank = late.rank AND blocker.end_ns <= late.start_ns
 ),
 
 blockers AS (
@@ -70,7 +73,7 @@ blockers AS (
   FROM blocker_candidates
   WHERE blocker.task < late.task AND blocker.end_ns > coalesce(greatest(late.lane_free_ns, late.released_ns), late.first_ns)
     AND ((blocker.issued_ns > late.issued_ns) IS NOT true OR late.start_ns - blocker.end_ns <= getvariable('_same_instant_ns'))
-    AND (blocker.kind = 'meeting' OR late.issued_ns IS NULL OR late.start_ns - blocker.end_ns <= getvariable('_early_start_ns'))
+    AND (blocker.is_meeting OR late.issued_ns IS NULL OR late.start_ns - blocker.end_ns <= getvariable('_early_start_ns'))
 ),
 
 -- A kind of collective blocks its rank if no kernel launched after one ever ran beside it.

@@ -87,15 +87,18 @@ tasks AS (
 ),
 
 -- Streams that were not recorded are taken to be one for all kernels, and one for each group.
-lanes AS (
+lanes AS MATERIALIZED (
+  SELECT *, (hash(stream, if(stream IS NULL, (kind, group_key), NULL)) >> 2)::BIGINT AS lane FROM tasks
+),
+
+hosts AS (
   SELECT
-    *,
-    (hash(stream, if(stream IS NULL, (kind, group_key), NULL)) >> 2)::BIGINT AS lane,
-    2 * count(issued_ns) OVER own > count(*) OVER own
+    rank,
+    2 * count(issued_ns) > count(*)
       -- A host whose calls were read only in part would seem to have had less to do than its peers.
       AND rank NOT IN (SELECT rank FROM read_problems WHERE message_key IN ('trace_cut_off', 'trace_broken')) AS has_host
-  FROM tasks
-  WINDOW own AS (PARTITION BY rank)
+  FROM lanes
+  GROUP BY rank
 ),
 
 main_lanes AS (
@@ -128,4 +131,5 @@ SELECT
   coalesce(is_queued, false)::BOOLEAN AS is_queued,  -- torch_npu's queue thread launched it.
   coalesce(is_whole_step, false)::BOOLEAN AS is_whole_step  -- It stands for a step's summary, and its times are not a clock's.
 FROM lanes
+JOIN hosts USING (rank)
 LEFT JOIN main_lanes USING (rank)

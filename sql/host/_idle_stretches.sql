@@ -25,7 +25,7 @@ graph_kernels AS (
   QUALIFY task_id > min(task_id) OVER (PARTITION BY rank, model_id, stream)
 ),
 
-next_tasks AS (
+next_tasks AS MATERIALIZED (
   SELECT
     rank, start_ns AS next_ns, min(task) AS task, arg_min_null(kernel_id, task) AS kernel_id, min(issued_ns) AS issued_ns, min(released_ns) AS released_ns,
     bool_and(kind = 'copy') AS is_copy,
@@ -33,6 +33,13 @@ next_tasks AS (
   FROM (FROM _tasks WHERE kernel_id IS NOT NULL OR kind = 'copy')
   LEFT JOIN graph_kernels USING (rank, kernel_id)
   GROUP BY rank, start_ns
+),
+
+awaited_copies AS (
+  SELECT copies.rank, next_ns, true AS is_awaited_copy
+  FROM (FROM next_tasks WHERE is_copy) AS copies
+  ASOF JOIN (FROM _host_stalls WHERE activity = 'synchronising') AS syncs ON syncs.rank = copies.rank AND syncs.start_ns >= issued_ns
+  WHERE syncs.start_ns - released_ns <= getvariable('_prompt_wait_ns') AND syncs.end_ns >= next_ns
 ),
 
 empty_graphs AS (
@@ -46,13 +53,12 @@ stretches AS (
   SELECT
     lane AS rank, gaps.step, swept.start_ns, swept.start_ns + duration_ns AS until_ns, weight > 1 AS is_copying,
     is_before_step, is_before_step AND gaps.start_ns = first_ns AS is_before_capture, gaps.start_ns AS gap_start_ns, gaps.end_ns - gaps.start_ns AS gap_ns,
-    next_tasks.* EXCLUDE (rank), launch_ns < least(issued_ns, until_ns) AS follows_empty_graph,
-    syncs.start_ns - released_ns <= getvariable('_prompt_wait_ns') AND syncs.end_ns >= next_ns AS is_awaited
+    next_tasks.* EXCLUDE (rank), launch_ns < least(issued_ns, until_ns) AS follows_empty_graph, is_awaited_copy
   FROM (FROM sweep('intervals') WHERE weight % 2 = 1) AS swept
-  ASOF JOIN gaps ON gaps.rank = lane AND gaps.start_ns <= swept.start_ns
-  ASOF LEFT JOIN next_tasks ON next_tasks.rank = lane AND next_ns > swept.start_ns
   ASOF LEFT JOIN empty_graphs ON empty_graphs.rank = lane AND launch_ns >= swept.start_ns
-  ASOF LEFT JOIN (FROM _host_stalls WHERE activity = 'synchronising') AS syncs ON syncs.rank = lane AND syncs.start_ns >= issued_ns
+  ASOF JOIN gaps ON gaps.rank = lane AND gaps.start_ns <= swept.start_ns
+  ASOF LEFT JOIN next_tasks ON next_tasks.rank = lane AND next_tasks.next_ns > swept.start_ns
+  LEFT JOIN awaited_copies ON awaited_copies.rank = lane AND awaited_copies.next_ns = next_tasks.next_ns
 ),
 
 halves AS (
@@ -81,7 +87,7 @@ SELECT
   CASE
     WHEN is_copying THEN 'copying'
     WHEN NOT is_launched THEN if(follows_empty_graph, 'unrecorded', NULL)
-    WHEN is_copy AND is_awaited THEN NULL
+    WHEN is_awaited_copy THEN NULL
     WHEN is_before_capture THEN 'unrecorded'
     WHEN is_in_graph THEN 'in_graph'
     ELSE 'device'

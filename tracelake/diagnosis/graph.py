@@ -22,6 +22,8 @@ TABLES = ("_graph_ranks", "_items", "_nodes", "_edges", "_meetings")
 NUMBERED = "JOIN (SELECT rank, first_node AS first FROM _graph_ranks) USING (rank)"
 # An edge's `doubt`: recorded or inferred with no choice; the best guess; the worst case.
 SURE, LIKELY, POSSIBLE = range(3)
+# So many are worked on at once. They fit a core's cache, while an array of all may take 100 MB.
+_BLOCK_EDGES = 1 << 15
 
 
 class Times(NamedTuple):
@@ -89,23 +91,36 @@ class Graph:
         return np.flatnonzero(np.isin(self.items["kind"], ("kernel", "copy", "meeting"))[self.item])
 
     def length(self, times: Times, doubt: int = LIKELY) -> float:
-        return float(self.replay(times, doubt).ends[self.tasks].max())
+        latest, slack = self._schedule(times, doubt)
+        spared = csgraph.dijkstra(self._matrix(slack), indices=self.start)
+        return float((latest[self.tasks] - latest[self.start] - spared[self.tasks]).max())
 
     def replay(self, times: Times, doubt: int = LIKELY) -> Replay:
-        edges, order = self.edges, self._order
-        # In place, as each array of a large graph takes 100 MB.
-        weights = times.gap[edges.node]
-        weights *= edges.has_gap
-        weights += edges.lag
-        np.add(weights, (times.work + times.absent)[edges.node], out=weights, where=edges.has_work)
-        latest = np.bincount(order[edges.target], weights.clip(0), order.max() + 1).cumsum()[order]
-        slack = np.subtract(latest[edges.target], weights, out=weights)
-        slack -= latest[edges.source]
-        # Only an edge in a circle can lack slack. Circles are a few tasks long, where clocks disagree.
-        slack.clip(0, out=slack)
-        slack[edges.doubt > doubt] = np.inf
+        ends, slack = self._schedule(times, doubt)
         spared, causes = csgraph.dijkstra(self._matrix(slack), indices=self.start, return_predecessors=True)
-        return Replay(latest - latest[self.start] - spared, causes, slack)
+        ends -= ends[self.start]
+        ends -= spared
+        return Replay(ends, causes, slack)
+
+    def _schedule(self, times: Times, doubt: int) -> tuple[Array, Array]:
+        """A time for each vertex that is late enough for all of its edges, and the slack that this leaves each edge."""
+        order, slack = self._order, np.empty(len(self.edges.lag))
+        delays = np.zeros(order.max() + 1)
+        for rows, edges in self._blocks():
+            weights = times.gap.take(edges.node) * edges.has_gap + edges.lag
+            slack[rows] = weights + (times.work.take(edges.node) + times.absent.take(edges.node)) * edges.has_work
+            np.add.at(delays, order.take(edges.target), slack[rows].clip(0))
+        latest = delays.cumsum(out=delays)[order]
+        for rows, edges in self._blocks():
+            # Only an edge in a circle can lack slack. Circles are a few tasks long, where clocks disagree.
+            left = (latest.take(edges.target) - slack[rows] - latest.take(edges.source)).clip(0)
+            slack[rows] = np.where(edges.doubt > doubt, np.inf, left)
+        return latest, slack
+
+    def _blocks(self) -> Iterator[tuple[slice, Edges]]:
+        for first in range(0, len(self.edges.lag), _BLOCK_EDGES):
+            rows = slice(first, first + _BLOCK_EDGES)
+            yield rows, Edges(*(column[rows] for column in self.edges))
 
     @cached_property
     def _order(self) -> Array:
@@ -121,7 +136,7 @@ class Graph:
 
     @cached_property
     def _first_edges(self) -> Array:
-        return np.searchsorted(self.edges.source, np.arange(self.start + 2)).astype(np.int32)
+        return np.append(np.int32(0), np.bincount(self.edges.source, minlength=self.start + 1).cumsum(dtype=np.int32))
 
     def _matrix(self, values: Array) -> csr_array:
         return csr_array((values, self.edges.target, self._first_edges), shape=(self.start + 1,) * 2)
@@ -134,8 +149,11 @@ def read_graph(connection: duckdb.DuckDBPyConnection) -> Graph:
     firsts, count = ranks["first_node"], int(ranks["nodes"].sum())
 
     item, times = np.empty(count, np.int32), Times(np.empty(count), np.empty(count), np.zeros(count))
-    for nodes in read_blocks(connection, f"_nodes {NUMBERED}", "first + node AS node, item, work_ns, gap_ns"):
-        item[nodes["node"]] = np.searchsorted(items["item"], nodes["item"])
+    placed = (
+        f"_nodes {NUMBERED} JOIN (SELECT item, row_number() OVER (ORDER BY item) AS place FROM _items) USING (item)"
+    )
+    for nodes in read_blocks(connection, placed, "first + node AS node, place, work_ns, gap_ns"):
+        item[nodes["node"]] = nodes["place"] - 1
         times.work[nodes["node"]], times.gap[nodes["node"]] = nodes["work_ns"], nodes["gap_ns"]
     columns = "* EXCLUDE (step, collective_id, first) REPLACE (first + node AS node)"
     members = read(connection, f"_meetings {NUMBERED}", columns, order="node")
@@ -146,7 +164,7 @@ def read_graph(connection: duckdb.DuckDBPyConnection) -> Graph:
     doubt = f"CASE basis WHEN 'likely' THEN {LIKELY} WHEN 'possible' THEN {POSSIBLE} ELSE {SURE} END"
     blocks = read_blocks(connection, f"_edges {NUMBERED}", f"first + source, first + node, lag_ns, {doubt}")
     own = chain((_edges(*block.values()) for block in blocks), [_edges(np.full(len(firsts), start), firsts)])
-    return Graph(ranks, items, members, item, times, _by_source(list(_with_meetings(own, members, count))), start)
+    return Graph(ranks, items, members, item, times, _by_source(_with_meetings(own, members, count)), start)
 
 
 def _edges(source: Array, node: Array, lag: Array | int = 0, doubt: Array | int = SURE) -> Edges:
@@ -170,6 +188,8 @@ def _with_meetings(blocks: Iterable[Edges], members: Columns, node_count: int) -
     yield _edges(meeting[waiting], waiting)._replace(has_gap=np.zeros(len(waiting), bool))
 
 
-def _by_source(blocks: list[Edges]) -> Edges:
-    order = np.argsort(np.concatenate([block.source for block in blocks]), kind="stable")
-    return Edges(*(np.concatenate(columns)[order] for columns in zip(*blocks, strict=True)))
+def _by_source(blocks: Iterable[Edges]) -> Edges:
+    """A column at a time, each of which frees its blocks."""
+    columns = list(zip(*blocks, strict=True))
+    order = np.argsort(np.concatenate(columns[0]), kind="stable")
+    return Edges(*(np.concatenate(columns.pop(0))[order] for _ in Edges._fields))

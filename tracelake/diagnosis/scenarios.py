@@ -1,7 +1,7 @@
 """What each suspect costs: the graph's length against its length with that suspect made normal."""
 
 from collections.abc import Iterator
-from itertools import chain
+from functools import partial
 from typing import NamedTuple
 
 import duckdb
@@ -45,11 +45,10 @@ def replay_scenarios(connection: duckdb.DuckDBPyConnection) -> pa.Table:
             "excess_ns": _excess(graph, times),
         }
 
-    limits = chain([Scenario("ideal", None, ideal_times(graph, even))], _faster(graph))
-    cures = chain([Scenario("data", None, _even_times(graph, even))], _cured(graph, connection))
-    return pa.Table.from_pylist(
-        [*(row(one, is_cure=False) for one in limits), *(row(one, is_cure=True) for one in cures)]
-    )
+    # With `map`, no scenario's times outlive its row.
+    limits = map(partial(row, is_cure=False), _limits(graph, even))
+    cures = map(partial(row, is_cure=True), _cures(graph, even, connection))
+    return pa.Table.from_pylist([*limits, *cures])
 
 
 def among_captured(graph: Graph, times: Times) -> Times:
@@ -96,8 +95,9 @@ def _shared(graph: Graph, even: Columns, work: Array) -> Array:
     return shared
 
 
-def _faster(graph: Graph) -> Iterator[Scenario]:
-    """The contenders for the bottleneck."""
+def _limits(graph: Graph, even: Columns) -> Iterator[Scenario]:
+    """The ideal job, and the contenders for the bottleneck."""
+    yield Scenario("ideal", None, ideal_times(graph, even))
     times, has_host, members = graph.unchanged, graph.ranks["has_host"], graph.members
     yield Scenario("faster_compute", None, Change(kernels=_TWICE_AS_FAST).applied(graph, times))
     with_host = Change(host=_TWICE_AS_FAST).applied(graph, times)
@@ -106,6 +106,7 @@ def _faster(graph: Graph) -> Iterator[Scenario]:
     # A host that was not recorded may be behind all of its gaps.
     gap = np.where(graph.is_start, times.gap, times.gap * has_host[graph.rank] * _TWICE_AS_FAST)
     yield Scenario("faster_gaps", None, (times if has_host.all() else with_host)._replace(gap=gap))
+    del with_host, gap
     for suspect, is_faster in (
         ("faster_communication", ~members["is_guessed"]),
         ("faster_guesses", members["is_guessed"]),
@@ -115,7 +116,8 @@ def _faster(graph: Graph) -> Iterator[Scenario]:
             yield Scenario(suspect, None, times._replace(work=scaled(times.work, factors)))
 
 
-def _cured(graph: Graph, connection: duckdb.DuckDBPyConnection) -> Iterator[Scenario]:
+def _cures(graph: Graph, even: Columns, connection: duckdb.DuckDBPyConnection) -> Iterator[Scenario]:
+    yield Scenario("data", None, _even_times(graph, even))
     for rows in read_changes(connection, "_changes", "scenario", "coalesce(subject, '') AS subject"):
         yield Scenario(rows["suspect"][0], rows["subject"][0] or None, changed(graph, graph.unchanged, rows))
 

@@ -34,8 +34,8 @@ MAIN_DATABASE = r"ascend_(?:pytorch|mindspore)_profiler(?:_(\d+))?\.db"
 FOLDER_NAME = re.compile(r"(?P<worker>.+?)(?:_(?P<pid>\d+))?_\d{14}(?:\.?\d{3})?_ascend_(?:pt|ms)")
 _NAMED_AS_A_RANK = re.compile(r"(?i)_ascend_(pt|ms)|(rank|worker|npu|device|card)[-_]?\d|^r?\d{1,4}$")
 KERNELS = r"kernel_details\.csv"
-# Where the text lists the kernels, the database holds little more than the trace does.
-TRACES = rf"trace_view\.json|{MAIN_DATABASE}(-wal)?"
+# Where the text lists the kernels, the database holds little more than the trace does. Its operators have a file too.
+TRACES = rf"trace_view\.json|operator_details\.csv|{MAIN_DATABASE}(-wal)?"
 _LISTED = r".*\.(csv|json|db)"
 _AS_WRITTEN = (
     r"(kernel_details|step_trace_time|(op|api|communication|hccl)_statistic|operator_(details|memory)|memory_record"

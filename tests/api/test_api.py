@@ -17,18 +17,20 @@ import tracelake
 import tracelake.api
 
 ROOT = Path(__file__).resolve().parents[2]
+EXAMPLES = "\n".join(re.findall(r"(?s)```python\n(.*?)```", (ROOT / "docs/python.md").read_text()))
 
 
 def test_the_manuals_example(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "data_samples").symlink_to(ROOT / "data_samples")
     names = {}
-    exec(re.search(r"(?s)```python\n(.*?)```", (ROOT / "docs/python.md").read_text())[1], names)
+    exec(EXAMPLES, names)
     assert "rank 5" in capsys.readouterr().out.lower()
     assert "<title>job" in (tmp_path / "job.html").read_text()
     assert names["steps"].height == 3
     assert names["changes"].tables["causes"].height > 0
     assert repr(names["run"]).endswith(".run('job@1')")
+    assert (tmp_path / "change.xlsx").is_file() and (tmp_path / "to-send/lake.json").is_file()
 
 
 def test_a_run_answers_as_the_commands_do(sample_lake):

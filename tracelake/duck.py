@@ -26,6 +26,7 @@ _FOR_MANY_ROWS = (
 )
 _open_folders: dict[tuple[int, int], int] = {}
 _Result = TypeVar("_Result")
+_readable_folders: list[str] = []
 
 
 def connect(*, threads: int | None = None, spill: Path | None = None) -> duckdb.DuckDBPyConnection:
@@ -46,6 +47,9 @@ def connect(*, threads: int | None = None, spill: Path | None = None) -> duckdb.
             "memory_limit": f"{allowed.memory_bytes}B",
         }
     )
+    if _readable_folders:
+        connection.execute("SET allowed_directories = ?", [_readable_folders])
+        connection.execute("SET enable_external_access = false")
     if private:
         weakref.finalize(connection, shutil.rmtree, private, ignore_errors=True)
     connection.execute(
@@ -60,6 +64,12 @@ def suit_to_size(connection: duckdb.DuckDBPyConnection, *, is_small: bool) -> No
     known = connection.execute("FROM duckdb_optimizers()").fetchall() if is_small else []
     skipped = ",".join(name for (name,) in known if re.fullmatch(_FOR_MANY_ROWS, name))
     connection.execute(f"SET threads = {1 if is_small else allowance().threads}; SET disabled_optimizers = '{skipped}'")
+
+
+def confine_to(folders: Iterable[str]) -> None:
+    """From now on, this process's new connections reach no file outside these folders."""
+    paths = [speakable(f"{folder}/") for folder in folders]
+    _readable_folders[:] = dict.fromkeys([*paths, *map(glob.escape, paths)])
 
 
 def _private_folder() -> Path | None:

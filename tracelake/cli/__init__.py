@@ -39,6 +39,7 @@ _GROUPS = {
     "Work with other tools": {
         "export": "Write a run for Perfetto, a spreadsheet or MindStudio Insight, or to send.",
         "import": "Add the runs of a lake that was sent.",
+        "mcp": "Answer an AI assistant, over the Model Context Protocol.",
         "cluster": "Stand in for `msprof-analyze cluster`.",
     },
     "Look after a lake": {

@@ -1,0 +1,1 @@
+"""`tracelake mcp`: the Python API as tools of the Model Context Protocol."""

@@ -6,6 +6,7 @@ if TYPE_CHECKING:
     from tracelake.api.building import run, run_all
     from tracelake.api.comparing import Changes, compare
     from tracelake.api.experiments import Experiment
+    from tracelake.api.fleet import Fleet
     from tracelake.api.reading import OpenLake, Run, open
     from tracelake.api.rebuilding import rebuild
     from tracelake.api.sending import import_lake
@@ -24,6 +25,7 @@ else:
 __all__ = [
     "Changes",
     "Experiment",
+    "Fleet",
     "OpenLake",
     "Prediction",
     "Run",
@@ -40,6 +42,7 @@ _HOMES = {
     "api.building": ("run", "run_all"),
     "api.comparing": ("Changes", "compare"),
     "api.experiments": ("Experiment",),
+    "api.fleet": ("Fleet",),
     "api.reading": ("OpenLake", "Run", "open"),
     "api.rebuilding": ("rebuild",),
     "api.sending": ("import_lake",),

@@ -44,7 +44,9 @@ def test_the_fleet_is_the_same_without_the_digest_and_after_gc(nights, tmp_path)
 
     tracelake("gc", "--keep", 1, "--lake", lake)
     shutil.rmtree(lake / "overview")
-    assert [row["sentence"] for row in open_lake(lake).fleet().findings()] == [row["sentence"] for row in told]
+    fleet = open_lake(lake).fleet()
+    assert fleet.findings()["sentence"].to_list() == [row["sentence"] for row in told]
+    assert unusual["sentence"] in fleet.explain().splitlines() and "MatMulV3" in fleet._repr_html_()
 
 
 def test_news_is_sent_once(nights, tmp_path):

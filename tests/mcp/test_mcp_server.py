@@ -66,6 +66,7 @@ def test_a_client_gets_from_an_unknown_lake_to_the_culprit(ask):
     assert faster["predicted_ns"] < faster["captured_ns"]
     sections = ask("compare", base=run["run"], new=run["run"], base_rank=4, new_rank=5)["sections"]
     assert "Kernels" in {section["heading"] for section in sections}
+    assert "1 run" in ask("fleet")["title"][0]
 
     tables = ask("tables")
     assert "cut" not in tables and "slow_ranks" in {name for name, *_ in tables["rows"]}

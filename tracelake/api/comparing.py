@@ -11,7 +11,7 @@ from typing import Any
 import polars as pl
 
 from tracelake.api.building import BuildOptions
-from tracelake.api.display import as_html
+from tracelake.api.display import as_html, as_text
 from tracelake.api.reading import Location, Run, lake_location
 from tracelake.api.subjects import Subject, subjects_of, unlike_subjects
 from tracelake.build.preview import up_to_date
@@ -61,11 +61,7 @@ class Changes:
 
     def explain(self, *, language: str = "en") -> str:
         """What the command prints: a heading, a sentence or a row a line."""
-        return "\n".join(
-            line
-            for section in self.sections(language)
-            for line in [section.heading, *section.lines, *(" | ".join(filter(None, row)) for row in section.rows)]
-        )
+        return as_text(self.compared.title(language), self.sections(language))
 
     def is_slower_than(self, percent: float) -> bool | None:
         """The gate of `compare --fail-above`. None where it cannot tell, which is no pass.

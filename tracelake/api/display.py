@@ -1,9 +1,16 @@
-"""How results show in a notebook."""
+"""How results show in a notebook, and as plain text."""
 
 from collections.abc import Iterable, Iterator
 from html import escape
 
 from tracelake.reports.section import Section
+
+
+def as_text(title: str, sections: Iterable[Section]) -> str:
+    lines = [title]
+    for section in sections:
+        lines += [section.heading, *section.lines, *(" | ".join(filter(None, row)) for row in section.rows)]
+    return "\n".join(lines)
 
 
 def as_html(title: str, sections: Iterable[Section]) -> str:

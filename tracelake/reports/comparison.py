@@ -42,7 +42,7 @@ class Compared:
 
     @property
     def summary(self) -> dict[str, Any] | None:
-        return self.tables["summary"].row(0, named=True) if "summary" in self.tables else None
+        return None
 
     def sections(self, language: str) -> Iterator[Section]:
         raise NotImplementedError
@@ -79,8 +79,24 @@ class Compared:
         return render("compare_title", {"base": label(self.base), "new": label(self.new)}, language)
 
 
+class Timed(Compared):
+    """Of two sides that each took a time."""
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        return self.tables["summary"].row(0, named=True)
+
+    def is_slower_than(self, share: float) -> bool | None:
+        summary = self.summary
+        if summary["change"] is None or not summary["is_like_for_like"]:
+            return None
+        if summary["gated_change"] > share:
+            return True
+        return None if summary.get("highest_change", share) > share else False
+
+
 @dataclass(frozen=True)
-class Comparison(Compared):
+class Comparison(Timed):
     """Of two profiles. Its tables are summary, causes, then each section."""
 
     # The rows of `_rank_changes`.
@@ -101,15 +117,6 @@ class Comparison(Compared):
         sections = (section for part, of_part in PARTS.items() if part in parts for section in of_part)
         tables |= {section: items.filter(section=section).drop("section") for section in sections}
         return cls(base, new, tables, pair.frame("FROM comparison_gaps"), by_rank=pair.frame("FROM _rank_changes"))
-
-    @property
-    def summary(self) -> dict[str, Any]:
-        return self.tables["summary"].row(0, named=True)
-
-    def is_slower_than(self, share: float) -> bool | None:
-        if self.summary["change"] is None or not self.summary["is_like_for_like"]:
-            return None
-        return bool(self.summary["gated_change"] > share)
 
     def verdict(self, language: str) -> str:
         facts = self.summary | {"change": abs(self.summary["change"] or 0)}

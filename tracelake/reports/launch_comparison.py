@@ -1,13 +1,12 @@
 """What changed between two profiles of `msprof op`: as tables, and as sections for the terminal."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
 
 import polars as pl
 
 from tracelake.lake.pairs import PairSession
 from tracelake.messages import duration, figure, percent, render, size
-from tracelake.reports.comparison import Compared, signed_percent
+from tracelake.reports.comparison import Timed, signed_percent
 from tracelake.reports.section import Section, shortened
 from tracelake.reports.summary import Row
 
@@ -24,7 +23,7 @@ _SPELLINGS: dict[str, Callable[[float], str]] = {
 }
 
 
-class LaunchComparison(Compared):
+class LaunchComparison(Timed):
     """Its tables are summary, launches, each section, and the advice for the new side."""
 
     @classmethod
@@ -34,17 +33,6 @@ class LaunchComparison(Compared):
         tables |= {section: items.filter(section=section).drop("section") for section in _SECTIONS}
         tables["advice"] = pair.frame("SELECT * EXCLUDE (run) FROM new.operator_advice ORDER BY launch, position")
         return cls(pair.sides["base"], pair.sides["new"], tables, pair.frame("FROM comparison_gaps"))
-
-    @property
-    def summary(self) -> dict[str, Any]:
-        return self.tables["summary"].row(0, named=True)
-
-    def is_slower_than(self, share: float) -> bool | None:
-        if self.summary["change"] is None or not self.summary["is_like_for_like"]:
-            return None
-        return (
-            True if self.summary["gated_change"] > share else None if self.summary["highest_change"] > share else False
-        )
 
     def doubt(self) -> str:
         return "the clocks differ" if self.summary["is_clock_changed"] and self.gaps.is_empty() else super().doubt()

@@ -11,7 +11,7 @@ import polars as pl
 from tracelake.duck import connect, identifier
 from tracelake.lake.pairs import Side
 from tracelake.messages import catalogue, duration, render
-from tracelake.reports.comparison import Compared, Comparison, label, signed, signed_percent
+from tracelake.reports.comparison import Compared, Comparison, Timed, label, signed, signed_percent
 from tracelake.reports.dump_comparison import DumpComparison
 from tracelake.reports.html.document import Fact, Overview, Served, document
 from tracelake.reports.html.figures import fill
@@ -104,7 +104,7 @@ def _words(side: Side, name: str) -> str:
     return " ".join([f"{side.version.run}@{side.version.number}", *flags])
 
 
-def _facts(comparison: Comparison | LaunchComparison, language: str) -> list[Fact]:
+def _facts(comparison: Timed, language: str) -> list[Fact]:
     summary = comparison.summary
     return [
         Fact(

@@ -1,4 +1,4 @@
-"""How long adding one run takes in a small lake and in a large one: `python benchmarks/many_runs.py [RUNS...]`.
+"""How long adding a run, and `fleet`, take in a small lake and in a large one: `python benchmarks/many_runs.py [RUNS...]`.
 
 The lakes are filled with copies of one run's manifest. Only the tables that the lake-wide ones read get files of
 their own, since adding a run opens no other.
@@ -57,3 +57,7 @@ if __name__ == "__main__":
     for (runs, lake), seconds in zip(lakes.items(), medians, strict=True):
         listed = pl.read_parquet(lake / "tables/runs/*.parquet").height
         print(f"{runs} runs: {seconds:.2f} s, {seconds / medians[0]:.2f} times; tables/runs has {listed} rows")
+        for how in ("from the digest", "from each run's files"):
+            fleet = measure([*TRACELAKE, "fleet", "--lake", lake], watch_memory=True)
+            print(f"  fleet, {how}: {fleet.seconds:.2f} s, {fleet.total_mb:.0f} MB")
+            emptied(lake / "overview")

@@ -30,7 +30,7 @@ def test_one_rank_is_told_that_it_is_slower_than_usual(nights):
     assert "usual on this chip" not in open_lake(lake).run("b").explain()
 
 
-def test_the_fleet_is_the_same_without_the_digest_and_after_gc(nights, tmp_path):
+def test_the_fleet_is_the_same_after_gc_and_with_a_stale_or_damaged_digest(nights, tmp_path):
     lake = shutil.copytree(nights[0], tmp_path / "lake", symlinks=True)
     told = json.loads(tracelake("fleet", "--lake", lake, "--format", "json").stdout)
     regression, unusual = told
@@ -43,9 +43,14 @@ def test_the_fleet_is_the_same_without_the_digest_and_after_gc(nights, tmp_path)
     assert (unusual["topic"], unusual["host"], unusual["device"]) == ("slower_than_usual", "node-0", 0)
 
     tracelake("gc", "--keep", 1, "--lake", lake)
-    shutil.rmtree(lake / "overview")
+    sentences = [row["sentence"] for row in told]
+    # As a writer leaves it that dies after publishing.
+    with Lake(lake).changing("c"):
+        assert open_lake(lake).fleet().findings()["sentence"].to_list() == sentences
+    for path in lake.glob("overview/*.parquet"):
+        path.write_bytes(b"")
+    assert open_lake(lake).fleet().findings()["sentence"].to_list() == sentences
     fleet = open_lake(lake).fleet()
-    assert fleet.findings()["sentence"].to_list() == [row["sentence"] for row in told]
     assert unusual["sentence"] in fleet.explain().splitlines() and "MatMulV3" in fleet._repr_html_()
 
 
@@ -56,3 +61,9 @@ def test_news_is_sent_once(nights, tmp_path):
     [message] = server.taken
     assert "slower than its baseline b" in message["text"]
     assert [finding["topic"] for finding in message["findings"]] == ["regression", "slower_than_usual"]
+
+
+def test_the_index_shows_the_fleet(nights, tmp_path):
+    page = open_lake(nights[0]).report(tmp_path / "index.html").read_text()
+    assert "Suspect devices" in page
+    assert "Each in the run where it began" in page

@@ -10,15 +10,16 @@ from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import Self
 
 import duckdb
 import msgspec
 from msgspec.structs import replace
 
-from tracelake.catalog.graph import Catalog
+from tracelake.catalog.graph import Catalog, load_catalog
 from tracelake.catalog.models import Model
 from tracelake.duck import file_pattern, identifier, literal, no_rows, speakable
-from tracelake.errors import LakeError, MissingRowsWarning, TracelakeError
+from tracelake.errors import LakeError, MissingRowsWarning, QueryError, TracelakeError
 from tracelake.fingerprints import checksum, fingerprint
 from tracelake.lake.definitions import definitions
 from tracelake.lake.labels import labels_of
@@ -34,6 +35,8 @@ _FILE = "tracelake.parquet"
 _DIGEST = f"{FOLDER}/digest.tracelake.json"
 # A run with more rows than this in a table is read from its own files, rather than copied at every write.
 _GATHERED_ROWS = 5000
+# Each open manifest and file takes memory.
+_RUNS_AT_ONCE = 250
 # The folders of `sql/` whose tables are small, and read several times over.
 _SUBJECTS = ("trends", "fleet")
 
@@ -80,9 +83,9 @@ def _refresh(lake: Lake, anew: bool) -> None:
     old = held if held.key == key and not anew else _Digest(key)
 
     # The marks first: a run that changes after they are listed leaves another.
-    marks = [path for name in store.names(CHANGES) if is_own(store, path := f"{CHANGES}/{name}")]
+    marks = _marks(lake)
     names = set(lake.names())
-    changed = {path.removeprefix(f"{CHANGES}/").partition("@")[0] for path in marks} | (names ^ old.entries.keys())
+    changed = _changed(marks, names, old)
     if not changed and old is held:
         return
     fresh = {version.run: version for version in lake.newest_versions(sorted(changed & names))}
@@ -101,6 +104,14 @@ def _refresh(lake: Lake, anew: bool) -> None:
     needed = {_DIGEST, *(file.path for table in gathered.values() for file in table.files)}
     unneeded = (path for path in own_files(store, FOLDER).keys() - needed if not path.startswith(CHANGES))
     store.remove([*marks, *unneeded])
+
+
+def _marks(lake: Lake) -> list[str]:
+    return [path for name in lake.store.names(CHANGES) if is_own(lake.store, path := f"{CHANGES}/{name}")]
+
+
+def _changed(marks: Iterable[str], names: set[str], digest: _Digest) -> set[str]:
+    return {path.removeprefix(f"{CHANGES}/").partition("@")[0] for path in marks} | (names ^ digest.entries.keys())
 
 
 def _key(catalog: Catalog) -> str:
@@ -149,26 +160,42 @@ class AllRuns(Session):
 
     @classmethod
     def of(cls, lake: Lake) -> "AllRuns":
-        """On the digest where that is up to date and whole, which saves opening each run's manifest and files."""
-        session = cls(lake)
-        with suppress(LakeError, OSError, duckdb.Error):
-            if session._has_read_digest():
-                return session
-        session.connection.close()
-        return cls(lake)
+        """From the digest, and the own files of the runs that have changed since. It writes nothing."""
+        with suppress(LakeError, QueryError):
+            return cls(lake)._filled(lake.record(_DIGEST, _Digest))
+        # The digest's own files may be damaged.
+        return cls(lake)._filled(None)
 
-    def _has_read_digest(self) -> bool:
-        store, digest = self.lake.store, self.lake.record(_DIGEST, _Digest)
-        if not digest or digest.key != _key(self.catalog) or store.names(CHANGES):
-            return False
-        self.see(digest.entries.values())
-        for name, table in digest.gathered.items():
-            large = [version.tables[name] for version in self.versions if name in version.tables]
-            parts = (select_from(store, tables) for tables in ([table], large) if tables)
-            kind = "TABLE" if self.is_worth_copying(name) else "VIEW"
-            self.connection.execute(f"CREATE {kind} {identifier(name)} AS {' UNION ALL BY NAME '.join(parts)}")
-            self.provided.add(name)
-        return digest.entries.keys() == set(self.lake.names())
+    def _filled(self, digest: _Digest | None) -> Self:
+        names, inputs = set(self.lake.names()), stored_inputs(load_catalog())
+        old = digest if digest and digest.key == _key(self.catalog) else _Digest("")
+        changed = _changed(_marks(self.lake), names, old)
+        entries = [entry for run, entry in old.entries.items() if entry and run not in changed]
+        with self._explained(""):
+            for name in inputs:
+                self.connection.execute(f"CREATE TABLE {identifier(name)} AS {no_rows(self.catalog.types(name))}")
+                self._add(name, [old.gathered[name]] if name in old.gathered else [])
+                self.connection.execute(
+                    f"DELETE FROM {identifier(name)} WHERE run IN (SELECT unnest(?::VARCHAR[]))", [sorted(changed)]
+                )
+                self._add(name, [entry.version.tables[name] for entry in entries if name in entry.version.tables])
+            fresh = sorted(changed & names)
+            for start in range(0, len(fresh), _RUNS_AT_ONCE):
+                versions = self.lake.newest_versions(fresh[start : start + _RUNS_AT_ONCE])
+                for name in inputs:
+                    self._add(name, [version.tables[name] for version in versions if name in version.tables])
+                entries += [_entry(self.lake, version, {}) for version in versions]
+        self.provided.update(inputs)
+        self.see(entries)
+        return self
+
+    def _add(self, name: str, tables: list[Table]) -> None:
+        if any(table.rows for table in tables):
+            columns = self.catalog.types(name)
+            rows = select_from(self.lake.store, tables, columns)
+            self.connection.execute(
+                f"INSERT INTO {identifier(name)} SELECT {', '.join(map(identifier, columns))} FROM ({rows})"
+            )
 
     def labels(self, run: str) -> Mapping[str, str]:
         return super().labels(run) if self._labels is None else self._labels[run]

@@ -179,7 +179,7 @@ class Comparison(Timed):
                 "compare_induced": is_induced,
             }
             remark = "; ".join(render(key, cause, language) for key, holds in remarks.items() if holds)
-            name = shortened(_translated(cause["cause"], language), _NAME_WIDTH)
+            name = shortened(translated(cause["cause"], language), _NAME_WIDTH)
             rows.append([name, signed(cause["change_ns"], "ns"), own, remark])
         if not (rest := causes.filter(~is_shown)).is_empty():
             rows.append([render("compare_others", {}, language), signed(int(rest["change_ns"].sum()), "ns"), "", ""])
@@ -202,7 +202,7 @@ def _items(section: str, items: pl.DataFrame, language: str) -> Section:
     rows = []
     for item in comparable.head(_ITEMS_SHOWN).iter_rows(named=True):
         spell = duration if item["unit"] == "ns" else size
-        name = " ".join(filter(None, [_translated(item["name"], language), item["detail"] and f"({item['detail']})"]))
+        name = " ".join(filter(None, [translated(item["name"], language), item["detail"] and f"({item['detail']})"]))
         if item["presence"] == "both":
             # Sums of floats differ in their last digits from one time to the next.
             share = None if item["ratio"] is None else round(item["ratio"], 9) - 1
@@ -222,7 +222,7 @@ def _items(section: str, items: pl.DataFrame, language: str) -> Section:
     return Section(heading, rows=rows, figures=[False, True, False, True])
 
 
-def _translated(name: str | None, language: str) -> str:
+def translated(name: str | None, language: str) -> str:
     """Causes and categories are tracelake's own words."""
     key = f"value_{name}"
     return render(key, {}, language) if language != "en" and key in catalogue() else name or "?"

@@ -10,6 +10,7 @@ from tracelake.declarations import named_queries
 from tracelake.lake.pairs import PairSession, Side
 from tracelake.lake.query import Session
 from tracelake.messages import duration, render
+from tracelake.reports.comparison import translated
 from tracelake.reports.history import slow_part, suspect_sentence, unusual_sentence
 from tracelake.reports.section import Section
 from tracelake.reports.summary import QUERIES, Row
@@ -130,7 +131,7 @@ class FleetStory:
 
     def _details(self, row: Row, causes: list[Row] | None) -> Iterator[str]:
         if causes:
-            named = [f"{one['cause']} +{duration(one['change_ns'])}" for one in causes]
+            named = [f"{translated(one['cause'], self.language)} +{duration(one['change_ns'])}" for one in causes]
             yield self._say("fleet_causes", causes=named)
         elif row.get("op_type") and "differences" in row:
             yield self._say("fleet_grew_most", **row)

@@ -1,4 +1,4 @@
-"""How long adding a run, and `fleet`, take in a small lake and in a large one: `python benchmarks/many_runs.py [RUNS...]`.
+"""How long adding a run, and `fleet`, take in lakes of each size: `python benchmarks/many_runs.py [RUNS...]`.
 
 The lakes are filled with copies of one run's manifest. Only the tables that the lake-wide ones read get files of
 their own, since adding a run opens no other.

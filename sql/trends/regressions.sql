@@ -16,8 +16,9 @@ endings AS (
   SELECT began_run, arg_min(later.run, later.place) AS ended_run
   FROM slower
   JOIN (FROM run_trends JOIN _run_series USING (run) WHERE is_regression IS NOT NULL) AS later
-    ON later.series = slower.series AND later.place > began_place AND later.step_ns < halfway_ns AND NOT later.is_regression
+    ON later.series = slower.series AND later.place > began_place
   WHERE slower.run = began_run
+    AND (later.step_ns < halfway_ns AND NOT later.is_regression OR (slower.verdict = 'slow_rank' AND later.verdict = 'healthy'))
   GROUP BY began_run
 ),
 
@@ -56,7 +57,7 @@ SELECT
   captured_at,
   baseline_run,
   began_run::VARCHAR AS began_run,  -- The first run that was this slow.
-  ended_run::VARCHAR AS ended_run,  -- The first run after that which was fast again; NULL while it lasts.
+  ended_run::VARCHAR AS ended_run,  -- The first run after that which was fast again, or no longer had a rank at fault; NULL while it lasts.
   if(
     growth_ns > getvariable('_telling_growth_share') * (step_ns - baseline_ns), op_type, NULL
   )::VARCHAR AS op_type,  -- The operator type that grew most since `baseline_run`; NULL where that explains little of the change.

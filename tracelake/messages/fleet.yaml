@@ -48,7 +48,7 @@ fleet_regression:
   en: "{run} is {change:percent} slower than its baseline {baseline_run}: a step of {baseline_ns:duration} became {step_ns:duration}."
   zh: "{run} 比基线 {baseline_run} 慢 {change:percent}：迭代耗时从 {baseline_ns:duration} 变为 {step_ns:duration}。"
 fleet_regression_lasts: {en: "It began there, and no run has been fast since.", zh: 劣化始于该次运行，此后未再恢复。}
-fleet_regression_ended: {en: "{ended_run} was fast again.", zh: "到 {ended_run} 时已恢复。"}
+fleet_regression_ended: {en: "It was over by {ended_run}.", zh: "到 {ended_run} 时已恢复。"}
 fleet_regression_rank: {en: "A rank is at fault: see `tracelake explain {run}`.", zh: "有 rank 存在问题，见 `tracelake explain {run}`。"}
 fleet_causes: {en: "Causes: {causes:list}.", zh: "原因：{causes:list}。"}
 fleet_grew_most: {en: "{op_type} grew most.", zh: "{op_type} 增长最多。"}
@@ -103,7 +103,7 @@ column_began_run: {en: Began in, zh: 始于}
 column_last_sound_run: {en: Last sound in, zh: 最近一次正常}
 column_baseline_run: {en: Baseline, zh: 基线}
 column_baseline_ns: {en: Baseline step, zh: 基线迭代耗时}
-column_ended_run: {en: Fast again in, zh: 恢复于}
+column_ended_run: {en: Over by, zh: 恢复于}
 column_differences: {en: What differs, zh: 差异}
 column_software: {en: Software, zh: 软件版本}
 column_earlier_software: {en: Faster under, zh: 此前更快的版本}

@@ -1,5 +1,6 @@
 """What many runs show that no single one can: suspect machines, regressions, and kernels that are slower than usual."""
 
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -7,6 +8,7 @@ from typing import Any
 
 from tracelake.build.preview import up_to_date
 from tracelake.declarations import named_queries
+from tracelake.errors import MissingRowsWarning, TracelakeError
 from tracelake.lake.pairs import PairSession, Side
 from tracelake.lake.query import Session
 from tracelake.messages import duration, render
@@ -122,12 +124,16 @@ class FleetStory:
             sentence = self._say("fleet_recurring_fault", **row, what=slow_part(row["cause"], self.language))
             yield Finding("job", f"job {row['rank']} {row['cause']}", sentence, row | {"began_run": row["first_run"]})
 
-    def _causes(self, regression: Row) -> list[Row]:
-        """Those of `compare` that made the step longer beyond their noise."""
-        versions = (self.session.lake.version(regression[side]) for side in ("baseline_run", "run"))
-        lake, (base, new) = up_to_date(self.session.lake, *versions)
-        with PairSession(lake, Side(base), Side(new)) as pair:
-            return pair.records(named_queries(QUERIES)["fleet_causes"].text)
+    def _causes(self, regression: Row) -> list[Row] | None:
+        """Those of `compare` that made the step longer beyond their noise. Failing costs only them."""
+        try:
+            versions = (self.session.lake.version(regression[side]) for side in ("baseline_run", "run"))
+            lake, (base, new) = up_to_date(self.session.lake, *versions)
+            with PairSession(lake, Side(base), Side(new)) as pair:
+                return pair.records(named_queries(QUERIES)["fleet_causes"].text)
+        except TracelakeError as error:
+            warnings.warn(f"the causes of {regression['run']} are left out: {error}", MissingRowsWarning, stacklevel=2)
+            return None
 
     def _details(self, row: Row, causes: list[Row] | None) -> Iterator[str]:
         if causes:

@@ -89,6 +89,12 @@ def test_a_regression_names_its_baseline_its_beginning_its_operator_and_what_dif
     assert found[0]["differences"] == ["cann_version: 8.2 -> 8.3", "label commit: c4 -> c5"]
 
 
+def test_a_slow_rank_does_not_hide_where_a_regression_began():
+    verdicts = [{"run": f"w{day}", "verdict": "slow_rank" if day == 3 else "healthy"} for day in range(6)]
+    found = regressions(nights([100, 100, 100, 120, 115, 115]), run_health=verdicts)
+    assert [(row["began_run"], row["ended_run"]) for row in found] == [("w3", "w4"), ("w4", None), ("w4", None)]
+
+
 def test_a_regression_lasts_after_it_has_become_the_baseline():
     assert {(row["began_run"], row["ended_run"]) for row in regressions(nights([100] * 10 + [120] * 20))} == {
         ("w10", None)

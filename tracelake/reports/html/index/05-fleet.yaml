@@ -8,9 +8,10 @@ figures:
       ORDER BY named_runs = 0, excess DESC NULLS LAST, named_runs DESC, host, device NULLS FIRST
 
   - id: fleet_regressions
+    translate: [verdict]
     limit: 1000
     sql: |
-      SELECT run, baseline_run, baseline_ns, step_ns, change, op_type, ended_run, array_to_string(differences, '; ') AS differences,
+      SELECT run, baseline_run, baseline_ns, step_ns, change, verdict, op_type, ended_run, array_to_string(differences, '; ') AS differences,
         ended_run IS NULL AS is_marked
       FROM regressions
       WHERE run = began_run

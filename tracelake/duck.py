@@ -58,12 +58,12 @@ def connect(*, threads: int | None = None, spill: Path | None = None) -> duckdb.
     return connection
 
 
-def suit_to_size(connection: duckdb.DuckDBPyConnection, *, is_small: bool) -> None:
-    """With few rows, planning is most of the work, and further threads only spin."""
+def plan_for_size(connection: duckdb.DuckDBPyConnection, *, is_small: bool) -> None:
+    """With few rows, planning is most of the work."""
     # Releases differ in the optimizers that they have.
     known = connection.execute("FROM duckdb_optimizers()").fetchall() if is_small else []
     skipped = ",".join(name for (name,) in known if re.fullmatch(_FOR_MANY_ROWS, name))
-    connection.execute(f"SET threads = {1 if is_small else allowance().threads}; SET disabled_optimizers = '{skipped}'")
+    connection.execute(f"SET disabled_optimizers = '{skipped}'")
 
 
 def confine_to(folders: Iterable[str]) -> None:

@@ -1,11 +1,13 @@
 """Building stored models, for a batch of ranks or for a whole run, and keeping their files."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from graphlib import TopologicalSorter
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +16,7 @@ import duckdb
 from tracelake.catalog.execute import Executor, failed_audits
 from tracelake.catalog.graph import Catalog
 from tracelake.catalog.models import WRONG_SQL, Model
-from tracelake.duck import connect, identifier, literal, speakable, suit_to_size, within_memory
+from tracelake.duck import connect, identifier, literal, plan_for_size, speakable, within_memory
 from tracelake.errors import LakeError, QueryError, TransientError, is_transient
 from tracelake.lake.lake import Lake, scratch_folder
 from tracelake.lake.manifest import NEEDS_FAILED, File, Piece, Table
@@ -72,9 +74,16 @@ class Runner(Executor):
         same = {name for name, table in order.inputs.items() if self.tables.get(name) == table}
         self.forget(self.provided - same, self.connection)
         self.tables = dict(order.inputs)
-        is_small = _are_small(order.inputs.values())
-        suit_to_size(self.connection, is_small=is_small)
-        within_memory(self.connection, lambda: self._build_rest(on_built, is_small=is_small))
+        is_small, allowed = _are_small(order.inputs.values()), allowance()
+        room = min(
+            allowed.threads, _SIDE_BY_SIDE, _SIDE_BY_SIDE if is_small else allowed.memory_bytes // _MODEL_BYTES or 1
+        )
+        # The thread that asks for a model works on it too, and more threads than cores cost a fifth more in all.
+        self.connection.execute(f"SET threads = {1 if is_small else allowed.threads - room + 1}")
+        plan_for_size(self.connection, is_small=is_small)
+        # Once memory has run out, the rest are built one at a time.
+        rooms = chain([room], repeat(1))
+        within_memory(self.connection, lambda: self._build_rest(next(rooms), on_built))
         return {model.name: self.tables[model.name] for model in order.models}
 
     def stored(self, name: str) -> str | None:
@@ -88,21 +97,32 @@ class Runner(Executor):
         readers = sum(name in model.reads for model in self.order.models)
         return readers > 1 and _fits_memory(self.tables[name])
 
-    def _build_rest(self, on_built: Callable[[], None], *, is_small: bool) -> None:
+    def _build_rest(self, room: int, on_built: Callable[[], None]) -> None:
         models = {model.name: model for model in self.order.models if model.name not in self.tables}
         graph = TopologicalSorter({name: models.keys() & self.catalog.inputs(model) for name, model in models.items()})
         graph.prepare()
-        [(threads,)] = self.connection.execute("SELECT current_setting('threads')").fetchall()
+        chains = self._chain_lengths(models)
+        ready: list[str] = []
         running: dict[Future[Table], str] = {}
-        room = allowance().threads if is_small else min(threads, max(1, allowance().memory_bytes // _MODEL_BYTES))
-        with ThreadPoolExecutor(min(room, _SIDE_BY_SIDE)) as pool:
+        with ThreadPoolExecutor(room) as pool:
             while graph.is_active():
-                running |= {pool.submit(self._build, models[name]): name for name in graph.get_ready()}
+                ready = sorted([*ready, *graph.get_ready()], key=chains.__getitem__)
+                while ready and len(running) < room:
+                    name = ready.pop()
+                    running[pool.submit(self._build, models[name])] = name
                 for future in wait(running, return_when=FIRST_COMPLETED).done:
                     name = running.pop(future)
                     self.tables[name] = future.result()
                     graph.done(name)
                     on_built()
+
+    def _chain_lengths(self, models: Mapping[str, Model]) -> Counter[str]:
+        """How many models wait for each, one after another. The longest chains go first, or a core idles at the end."""
+        lengths: Counter[str] = Counter()
+        for name, model in reversed(list(models.items())):
+            for table in self.catalog.inputs(model):
+                lengths[table] = max(lengths[table], lengths[name] + 1)
+        return lengths
 
     def _build(self, model: Model) -> Table:
         # A union goes on without a member that failed, since `problems` names that member.

@@ -20,11 +20,12 @@ from types import ModuleType
 from typing import Self, TypeVar
 
 from tracelake.build.cluster import Cluster, Need
+from tracelake.catalog.graph import load_catalog
 from tracelake.machine import USEFUL_CORES, WORKER_BYTES, allowance, asked_bytes, budget_bytes, core_count, share_with
 
 _Task = TypeVar("_Task")
 _Result = TypeVar("_Result")
-_NEEDED_AFTERWARDS = ["tracelake.build.runner", "numpy", "pyarrow"]
+_NEEDED_AFTERWARDS = ["tracelake.build.runner", "tracelake.diagnosis.scenarios"]
 # For glibc's mallopt: the trim threshold, the padding, and the size from which it maps memory.
 _ALLOCATOR = {-1: 128 << 20, -2: 32 << 20, -3: 32 << 20}
 _PRELOADED = ["tracelake.build.convert", "tracelake.readers.formats.torch_npu.read"]
@@ -124,6 +125,7 @@ class Workers:
         # This process would only wait while the server loads, so it loads what it will need itself.
         for module in _NEEDED_AFTERWARDS:
             import_module(module)
+        load_catalog()
         watched, lifeline = context.Pipe(duplex=False)
         self._open.callback(lifeline.close)
         pool = ProcessPoolExecutor(self.count, context, _prepare_worker, (watched, self.count, asked_bytes()))

@@ -271,7 +271,7 @@ class Timeline:
         def launchers(calls: pl.DataFrame) -> pl.DataFrame:
             operators = calls.lazy().filter(kind="operator")
             named = operators.select("duration_ns", launched_by="name", launch_thread="thread", launch_ns="start_ns")
-            return named.join(flows.lazy(), on=at, how="semi").collect()
+            return named.join(flows.lazy(), on=at, how="semi").collect(engine="in-memory")
 
         innermost = (
             self.conversion.tables["framework_calls"].gather(launchers).sort("duration_ns").unique(at, keep="first")

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import polars as pl
@@ -9,6 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from tracelake.errors import LakeError
+from tracelake.readers.conversion.background import ahead, behind
 
 MEMORY_BYTES = 8 << 20
 
@@ -18,11 +20,18 @@ class Spool:
 
     def __init__(self, folder: Path, schema: pl.Schema | None = None) -> None:
         self.rows = 0
-        self.files: list[tuple[Path, int]] = []
+        self._files: list[tuple[Path, int]] = []
+        self._await_writing: Callable[[], None] = lambda: None
         self._folder = folder
         self.schema = schema
         self._held: list[pl.DataFrame] = []
         self._held_bytes = 0
+
+    @property
+    def files(self) -> list[tuple[Path, int]]:
+        """Each with its number of rows, and written to its end."""
+        self._await_writing()
+        return self._files
 
     def add(self, rows: pl.DataFrame) -> None:
         self.schema = self.schema or rows.schema
@@ -36,8 +45,8 @@ class Spool:
 
     def chunks(self) -> Iterator[pl.DataFrame]:
         """All rows, a bounded number at a time. There is always a chunk, though it may be empty."""
-        for path, _ in self.files:
-            yield pl.read_parquet(path, glob=False, hive_partitioning=False)
+        if self.files:
+            yield from ahead(pl.read_parquet(path, glob=False, hive_partitioning=False) for path, _ in self.files)
         if self._held or not self.files:
             yield pl.concat(self._held or [pl.DataFrame(schema=self.schema)])
 
@@ -51,26 +60,33 @@ class Spool:
         return (
             pl.concat([*stored, *(rows.lazy() for rows in self._held or [pl.DataFrame(schema=self.schema)])])
             .filter(condition)
-            .collect()
+            .collect(engine="in-memory")
         )
 
     def flush(self) -> None:
         if not self._held:
             return
         rows, path = pl.concat(self._held), self._folder / f"{os.urandom(8).hex()}.parquet"
-        try:
-            _write(rows, path)
-        except OSError as error:
-            raise LakeError(f"cannot write under {self._folder}: {error}") from error
         self.files.append((path, rows.height))
+        # A file object, so that nothing is read into the path. It is made at once, while its folder is sure to last.
+        with _writing_under(self._folder):
+            file = pa.OSFile(os.fsencode(path), "wb")
+        self._await_writing = behind(lambda: _write(rows, file, self._folder))
         self._held, self._held_bytes = [], 0
 
 
-def _write(rows: pl.DataFrame, path: Path) -> None:
+@contextmanager
+def _writing_under(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise LakeError(f"cannot write under {folder}: {error}") from error
+
+
+def _write(rows: pl.DataFrame, file: pa.OSFile, folder: Path) -> None:
     """Naming the encodings takes a third less time and room than letting a writer try them."""
     integers = [name for name, kind in rows.schema.items() if kind == pl.Int64]
-    # A file object, so that nothing is read into the path.
-    with pa.OSFile(os.fsencode(path), "wb") as file:
+    with _writing_under(folder), file:
         pq.write_table(
             rows.to_arrow(compat_level=pl.CompatLevel.newest()),
             file,

@@ -3,7 +3,7 @@
 import gzip
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -17,12 +17,15 @@ from tracelake.dumps.folder import unpacked_limit
 from tracelake.errors import InputError
 from tracelake.machine import Allowance, allowance
 from tracelake.readers.conversion import Conversion
+from tracelake.readers.conversion.background import ahead
 from tracelake.readers.conversion.spool import Spool
 from tracelake.readers.files.values import instant_ns, whole
 
 BATCH_EVENTS = 32_768
 EVENT_LIMIT_BYTES = 16 << 20
 NESTING_LIMIT = 100
+# It has two events for each kernel, which the kernels' own times give again.
+_SUMMARY_TRACK = "Overlap Analysis"
 _BLOCK_BYTES = 4 << 20
 _BETWEEN_EVENTS = re.compile(rb'\}\s*,\s*(?=\{\s*"(?:ph|name|cat|pid|tid|ts|dur|args|id|bp)"\s*:)')
 _NUMERIC_TIME = re.compile(rb'("ts"\s*:\s*)(\d[\d.]*)(?=[\s,}])')
@@ -99,7 +102,7 @@ def arguments(events: pl.DataFrame, **keys: str) -> pl.DataFrame:
 
 def _load(conversion: Conversion, query: str, path: Path) -> Trace:
     trace = Trace(conversion.spool())
-    for batch in _batches(query, path):
+    for batch in ahead(_batches(query, path)):
         trace.lost += batch["ph"].null_count()
         batch = _without_deep_arguments(conversion, batch)
         names = batch.filter(pl.col("ph") == "M", pl.col("name").is_in(["process_name", "thread_name"]))
@@ -112,7 +115,9 @@ def _load(conversion: Conversion, query: str, path: Path) -> Trace:
             "start_ns": conversion.clock.on_epoch(instant_ns(pl.col("ts"))),
             "duration_ns": whole(pl.col("dur"), 1000),
         }
-        trace.events.add(batch.lazy().filter(pl.col("ph") != "M").with_columns(**times).drop("ts", "dur").collect())
+        summed_up = [pid for pid, label in trace.processes.items() if label == _SUMMARY_TRACK]
+        events = batch.lazy().filter(pl.col("ph") != "M", ~pl.col("pid").is_in(summed_up).fill_null(False))
+        trace.events.add(events.with_columns(**times).drop("ts", "dur").collect(engine="in-memory"))
     return trace
 
 
@@ -130,7 +135,7 @@ def _without_deep_arguments(conversion: Conversion, events: pl.DataFrame) -> pl.
     return events.with_columns(events["args"].scatter(deep, None)) if len(deep) else events
 
 
-def _batches(query: str, path: Path) -> Iterator[pl.DataFrame]:
+def _batches(query: str, path: Path) -> Generator[pl.DataFrame, None, None]:
     with _database(os.getpid(), allowance()).cursor() as cursor:
         reader = cursor.sql(query.replace("$path", literal(file_pattern(path)))).to_arrow_reader(BATCH_EVENTS)
         yield cast(pl.DataFrame, pl.from_arrow(reader.schema.empty_table()))

@@ -72,7 +72,7 @@ def _write_framework_calls(conversion: Conversion, database: Database) -> Spool:
                 .with_columns(kind=_kind(), **_inputs())
                 .with_columns(queue_id=pl.when(pl.col("kind").str.ends_with("queue")).then("connection_id"))
                 .filter(pl.col("kind") != "mark")
-                .collect()
+                .collect(engine="in-memory")
             )
             conversion.tables.write("framework_calls", calls)
             operators = calls.filter(kind="operator").select("bridge", "name", "thread", "start_ns", "duration_ns")

@@ -75,8 +75,8 @@ fleet_maybe_more_work:
   zh: 记录的 shape 不足以确定其工作量，输入变大也会有同样的表现。
 fleet_in_run: {en: "Seen in {run}.", zh: "见于 {run}。"}
 fleet_in_runs: {en: "Seen in {runs:,} runs, from {run} to {last_run}.", zh: "见于 {runs:,} 次运行，从 {run} 到 {last_run}。"}
-fleet_on_host: {en: "The host is {host}.", zh: "主机为 {host}。"}
-fleet_on_device: {en: "It is {host} device {device}.", zh: "该设备为 {host} 的设备 {device}。"}
+fleet_on_host: {en: "It ran on {host}.", zh: "它运行在 {host} 上。"}
+fleet_on_device: {en: "It ran on {host} device {device}.", zh: "它运行在 {host} 的设备 {device} 上。"}
 fleet_recurring_fault:
   en: "Rank {rank} has {what} wherever it runs: in {runs:,} runs on {hosts:,} hosts, from {first_run} to {last_run}."
   zh: "rank {rank} 无论在哪台机器上都出现{what}：共 {runs:,} 次运行、{hosts:,} 台主机，从 {first_run} 到 {last_run}。"

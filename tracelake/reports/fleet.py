@@ -107,14 +107,13 @@ class FleetStory:
     def _regressions(self) -> Iterator[Finding]:
         for row in self._rows("fleet_regressions"):
             keys = ["fleet_regression", "fleet_regression_ended" if row["ended_run"] else "fleet_regression_lasts"]
-            keys += ["fleet_regression_rank"] * (row["verdict"] == "slow_rank")
+            keys += ["fleet_regression_rank"] * (row["verdict"] == "slow_rank") + _place(row)
             sentence = " ".join(self._say(key, **row) for key in keys)
             yield Finding("regression", f"regression {row['run']}", sentence, row | {"excess": row["change"]})
 
     def _unusual(self) -> Iterator[Finding]:
         for row in self._rows("fleet_unusual"):
-            where = ["fleet_in_run" if row["runs"] == 1 else "fleet_in_runs"]
-            where += ["fleet_on_host" if row["device"] is None else "fleet_on_device"] * bool(row["host"])
+            where = ["fleet_in_run" if row["runs"] == 1 else "fleet_in_runs", *_place(row)]
             sentence = " ".join([unusual_sentence(row, self.language), *(self._say(key, **row) for key in where)])
             key = repr([row[name] for name in ("op_type", "software", "earlier_software", "host", "device")])
             yield Finding("slower_than_usual", key, sentence, row | {"began_run": row["run"]})
@@ -147,3 +146,8 @@ class FleetStory:
             yield self._say("fleet_differences", differences="; ".join(shown))
         elif "differences" in row:
             yield self._say("fleet_no_differences")
+
+
+def _place(row: Row) -> list[str]:
+    """The key of the sentence that says where, if that is known."""
+    return ["fleet_on_host" if row["device"] is None else "fleet_on_device"] * bool(row["host"])

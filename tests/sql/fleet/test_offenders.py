@@ -165,3 +165,26 @@ def test_a_device_that_only_ever_runs_alone_is_held_against_other_runs():
     given = history(*SOUND, *[("8.2", "npu-9", [0.1] * 4)] * 4)
     assert [row["op_type"] for row in build("slower_than_usual", **given)] == [None] * 4
     assert suspects(given).keys() == {("npu-9", 0)}
+
+
+def test_a_slow_rank_does_not_move_the_times_of_stages_that_have_no_shapes():
+    def times(slow):
+        operators = [
+            {
+                "rank": rank,
+                "step": 1,
+                "op_type": "MatMulV3",
+                "calls": 1,
+                "total_ns": [100, 150][rank // 2] + 20 * (rank == slow),
+            }
+            for rank in range(4)
+        ]
+        given = {name: [] for name in ("kernel_origins", "_meeting_kernels", "_found_faults", "_rank_cores")}
+        given |= {
+            "_counted_steps": [{"rank": rank, "step": 1} for rank in range(4)],
+            "run_summaries": [{"workload": "w"}],
+        }
+        given["layout"] = [{"rank": rank, "stage": rank // 2} for rank in range(4)]
+        return {row["kernel"]: row["log_ns"] for row in build("_run_kernels", operator_steps=operators, **given)}
+
+    assert times(slow=0) == times(slow=None)

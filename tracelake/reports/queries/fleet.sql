@@ -26,12 +26,15 @@ ORDER BY named_runs = 0, excess DESC NULLS LAST, named_runs DESC, host, device N
 WITH of_suspects AS (
   SELECT run FROM _placements JOIN device_history USING (host, device) WHERE is_suspect AND cause IN failed
 )
-SELECT began.*, runs
+SELECT began.*, runs, culprit.host, culprit.device
 FROM regressions AS began
 JOIN (
   SELECT began_run AS run, count(*) AS runs FROM regressions GROUP BY began_run HAVING bool_or(regressions.run NOT IN (FROM of_suspects))
 ) USING (run)
-ORDER BY ended_run IS NOT NULL, change DESC, run
+LEFT JOIN (
+  FROM _placements WHERE len(failed) > 0 QUALIFY count(*) OVER (PARTITION BY run) = 1
+) AS culprit ON culprit.run = began.run AND verdict = 'slow_rank'
+ORDER BY ended_run IS NOT NULL, change DESC, began.run
 -- name: fleet_unusual
 -- What a regression or a suspect already stands for is left out, unless it came with other software.
 WITH places AS (

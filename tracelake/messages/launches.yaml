@@ -107,6 +107,9 @@ figure_launch_changes: {en: Kernels, zh: 算子}
 figure_pipe_changes: {en: Busy time of each pipe, zh: 各流水的忙碌时间}
 figure_path_changes: {en: Bytes over each path, zh: 各通路的搬运量}
 figure_core_changes: {en: Cache and balance of cores, zh: 缓存与核间均衡}
+column_launch_change_ns: {en: Change, zh: 变化}
+column_pipe_changes_axis: {en: Busy on a mean core, zh: 各核平均忙碌时间}
+column_path_changes_axis: {en: Moved by all cores, zh: 全部核的搬运量}
 column_kernel: {en: Kernel, zh: 算子}
 column_base_mhz: {en: Base MHz, zh: 基线频率（MHz）}
 column_new_mhz: {en: New MHz, zh: 新频率（MHz）}

@@ -77,7 +77,7 @@ class LaunchComparison(Timed):
     def kernel_sentences(self, kernel: Row, language: str) -> Iterator[str]:
         if kernel["base_name"] not in (kernel["kernel"], None):
             yield render("launches_renamed", kernel, language)
-        if kernel["new_pipe"] is None:
+        if not (kernel["new_pipe"] and kernel["new_bound"]):
             yield render("launches_bound_unknown", {}, language)
         for side, key in (("new", "launches_bound_now"), ("base", "launches_bound_before")):
             if kernel[f"{side}_pipe"] and (bound := kernel[f"{side}_bound"]):

@@ -72,9 +72,10 @@ def _of_launches(comparison: LaunchComparison, language: str) -> _Parts:
     verdict = comparison.summary["verdict"]
     headline, *sentences = comparison.lead(language)
     for kernel in comparison.shared_kernels()[:1]:
-        sentences.append(f"{kernel['kernel']}: {' '.join(comparison.kernel_sentences(kernel, language))}")
+        first, *rest = comparison.kernel_sentences(kernel, language)
+        sentences += [f"{kernel['kernel']}: {first}", *rest]
     tone, tag = _TONES.get(verdict, "good"), render(f"value_{verdict}", {}, language)
-    overview = Overview("", tone, tag, headline, sentences, _facts(comparison, language))
+    overview = Overview("", tone, tag, headline, sentences, _facts(comparison, "column_launch_change_ns", language))
     return comparison.tables, overview, sections("launch_comparison")
 
 
@@ -104,11 +105,11 @@ def _words(side: Side, name: str) -> str:
     return " ".join([f"{side.version.run}@{side.version.number}", *flags])
 
 
-def _facts(comparison: Timed, language: str) -> list[Fact]:
+def _facts(comparison: Timed, change_key: str, language: str) -> list[Fact]:
     summary = comparison.summary
     return [
         Fact(
-            render("column_change_ns", {}, language),
+            render(change_key, {}, language),
             signed(summary["change_ns"], "ns"),
             signed_percent(summary["change"]),
         ),
@@ -129,7 +130,9 @@ def _overview(comparison: Comparison, language: str) -> Overview:
         tone, tag = "unsure", "page_own_work"
         sentences.insert(0, render("page_own_work_changed", work, language))
     headline, *rest = *sentences, *comparison.call_times(language), render("compare_scope", summary, language)
-    return Overview("", tone, render(tag, {}, language), headline, rest, _facts(comparison, language))
+    return Overview(
+        "", tone, render(tag, {}, language), headline, rest, _facts(comparison, "column_change_ns", language)
+    )
 
 
 def _changed_work(causes: pl.DataFrame, summary: dict[str, Any]) -> dict[str, Any] | None:

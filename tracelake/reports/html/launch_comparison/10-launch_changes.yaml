@@ -1,7 +1,7 @@
 figures:
   - id: launch_changes
-    values: [change_ns]
-    sql: SELECT kernel, base_ns, new_ns, change_ns, change, base_mhz, new_mhz FROM launches
+    values: [launch_change_ns]
+    sql: SELECT kernel, base_ns, new_ns, change_ns AS launch_change_ns, change, base_mhz, new_mhz FROM launches
 
   - id: pipe_changes
     chart: ranking
@@ -9,8 +9,8 @@ figures:
     values: [base_ns, new_ns]
     choose: [kernel]
     sql: |
-      SELECT kernel, name, base AS base_ns, new AS new_ns, change AS change_ns
-      FROM pipes WHERE unit = 'ns' ORDER BY greatest(base, new) DESC, kernel, name
+      SELECT kernel, name, base AS base_ns, new AS new_ns, change AS launch_change_ns
+      FROM pipes WHERE unit = 'ns' AND greatest(base, new) > 0 ORDER BY greatest(base, new) DESC, kernel, name
 
   - id: path_changes
     chart: ranking

@@ -77,8 +77,12 @@ def test_a_slowdown_in_steps_that_only_the_summary_has_fails_the_gate(home):
 
 
 def test_captures_without_steps_pass_no_gate_unless_they_did_the_same_work(tmp_path):
-    for name, steps in ("long", 3), ("short", 2):
-        small_job(tmp_path / name, dp=2, steps=steps, step_marks=False)
+    for name, calls in ("long", 30), ("short", 20):
+        kernels = [f"MatMul,MatMulV2,{1_793_871_655_000_000 + 11 * call},10" for call in range(calls)]
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "kernel_details.csv").write_text(
+            "\n".join(["Name,Type,Start Time(us),Duration(us)", *kernels])
+        )
     gate = ("--fail-above", 3, "--lake", tmp_path / "lake", "--workers", 1)
     assert "no step marks" in tracelake("compare", tmp_path / "long", tmp_path / "short", *gate, status=3).stderr
     tracelake("compare", "long", "long", *gate)

@@ -22,7 +22,7 @@ docs: $(VENV)/.product  ## The table reference, from the schemas and models.
 	$(BIN)/python -m tracelake.catalog.reference > docs/tables.md
 
 bench: $(VENV)/.dev
-	$(BIN)/python benchmarks/against_peer.py
+	$(BIN)/python benchmarks/speed.py
 
 bench-scale: $(VENV)/.dev
 	$(BIN)/python benchmarks/scale.py

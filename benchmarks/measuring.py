@@ -1,17 +1,20 @@
-"""Timing whole processes, and the peer's own environment."""
+"""Timing whole processes, the jobs for that, and the environments of the peer and of the last release."""
 
 import os
 import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
 
 PEER = "msprof-analyze==26.2.0"
+RELEASED = "f9fc786"
+LEAN = "--no-counters --no-memory --no-modules --no-marks"
+QUESTION = "SELECT rank, avg(computing_ns) FROM step_times GROUP BY rank ORDER BY 2 DESC LIMIT 3"
 WORK = Path(os.environ.get("TRACELAKE_BENCH_DIR", ".bench")).resolve()
 TRACELAKE = [sys.executable, "-m", "tracelake"]
 # An installed program has its bytecode, as the peer does; a checkout must be allowed to write it.
@@ -48,6 +51,15 @@ def measure(command: Sequence[object], *, watch_memory: bool = False) -> Measure
     return Measured(seconds, largest / 1e6, total / 1e6, log.read_text())
 
 
+def in_turn(contenders: Mapping[str, Callable[[], float]], repeats: int) -> dict[str, list[float]]:
+    """Every other round goes backwards, so that a machine that drifts favours none."""
+    times: dict[str, list[float]] = {name: [] for name in contenders}
+    for number in range(repeats):
+        for name in list(contenders)[:: -1 if number % 2 else 1]:
+            times[name].append(contenders[name]())
+    return times
+
+
 def simulated(name: str, flags: str) -> Path:
     """Kept between benchmarks, since writing a job takes longer than reading it."""
     folder = WORK / name
@@ -57,6 +69,12 @@ def simulated(name: str, flags: str) -> Path:
         measure([*TRACELAKE, "simulate", aside, *flags.split()])
         aside.rename(folder)
     return folder
+
+
+def one_rank(steps: int) -> Path:
+    """Each step adds 5 MB to its trace."""
+    flags = f"--tp 1 --pp 1 --dp 1 --steps {steps} --layers 11 --microbatches 8 {LEAN} --fault none"
+    return simulated(f"trace-{steps}", f"{flags} --dump-format text")
 
 
 def emptied(folder: Path) -> Path:
@@ -71,9 +89,20 @@ def megabytes(folder: Path) -> float:
 
 def peer_command() -> list[object]:
     """$MSPROF_ANALYZE, or an installation made here; cut off from the network where the system allows."""
-    program = Path(os.environ.get("MSPROF_ANALYZE") or WORK / "peer/bin/msprof-analyze")
-    if not program.exists():
-        subprocess.run([sys.executable, "-m", "venv", WORK / "peer"], check=True)
-        subprocess.run([WORK / "peer/bin/pip", "install", "--quiet", PEER, "setuptools"], check=True)
+    program = os.environ.get("MSPROF_ANALYZE") or _installed("peer", "msprof-analyze", PEER, "setuptools")
     can_isolate = shutil.which("unshare") and not subprocess.run(["unshare", "-n", "true"], check=False).returncode
     return [*(["unshare", "-n"] if can_isolate else []), program]
+
+
+def released_command() -> list[object]:
+    """$TRACELAKE_RELEASED, or an installation of 0.1.0 made here from this repository's history."""
+    source = f"git+{Path(__file__).resolve().parents[1].as_uri()}@{RELEASED}"
+    return [os.environ.get("TRACELAKE_RELEASED") or _installed("released", "tracelake", source)]
+
+
+def _installed(environment: str, program: str, *requirements: str) -> Path:
+    programs = WORK / environment / "bin"
+    if not (programs / program).exists():
+        subprocess.run([sys.executable, "-m", "venv", programs.parent], check=True)
+        subprocess.run([programs / "pip", "install", "--quiet", *requirements], check=True)
+    return programs / program

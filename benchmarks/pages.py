@@ -10,8 +10,7 @@ from pathlib import Path
 from statistics import median
 
 import psutil
-from against_peer import LEAN
-from measuring import TRACELAKE, WORK, emptied, measure, simulated
+from measuring import LEAN, TRACELAKE, WORK, emptied, measure, simulated
 from msgspec.structs import replace
 from playwright.sync_api import Page, sync_playwright
 

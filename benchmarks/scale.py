@@ -6,8 +6,7 @@ import time
 from pathlib import Path
 from statistics import median
 
-from against_peer import LEAN, QUESTION
-from measuring import TRACELAKE, WORK, emptied, measure, megabytes, simulated
+from measuring import LEAN, QUESTION, TRACELAKE, WORK, emptied, measure, megabytes, one_rank, simulated
 
 from tracelake.lake.lake import Lake
 from tracelake.upkeep.jobs import Root
@@ -23,8 +22,7 @@ def _run(job: Path) -> str:
 def traces() -> None:
     """One rank, with a trace of about 50 MB, ten times that, and a hundred times."""
     for steps in (10, 100, 1000):
-        flags = f"--tp 1 --pp 1 --dp 1 --steps {steps} --layers 11 --microbatches 8 {LEAN} --fault none"
-        job = simulated(f"trace-{steps}", f"{flags} --dump-format text")
+        job = one_rank(steps)
         print(f"trace of {next(job.rglob('trace_view.json')).stat().st_size / 1e6:7,.0f} MB  {_run(job)}", flush=True)
 
 

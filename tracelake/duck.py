@@ -19,6 +19,7 @@ from tracelake.machine import allowance
 # DuckDB takes only UTF-8, and in a pattern it takes a backslash for a separator.
 _UNSPEAKABLE = re.compile(r"[\\\udc80-\udcff]")
 _CHANGED_LATER = ["threads", "memory_limit", "explain_output", "parquet_metadata_cache", "disabled_optimizers"]
+_CHANGED_LATER += ["enable_progress_bar", "enable_progress_bar_print"]
 # On few rows, these take longer to run than they save.
 _FOR_MANY_ROWS = (
     "statistics_propagation|compressed_materialization|common_subplan|projection_placement|projection_pullup"

@@ -1,3 +1,8 @@
+from contextlib import nullcontext
+
+from support import small_job
+
+from tracelake.api.building import BuildOptions, build_runs
 from tracelake.cli.progress import Pace, logged
 
 
@@ -22,3 +27,11 @@ def test_models_are_logged_only_when_they_take_long(capsys):
     for now[0], stage, done in [(0, "constants", 1), (1, "constants", 5), (2, "run models", 1), (62, "run models", 2)]:
         log(stage, done, 10)
     assert capsys.readouterr().err == "run models: 2/10, about 8 min left\n"
+
+
+def test_a_lone_rank_tells_how_far_its_trace_has_been_read(tmp_path, lake, no_models):
+    job, told = small_job(tmp_path / "job", dp=1, trace=True, faults=()), []
+    build_runs(
+        job, str(lake), BuildOptions(progress=lambda: nullcontext(lambda stage, done, total: told.append(stage)))
+    )
+    assert list(dict.fromkeys(told)) == ["ranks", "MB of trace", "trace events"]

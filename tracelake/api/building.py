@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
 from tracelake.api.reading import Location, Run, lake_location, run_and_version
+from tracelake.build.convert import Progress
 from tracelake.build.hosts import read_hosts
-from tracelake.build.ingest import Progress
 from tracelake.build.naming import default_name
 from tracelake.build.runs import Builder, Outcome, errors_of, find_dumps, lake_for, name_captures, users_errors
 from tracelake.build.settings import Choices

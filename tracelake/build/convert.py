@@ -25,6 +25,9 @@ if TYPE_CHECKING:
     from tracelake.readers.conversion import Conversion
     from tracelake.readers.conversion.spool import Spool
 
+# Called with a stage's name, how much of it is done, and how much there is.
+Progress = Callable[[str, int, int], None]
+
 
 @dataclass(frozen=True)
 class Task:
@@ -70,7 +73,7 @@ class Converted:
     was_reused: bool
 
 
-def convert(task: Task) -> Converted:
+def convert(task: Task, progress: Progress = lambda stage, done, total: None) -> Converted:
     store, dump = task.lake.store, task.dump
     with store.scratch(scratch_folder(task.run)) as scratch:
         fetch = cache(lambda path: task.source.fetch(path, scratch))
@@ -82,7 +85,7 @@ def convert(task: Task) -> Converted:
         receipt = next((receipt for receipt in task.earlier if receipt.part.key == key), None)
         was_reused, is_steady = receipt is not None, True
         if receipt is None:
-            conversion = _read(task, fetch, scratch)
+            conversion = _read(task, fetch, scratch, progress)
             is_steady = not conversion.is_unsteady
             tables, errors = conversion.finish(), conversion.problems.errors()
             # What may not recur gets a key of its own, so that the good result and other failures differ from it.
@@ -100,13 +103,14 @@ def record_death(task: Task) -> Converted:
     return convert(replace(task, failure="the worker died twice while reading it, perhaps for lack of memory"))
 
 
-def _read(task: Task, fetch: Callable[[str], Path], scratch: Path) -> "Conversion":
+def _read(task: Task, fetch: Callable[[str], Path], scratch: Path, progress: Progress) -> "Conversion":
     from tracelake.readers.common.phases import write_phases
     from tracelake.readers.common.unmarked import infer_steps
     from tracelake.readers.conversion import Conversion
 
     conversion, failure = Conversion(task.dump, task.run, fetch, scratch), task.failure
     conversion.earlier = {table: partial(_rows, task, piece, scratch) for table, piece in task.carried}
+    conversion.progress = progress
     module, function = task.read.split(":")
     read = getattr(import_module(module), function)
     try:

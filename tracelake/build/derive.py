@@ -8,7 +8,7 @@ from itertools import count
 from typing import TYPE_CHECKING, Any
 
 from tracelake.build.cluster import Need
-from tracelake.build.ingest import Progress
+from tracelake.build.convert import Progress
 from tracelake.build.workers import Workers
 from tracelake.catalog.graph import RUN_PROBLEMS, SEARCH_PROBLEMS, Catalog
 from tracelake.catalog.models import WRONG_SQL, Model

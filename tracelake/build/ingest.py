@@ -2,13 +2,13 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
 from tracelake.build.cluster import Need
-from tracelake.build.convert import Task, convert, record_death
+from tracelake.build.convert import Progress, Task, convert, record_death
 from tracelake.build.identity import pair
 from tracelake.build.origins import changed_files, inputs_of, origin_of
 from tracelake.build.retain import Rank, Retainer, ranks_of
@@ -22,9 +22,6 @@ from tracelake.fingerprints import fingerprint
 from tracelake.lake.lake import Lake, receipts_folder
 from tracelake.lake.manifest import Origin, Part, Piece, Receipt, Table, Version, is_whole
 from tracelake.readers.formats import FORMATS
-
-# Called with a stage's name, how much of it is done, and how much there is.
-Progress = Callable[[str, int, int], None]
 
 _SMALL_JOB_BYTES = 32 << 20
 _SMALL_JOB_RANKS = 8
@@ -62,7 +59,10 @@ def ingest(
     is_small = len(tasks) <= _SMALL_JOB_RANKS and sum(map(_size, tasks)) < _SMALL_JOB_BYTES
     converted = 0
     progress("ranks", len(receipts), len(capture.dumps))
-    for result in workers.map(convert, tasks, is_small=is_small, on_death=record_death, needs=_needs):
+    # A count of ranks says nothing while the only one is being read.
+    is_alone = len(tasks) == 1 and not workers.is_worth(1, is_small=is_small)
+    converter = partial(convert, progress=progress) if is_alone else convert
+    for result in workers.map(converter, tasks, is_small=is_small, on_death=record_death, needs=_needs):
         receipts.append(result.receipt)
         converted += not result.was_reused
         progress("ranks", len(receipts), len(capture.dumps))

@@ -10,11 +10,12 @@ from itertools import chain, groupby
 
 from msgspec.structs import replace
 
+from tracelake.build.convert import Progress
 from tracelake.build.derive import Derivation
 from tracelake.build.first_look import with_traces_of
 from tracelake.build.hosts import with_hosts
 from tracelake.build.identity import Recogniser, pair, renumbered
-from tracelake.build.ingest import Progress, from_receipts, ingest
+from tracelake.build.ingest import from_receipts, ingest
 from tracelake.build.label_file import folder_labels
 from tracelake.build.naming import Namer, check_name, default_name, distinct_name, path_name
 from tracelake.build.provenance import made_now

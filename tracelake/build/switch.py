@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
-from tracelake.build.ingest import Progress
+from tracelake.build.convert import Progress
 from tracelake.build.settings import Models
 from tracelake.errors import LakeError, is_transient
 from tracelake.lake.definitions import definitions

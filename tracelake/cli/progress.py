@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import click
 
-from tracelake.build.ingest import Progress
+from tracelake.build.convert import Progress
 
 _LOGGED_SHARES = 10
 # A stage that is over sooner needs no estimate, and in a log no line unless it counts ranks or runs.
@@ -30,7 +30,7 @@ class Pace:
         if stage != self.stage or done < self.done:
             self.stage, self.began, self.first = stage, self.clock(), done
         self.done, spent = done, self.clock() - self.began
-        if spent < _PATIENCE_SECONDS or done in (self.first, total):
+        if spent < _PATIENCE_SECONDS or not self.first < done < total:
             return ""
         seconds = max(1, round(spent * (total - done) / (done - self.first)))
         return f"about {f'{seconds} s' if seconds < 100 else f'{seconds / 60:.0f} min'} left"
@@ -63,6 +63,7 @@ def shown_progress() -> Iterator[Progress]:
         progress.TextColumn("{task.description}"),
         progress.BarColumn(),
         progress.MofNCompleteColumn(),
+        progress.TimeElapsedColumn(),
         progress.TextColumn("{task.fields[left]}"),
     )
     with progress.Progress(

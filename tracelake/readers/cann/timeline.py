@@ -46,7 +46,10 @@ class Timeline:
 
     def write_host(self) -> None:
         """One pass over the events: the host's go to their tables, the device's are set aside."""
+        done = 0
         for events in self.trace.events.chunks():
+            self.conversion.progress("trace events", done, self.trace.events.rows)
+            done += events.height
             slices = events.filter(_SLICE).drop("ph", "id")
             if hosts := [pid for pid, track in self._tracks.items() if track == "framework"]:
                 is_operator = pl.col("pid").is_in(hosts) & ~pl.col("cat").is_in(list(_KINDS)).fill_null(False)

@@ -61,6 +61,8 @@ class Conversion:
         self.is_unsteady = False
         # For a dump that grows: the rows of each table from the last time that it was converted.
         self.earlier: dict[str, Callable[[], Iterator[pl.DataFrame]]] = {}
+        # Told of what is being counted, how much of it is done, and how much there is.
+        self.progress: Callable[[str, int, int], None] = lambda stage, done, total: None
 
     @contextmanager
     def reading(self, name: str) -> Iterator[Attempt]:

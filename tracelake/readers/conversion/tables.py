@@ -1,6 +1,6 @@
 """The ingested tables of one rank, as they are being filled."""
 
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import polars as pl
@@ -26,6 +26,12 @@ _TYPES: dict[str, pl.DataType] = {
 @cache
 def polars_schema(table: str) -> pl.Schema:
     return pl.Schema({name: _TYPES[kind] for name, kind in schemas()[table].types.items()})
+
+
+@lru_cache(maxsize=4096)
+def _one_value(table: str, column: str, value: str | int | None) -> pl.Series:
+    """Making it takes longer than repeating it."""
+    return pl.Series(column, [value], polars_schema(table)[column])
 
 
 class Tables:
@@ -56,7 +62,7 @@ class Tables:
             if name in given and name not in known:
                 columns.append(rows[name] if given[name] == kind else rows[name].cast(kind))
             else:
-                columns.append(pl.Series(name, [known.get(name)], kind).new_from_index(0, rows.height))
+                columns.append(_one_value(table, name, known.get(name)).new_from_index(0, rows.height))
         rows = pl.DataFrame(columns)
         lacking = [c.name for c in schemas()[table].columns if c.required and rows[c.name].has_nulls()]
         if not lacking:

@@ -17,8 +17,8 @@ RECORD_LIMIT_BYTES = 64 << 20
 _GROUPED = re.compile(r'[";\t|]\d{1,3}(,\d{3})+\.\d+[";\t|\r\n]')
 _FOOTER_ROWS = 4
 _TOTAL = r"(?i)^((grand |sub-?)?totals?|合计|总计|小计|汇总|总和)\s*[:\uff1a]?$"
-# Looking for these bytes first spares most files the search.
-_IN_TOTALS = (b"otal", b"OTAL", "计".encode(), "总".encode())
+# Looking for these bytes, and for any that are not ASCII, spares most files the search.
+_IN_TOTALS = (b"otal", b"OTAL")
 
 
 class CsvFile:
@@ -122,7 +122,8 @@ class CsvFile:
         rows = rows.drop("#spare")
         has_no_empty_row = any(column.null_count() == 0 for column in rows)
         rows = rows if has_no_empty_row else rows.filter(pl.any_horizontal(pl.all().is_not_null()))
-        return self.without(rows, _are_totals(rows)) if any(part in records for part in _IN_TOTALS) else rows
+        may_have_totals = not records.isascii() or any(part in records for part in _IN_TOTALS)
+        return self.without(rows, _are_totals(rows)) if may_have_totals else rows
 
     def without(self, rows: pl.DataFrame, are_totals: pl.Series) -> pl.DataFrame:
         self._problems.count("warning", "total_rows", int(are_totals.sum()), "rows")

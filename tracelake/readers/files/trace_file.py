@@ -102,7 +102,7 @@ def arguments(events: pl.DataFrame, **keys: str) -> pl.DataFrame:
 
 def _load(conversion: Conversion, query: str, path: Path) -> Trace:
     trace = Trace(conversion.spool())
-    for batch in ahead(_batches(query, path)):
+    for batch in ahead(_batches(conversion, query, path)):
         trace.lost += batch["ph"].null_count()
         batch = _without_deep_arguments(conversion, batch)
         names = batch.filter(pl.col("ph") == "M", pl.col("name").is_in(["process_name", "thread_name"]))
@@ -135,11 +135,14 @@ def _without_deep_arguments(conversion: Conversion, events: pl.DataFrame) -> pl.
     return events.with_columns(events["args"].scatter(deep, None)) if len(deep) else events
 
 
-def _batches(query: str, path: Path) -> Generator[pl.DataFrame, None, None]:
+def _batches(conversion: Conversion, query: str, path: Path) -> Generator[pl.DataFrame, None, None]:
     with _database(os.getpid(), allowance()).cursor() as cursor:
+        cursor.execute("SET enable_progress_bar = true; SET enable_progress_bar_print = false")
         reader = cursor.sql(query.replace("$path", literal(file_pattern(path)))).to_arrow_reader(BATCH_EVENTS)
         yield cast(pl.DataFrame, pl.from_arrow(reader.schema.empty_table()))
+        megabytes = path.stat().st_size // 10**6
         for batch in reader:
+            conversion.progress("MB of trace", int(megabytes * max(0, cursor.query_progress()) / 100), megabytes)
             yield cast(pl.DataFrame, pl.from_arrow(batch))
 
 

@@ -220,8 +220,8 @@ def test_nothing_is_published_while_a_file_is_not_in_the_lake(job, lake, monkeyp
     shutil.move(late, job)
     convert = ingest.convert
 
-    def on_another_disk(task):
-        converted = convert(task)
+    def on_another_disk(task, **options):
+        converted = convert(task, **options)
         (lake / converted.receipt.pieces["kernels"].files[0].path).unlink()
         return converted
 

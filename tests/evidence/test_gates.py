@@ -85,4 +85,4 @@ def test_captures_without_steps_pass_no_gate_unless_they_did_the_same_work(tmp_p
         )
     gate = ("--fail-above", 3, "--lake", tmp_path / "lake", "--workers", 1)
     assert "no step marks" in tracelake("compare", tmp_path / "long", tmp_path / "short", *gate, status=3).stderr
-    tracelake("compare", "long", "long", *gate)
+    tracelake("compare", tmp_path / "long", tmp_path / "long", *gate)

@@ -8,7 +8,7 @@ import polars as pl
 
 from tracelake.hccl import group_key
 from tracelake.readers.cann.counters import write_trace_counters
-from tracelake.readers.common.kernels import Written, filled, spool_kernels, write_device_tasks
+from tracelake.readers.common.kernels import SLICE_ROWS, Written, filled, in_range, spool_kernels, write_device_tasks
 from tracelake.readers.common.steps import write_marked_steps
 from tracelake.readers.common.task_kinds import CARRIER, NOT_KERNELS, collective_type, core_of, kernels_among
 from tracelake.readers.conversion import Conversion
@@ -121,7 +121,7 @@ class Timeline:
     def write_device(self, written: Written) -> None:
         for tasks in self._kept["hardware"].chunks():
             tasks = tasks.filter(~pl.col("is_mark")).join(
-                self._issues.unique(["lane", "start_ns"]),
+                in_range(self._issues, tasks["start_ns"]).unique(["lane", "start_ns"]),
                 left_on=["stream", "start_ns"],
                 right_on=["lane", "start_ns"],
                 how="left",
@@ -249,17 +249,16 @@ class Timeline:
 
     def _flows(self, category: str) -> pl.DataFrame:
         """Where each flow begins on the host (thread, host_ns) and ends on the device (lane, start_ns)."""
-        flows = self._kept["flows"].gather(lambda rows: rows.filter(cat=category))
-        begins, ends = flows.filter(ph="s"), flows.filter(ph="f")
+        hardware = [pid for pid, track in self._tracks.items() if track == "hardware"]
+        lane = pl.when(pl.col("pid").is_in(hardware)).then("tid").otherwise(-1 - pl.col("tid"))
+        flows = self._kept["flows"]
+        begins = flows.gather(lambda rows: rows.filter(cat=category, ph="s").select("id", thread="tid", host_ns=_START))
+        ends = flows.gather(lambda rows: rows.filter(cat=category, ph="f").select("id", _START, lane=lane))
         if begins["id"].n_unique() < begins.height:
             # The id is a start time, so kernels that start together share it. Their flows are written in pairs.
             nth = pl.col("id") ^ (pl.col("id").rank("ordinal") - pl.col("id").rank("min")).cast(pl.UInt64)
             begins, ends = begins.with_columns(nth), ends.with_columns(nth)
-        hardware = [pid for pid, track in self._tracks.items() if track == "hardware"]
-        ends = ends.select(
-            "id", "start_ns", lane=pl.when(pl.col("pid").is_in(hardware)).then("tid").otherwise(-1 - pl.col("tid"))
-        )
-        return ends.join(begins.select("id", thread="tid", host_ns="start_ns"), on="id").drop("id")
+        return ends.join(begins, on="id", maintain_order="left").drop("id")
 
     @cached_property
     def _issues(self) -> pl.DataFrame:
@@ -272,14 +271,18 @@ class Timeline:
         at = ["launch_thread", "launch_ns"]
 
         def launchers(calls: pl.DataFrame) -> pl.DataFrame:
-            operators = calls.lazy().filter(kind="operator")
+            operators = calls.filter(kind="operator")
             named = operators.select("duration_ns", launched_by="name", launch_thread="thread", launch_ns="start_ns")
-            return named.join(flows.lazy(), on=at, how="semi").collect(engine="in-memory")
+            return named.join(in_range(flows, named["launch_ns"]), on=at, how="semi")
 
-        innermost = (
-            self.conversion.tables["framework_calls"].gather(launchers).sort("duration_ns").unique(at, keep="first")
-        )
-        return flows.join(innermost.drop("duration_ns"), on=at, how="left")
+        operators = self.conversion.tables["framework_calls"].gather(launchers)
+
+        def named(some: pl.DataFrame) -> pl.DataFrame:
+            innermost = in_range(operators, some["launch_ns"]).sort("duration_ns").unique(at, keep="first")
+            return some.join(innermost.drop("duration_ns"), on=at, how="left")
+
+        # A slice at a time, since one join of all would take several times their memory.
+        return pl.concat(map(named, [flows.clear(), *flows.iter_slices(SLICE_ROWS)]))
 
     def _write_marks(self) -> None:
         if not self._kept["marks"].rows:

@@ -80,8 +80,13 @@ def _issuing_calls(conversion: Conversion) -> pl.DataFrame:
 def with_issues(tasks: pl.DataFrame, issues: pl.DataFrame) -> pl.DataFrame:
     """Tasks that do not yet say when they were issued take it from the call with their connection_id."""
     ids = tasks["connection_id"]
-    near = issues.filter(pl.col("connection_id").is_between(ids.min(), ids.max())) if ids.count() else issues.clear()
-    return filled(tasks, ids.to_frame().join(near, on="connection_id", how="left", maintain_order="left"))
+    found = ids.to_frame().join(in_range(issues, ids), on="connection_id", how="left", maintain_order="left")
+    return filled(tasks, found)
+
+
+def in_range(rows: pl.DataFrame, keys: pl.Series) -> pl.DataFrame:
+    """The rows that can match these keys by their column of that name, so that a block has a small join."""
+    return rows.filter(pl.col(keys.name).is_between(keys.min(), keys.max())) if keys.count() else rows.clear()
 
 
 def filled(rows: pl.DataFrame, found: pl.DataFrame) -> pl.DataFrame:
@@ -92,11 +97,11 @@ def filled(rows: pl.DataFrame, found: pl.DataFrame) -> pl.DataFrame:
 
 def write_device_tasks(conversion: Conversion, tasks: pl.DataFrame, written: Written) -> None:
     """Write those of a device's tasks that are no kernel, no part of one, and no part of a collective."""
-    launches = written.kernels["connection_id"].drop_nulls()
+    launches, starts = (in_range(written.kernels.select(key), tasks[key])[key] for key in ("connection_id", "start_ns"))
     # A graph's tasks all share one launch, so copies and events are known by name.
     is_other = pl.col("name").str.contains(NOT_KERNELS)
     is_apart = ~pl.col("connection_id").is_in(launches.implode()).fill_null(False)
-    is_kernel = pl.col("start_ns").is_in(written.kernels["start_ns"].implode())
+    is_kernel = pl.col("start_ns").is_in(starts.implode())
     others = tasks.filter(is_other | (is_apart & ~is_kernel))
     conversion.tables.write("device_tasks", with_issues(others, written.issues))
 

@@ -12,7 +12,7 @@ from tracelake.build.convert import Progress, Task, convert, record_death
 from tracelake.build.identity import pair
 from tracelake.build.origins import changed_files, inputs_of, origin_of
 from tracelake.build.retain import Rank, Retainer, ranks_of
-from tracelake.build.workers import Workers
+from tracelake.build.workers import Workers, release_memory
 from tracelake.catalog.schemas import schemas
 from tracelake.dumps.archive_store import ArchiveStore
 from tracelake.dumps.captures import Capture
@@ -66,6 +66,8 @@ def ingest(
         receipts.append(result.receipt)
         converted += not result.was_reused
         progress("ranks", len(receipts), len(capture.dumps))
+    if not is_small:
+        release_memory()
 
     read = {r.part.rank: Rank(r.part, r.origin, r.pieces) for r in receipts if r.origin}
     ranks = dict(read)

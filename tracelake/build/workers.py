@@ -41,6 +41,14 @@ def tune_process() -> None:
             ctypes.CDLL(None).mallopt(parameter, value)
 
 
+def release_memory() -> None:
+    """Readers and DuckDB each have their own allocators, so what one has freed is of no use to the other."""
+    gc.collect()
+    import_module("pyarrow").default_memory_pool().release_unused()
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
+
+
 class Workers:
     """Processes start on first use, and serve any number of runs."""
 

@@ -11,9 +11,10 @@ fleet_no_suspect:
   en: "None, of {judged:,} {judged:device/devices} that could be judged in two runs or more."
   zh: "在至少两次运行中可判断的 {judged:,} 个设备均不可疑。"
 fleet_none_judged: {en: Cannot tell. No device could be judged in two runs., zh: 无法判断：没有设备在两次运行中都可判断。}
+fleet_only_of_suspects: {en: None but those that a suspect was at fault in., zh: 除可疑设备造成的以外，没有劣化。}
 fleet_no_regression:
-  en: "None other than a suspect's, in {compared:,} {compared:run/runs} with an earlier one of the same workload."
-  zh: "{compared:,} 次运行有同一负载的更早运行可比；除可疑设备造成的以外，均未劣化。"
+  en: "None, in {compared:,} {compared:run/runs} with an earlier one of the same workload."
+  zh: "{compared:,} 次运行有同一负载的更早运行可比，均未劣化。"
 fleet_none_compared: {en: Cannot tell. No two runs have the same workload., zh: 无法判断：没有两次运行属于同一负载。}
 fleet_unplaced:
   en: "{count:,} {count:run names/runs name} no host, and so {count:counts/count} for no machine. `tracelake run --hosts FILE` says where ranks ran."

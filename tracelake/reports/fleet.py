@@ -72,7 +72,8 @@ class FleetStory:
         remarks = {
             "fleet_suspects": {"fleet_no_suspect": counts["judged"], "fleet_none_judged": not counts["judged"]},
             "fleet_regressions": {
-                "fleet_no_regression": counts["compared"],
+                "fleet_only_of_suspects": counts["slower"],
+                "fleet_no_regression": counts["compared"] and not counts["slower"],
                 "fleet_none_compared": not counts["compared"],
             },
         }

@@ -7,6 +7,7 @@ SELECT
   (SELECT count(*) FROM device_history) AS devices,
   (SELECT count(*) FROM device_history WHERE runs > 1) AS judged,
   (SELECT count(*) FROM run_trends WHERE earlier_runs > 0) AS compared,
+  (SELECT count(*) FROM regressions) AS slower,
   (SELECT count(DISTINCT run) FROM _rank_signs WHERE run NOT IN (SELECT run FROM _placements)) AS unplaced,
   (SELECT count(*) FROM run_summaries WHERE recorded IS NULL) AS outdated
 -- name: fleet_suspects

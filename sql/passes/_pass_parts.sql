@@ -29,11 +29,22 @@ graph_streams AS (
   SELECT rank, stream, true AS is_graph_stream FROM counted GROUP BY rank, stream HAVING 2 * count_if(is_graph_kernel(model_id, op_state)) > count(*)
 ),
 
+-- A draft may have further heads, each of which embeds the token before.
+further_heads AS (
+  SELECT rank, pass, min(kernel_id) AS further_id
+  FROM (
+    FROM (FROM counted WHERE role IN ('attention', 'embedding'))
+    QUALIFY kernel_id > max(kernel_id) FILTER (role = 'attention') OVER (PARTITION BY rank, pass)
+  )
+  GROUP BY ALL
+),
+
 passes AS (
   SELECT
     rank, pass, min(products) FILTER (role = 'product') AS first_product, max(kernel_id) AS last_id,
-    if(bool_or(role = 'sampling'), max(kernel_id) FILTER (role = 'product'), NULL) AS head_id
+    if(bool_or(role = 'sampling'), max(kernel_id) FILTER (role = 'product' AND (kernel_id > further_id) IS NOT true), NULL) AS head_id
   FROM counted
+  LEFT JOIN further_heads USING (rank, pass)
   GROUP BY ALL
 ),
 
@@ -44,7 +55,7 @@ anchors AS (
       SELECT *, products - lag(products) OVER (PARTITION BY rank, pass ORDER BY products) AS apart
       FROM (SELECT DISTINCT rank, pass, products FROM counted WHERE role = 'attention')
     )
-    QUALIFY apart IS NULL OR 2 * apart > quantile_disc(apart, 0.75) OVER (PARTITION BY rank, pass)
+    QUALIFY apart IS NULL OR apart >= getvariable('_least_layer_products') OR 2 * apart > quantile_disc(apart, 0.75) OVER (PARTITION BY rank, pass)
   )
   WINDOW in_pass AS (PARTITION BY rank, pass ORDER BY products)
 ),

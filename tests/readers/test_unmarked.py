@@ -74,6 +74,18 @@ def test_layers_are_not_steps(tmp_path, types):
     assert sizes(table_of(tmp_path, types)) == ({None: len(types)}, [])
 
 
+@pytest.mark.parametrize("attention", ["SparseFlashMla", "OfAnUnknownName"])
+def test_the_further_heads_of_a_draft_are_no_passes(tmp_path, attention):
+    layer = ["Hadamard", "MatMulV2", attention, "MatMulV2"]
+    draft = ["Embedding", *layer, "MatMulV2", *["Embedding", "MatMulV2", "ArgMaxV2"] * 3]
+    main = ["Embedding", *layer * 4, "MatMulV2", "ArgMaxV2"]
+    assert sizes(table_of(tmp_path, [*main, *draft] * 2))[0] == {1: 19, 2: 15, 3: 19, 4: 15}
+
+
+def test_a_lone_pass_is_parted_from_the_sampler_before_it(tmp_path):
+    assert sizes(read(server(tmp_path, [DECODE] * 2, kept={0: slice(37, None)}))) == ({None: 2, 1: 39}, [])
+
+
 def test_pauses_between_single_layers_make_no_passes(tmp_path):
     layer = ["MatMulV2", "MoeGatingTopK", "DynamicQuant", "GroupedMatmul", "GroupedMatmul", *["TensorMove"] * 8]
     assert sizes(table_of(tmp_path, layer * 6, pause_before=range(0, 78, 13))) == ({None: 78}, [])

@@ -8,7 +8,7 @@ CREATE MACRO kernel_role(name, op_type, input_shapes, category, nature) AS CASE
   WHEN nature = 'expert' THEN if(category = 'matmul', 'experts', 'routing')
   WHEN category IN ('matmul', 'convolution', 'fused matmul and communication') THEN 'product'
   WHEN nature = 'meeting' THEN 'communication'
-  WHEN regexp_matches(name || op_type, '(?i)adam|addcdiv|sgd|Apply(Momentum|RMSProp|Lamb|Ada)') THEN 'optimizer'
+  WHEN regexp_matches(name || op_type, '(?i)(^|[^h])adam|addcdiv|sgd|Apply(Momentum|RMSProp|Lamb|Ada)') THEN 'optimizer'
   WHEN is_backward_kernel(op_type) THEN 'other'
   WHEN regexp_matches(name || op_type, '(?i)embedding') AND NOT regexp_matches(name || op_type, '(?i)rotary|rope') THEN 'embedding'
   WHEN regexp_matches(op_type, '^GatherV\d$') AND tensor_shapes(input_shapes)[1][1] >= 30_000 AND tensor_shapes(input_shapes)[1][2] >= 512 THEN 'embedding'

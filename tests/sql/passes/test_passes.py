@@ -125,6 +125,30 @@ def test_one_ranks_dispatches_are_mostly_waiting():
     assert step["wait_ns"] == step["kernel_wait_ns"] == (76_530 + 171 + 1_464 + 60 - 4 * 53) * 1000
 
 
+def parts_of(kinds):
+    kernel = {"rank": 0, "is_communication": False, "duration_ns": 10}
+    kernels = [
+        kernel | {"kernel_id": at, "name": kind, "op_type": kind, "start_ns": 10 * at} for at, kind in enumerate(kinds)
+    ]
+    return build("_pass_parts", ranks=[{"rank": 0}], kernels=kernels)
+
+
+def test_a_dense_layer_before_far_longer_ones_is_a_layer():
+    dense = ["MatMulV2", "FusedInferAttentionScore", *["MatMulV2"] * 3]
+    assert max(part["layer"] for part in parts_of(dense + [*dense, *["GroupedMatmul"] * 5] * 3)) == 4
+
+
+@pytest.mark.parametrize("attention", ["RecurrentKda", "SparseFlashMla"])
+def test_a_layer_has_its_own_attention_and_none_of_the_heads(attention):
+    heads = ["MatMulV2", *["Embedding", "MatMulV2", "ArgMaxV2"] * 2]
+    parts = parts_of(["Embedding", "MatMulV2", attention, "MatMulV2", "AttnResFwd", "MatMulV2", *heads])
+    assert {(part["layer"], part["role"]): part["kernels"] for part in parts if part["layer"]} == {
+        (1, "product"): 3,
+        (1, "attention"): 1,
+        (1, "other"): 1,
+    }
+
+
 @pytest.mark.parametrize(
     ("span", "told"),
     [

@@ -28,7 +28,9 @@ def infer_steps(conversion: Conversion) -> None:
     pieces = _with_spans(sequence, places.to_frame().with_columns(basis=pl.lit(basis)), pass_spans(conversion))
     bounds = np.append(pieces["place"], len(sequence))
     is_step = pieces["span"].is_not_null() | pl.Series(has_body(sequence, bounds) | (basis == "repetition"))
-    if is_step.sum() < 2 and not pieces["span"].count():
+    # One step is enough if the close of one and the opening of the next show where it begins or ends.
+    has_border = closes[: bounds[-2]].any() and opens[bounds[1] :].any()
+    if is_step.sum() < (1 if has_border else 2) and not pieces["span"].count():
         return
     sizes = np.diff(bounds)
     are_cut = (

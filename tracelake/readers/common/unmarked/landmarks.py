@@ -90,5 +90,6 @@ def _without_heads(sequence: KernelSequence, cuts: Places, closes: Flags) -> Pla
 
 
 def has_body(sequence: KernelSequence, bounds: Places) -> Flags:
+    """Where the model's attention has no known name, only its size tells a layer from a head, which is one product."""
     attention = sequence.has("attention")
-    return count_between(attention if attention.any() else sequence.is_heavy, bounds) > 0
+    return count_between(attention, bounds) > 0 if attention.any() else count_between(sequence.is_heavy, bounds) > 1

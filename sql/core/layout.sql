@@ -4,6 +4,7 @@
 -- Its position in a declared group is the best witness. Failing that, the sizes are taken in Megatron's order:
 -- tensor varies fastest, then context, data and pipeline. With no metadata, stages come from sends and receives:
 -- neighbours in a pipeline are a fixed number of ranks apart, and the longest chain of them counts the stages.
+-- Without those too, a server's worker has its stage in the name of its dump.
 WITH positions AS (
   SELECT rank, role, list_position(members, rank) - 1 AS position FROM declared_groups
 ),
@@ -37,15 +38,22 @@ chained AS (
 inferred AS (
   SELECT min(stride) AS stride, max(links) + 1 AS stages
   FROM (SELECT min(stride) AS stride, count(*) AS links FROM chained GROUP BY low % stride, chain)
+),
+
+named AS (
+  SELECT rank, TRY_CAST(regexp_extract(path, 'dp\d+_pp(\d+)_tp\d', 1) AS BIGINT) AS named_stage
+  FROM ranks
+  QUALIFY max(named_stage) OVER () > 0
 )
 
 SELECT
   rank,
-  coalesce(stage, rank // (tp * coalesce(cp, 1) * dp) % pp, rank // stride % coalesce(pp, stages)) AS stage,
+  coalesce(stage, rank // (tp * coalesce(cp, 1) * dp) % pp, rank // stride % coalesce(pp, stages), named_stage) AS stage,
   coalesce(dp_index, rank // (tp * coalesce(cp, 1)) % dp)::BIGINT AS dp_index,  -- Data parallel replica.
   coalesce(tp_index, rank % tp)::BIGINT AS tp_index  -- Position in its tensor parallel group.
 FROM ranks
 LEFT JOIN declared USING (rank)
+LEFT JOIN named USING (rank)
 CROSS JOIN parallel_sizes
 CROSS JOIN inferred
 ORDER BY rank

@@ -36,7 +36,7 @@ role_sampling: {en: sampling, zh: 采样}
 role_other: {en: other, zh: 其他}
 passes_idle_workers:
   en: >-
-    Rank {ranks:ranges} had no requests in {share:percent} of the passes, and ran dummy ones to keep the group in step. That is no fault
+    Rank {ranks:ranges} had no requests in {share:percent} of the passes, and ran dummy ones so that the group could go on. That is no fault
     of a rank; check how requests are spread over the data-parallel workers.
   zh: rank {ranks:ranges} 在 {share:percent} 的前向中没有请求，只是空跑以与组内保持同步。这不是 rank 的故障；请检查请求在各数据并行 worker 之间的分配。
 passes_unasked:

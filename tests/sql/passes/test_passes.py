@@ -125,6 +125,14 @@ def test_one_ranks_dispatches_are_mostly_waiting():
     assert step["wait_ns"] == step["kernel_wait_ns"] == (76_530 + 171 + 1_464 + 60 - 4 * 53) * 1000
 
 
+@pytest.mark.parametrize(("names", "stages"), [([0, 0, 1, 1], [0, 0, 1, 1]), ([0, 0], [None, None])])
+def test_a_workers_name_gives_its_stage_so_that_an_early_one_is_not_taken_for_idle(names, stages):
+    ranks = [
+        {"rank": rank, "path": f"dp0_pp{pp}_tp0_dcp0_ep0_rank{rank}_1_2_ascend_pt"} for rank, pp in enumerate(names)
+    ]
+    assert [row["stage"] for row in build("layout", ranks=ranks)] == stages
+
+
 def parts_of(kinds):
     kernel = {"rank": 0, "is_communication": False, "duration_ns": 10}
     kernels = [

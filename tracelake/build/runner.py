@@ -75,11 +75,9 @@ class Runner(Executor):
         self.forget(self.provided - same, self.connection)
         self.tables = dict(order.inputs)
         is_small, allowed = _are_small(order.inputs.values()), allowance()
-        room = min(
-            allowed.threads, _SIDE_BY_SIDE, _SIDE_BY_SIDE if is_small else allowed.memory_bytes // _MODEL_BYTES or 1
-        )
-        # The thread that asks for a model works on it too, and more threads than cores cost a fifth more in all.
-        self.connection.execute(f"SET threads = {1 if is_small else allowed.threads - room + 1}")
+        fitting = allowed.threads if is_small else max(1, allowed.memory_bytes // _MODEL_BYTES)
+        room = min(allowed.threads, fitting, _SIDE_BY_SIDE)
+        self.connection.execute(f"SET threads = {1 if is_small else allowed.threads}")
         plan_for_size(self.connection, is_small=is_small)
         # Once memory has run out, the rest are built one at a time.
         rooms = chain([room], repeat(1))

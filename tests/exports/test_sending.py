@@ -72,6 +72,10 @@ def test_an_anonymous_run_names_nobody_and_keeps_every_figure(torch_lake, corpus
             "/opt/li/site-packages/torch/nn.py(1) secret/model.py(2)",
             "folder-1/site-packages/torch/nn.py(1) folder-2/model.py(2)",
         ),
+        ("/data/job(li)/a.py(3) /mnt/实验【李】/a.py(3)", "folder-1/a.py(3) folder-2/a.py(3)"),
+        ("3 GB/s,(/data/li/out)", "3 GB/s,(folder-1)"),
+        ("/opt/site-packages/../secret/a.py", "folder-1/a.py"),
+        ("gpu-node7.other.cn:22 ::ffff:10.9.8.7", "host-1:22 ::ffff:address-1"),
         ("Cannot open /data/secret.", "Cannot open folder-1"),
         ("10.0.0.1%eth0_6 fe80::1a2b 0a:1b:2c:3d:4e:5f", "address-1%eth0_6 address-2 address-3"),
         ("s3://bucket/job li@corp.example", "address-1 address-2"),
@@ -85,6 +89,27 @@ def test_names_go_from_any_text(text, expected):
     assert disguise.rows("any", pl.DataFrame({"message": [text], "lines": [[text]]})).rows() == [
         (expected or text, [expected or text])
     ]
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "names"),
+    [
+        ("note", "nothing to hide", []),
+        ("HOSTNAME", "n01", ["n01"]),
+        ("USER", "lxy", ["lxy"]),
+        ("rdzv_endpoint", "atlas7:29500", ["atlas7"]),
+        ("data", "filer2:/vol/sets", ["filer2"]),
+        ("PS1", "zhouba@devbox3:~$", ["zhouba", "devbox3"]),
+        ("command", "train.py --master-addr=box9 --user sunqi", ["box9", "sunqi"]),
+        ("traceName", "./log/bms-a8_1234.1700000000123.pt.trace.json", ["bms-a8"]),
+    ],
+)
+def test_a_name_in_any_setting_goes_from_it_and_from_sentences(key, value, names):
+    disguise, settings = Disguise(), pl.DataFrame({"key": [key], "value": [value]})
+    disguise.learn_from("metadata", settings)
+    [said] = disguise.rows("any", pl.DataFrame({"message": [" ".join(["Look at", *names])]}))["message"]
+    assert re.fullmatch(rf"Look at( (host|user)-\d){{{len(names)}}}", said)
+    assert not [name for name in names if name in disguise.rows("metadata", settings)["value"].item()]
 
 
 @pytest.fixture(scope="module")

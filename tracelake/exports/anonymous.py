@@ -16,13 +16,16 @@ from tracelake.messages import catalogue
 from tracelake.privacy import user_names
 
 _NAME = r"[\w.@+%=~$#-]+"
-# A folder's name may have spaces, which shows where a separator follows it.
-_PATH = rf"(?<![\w.@+%~$#-])(?:[A-Za-z]:|[\w.@+%~$#-]*)(?:[/\\]+{_NAME}(?:(?: {_NAME}){{1,4}}(?=[/\\]))?)+"
+# A folder's name may have spaces and brackets, which shows where a separator follows it. Another path follows a comma.
+_WORD = r"""[^\s/\\:;"<>|]+(?<![(\[{,'&\uff08\uff0c])"""
+_PART = rf"{_WORD}(?=[/\\])|{_NAME}(?:(?: {_WORD}){{1,6}}(?=[/\\]))?"
+_PATH = rf"(?<![\w.@+%~$#-])(?:[A-Za-z]:|[\w.@+%~$#-]*)(?:[/\\]+(?:{_PART}))+"
 _PLACE = re.compile(
     rf"""(?P<address>(?<![\w+])[a-z][\w+]*://[^\s"'<>]+|(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[a-z]{{2,}})+\b)|{_PATH}"""
 )
 _ADDRESS = re.compile(
-    r"(?<![\d.])(?:\d{1,3}\.){3}\d{1,3}(?!\.?\d)|(?<![\w:])(?=[a-f:]*\d)(?:[0-9a-f]{0,4}:){2,7}[0-9a-f]{1,4}(?![\w:])",
+    r"(?<![\d.])(?:\d{1,3}\.){3}\d{1,3}(?!\.?\d)"
+    r"|(?<![\w:])(?=[a-f:]*\d)(?:[0-9a-f]{0,4}:){2,7}[0-9a-f]{1,4}(?![\w:]|(?:\.\d+){3})",
     re.IGNORECASE,
 )
 # All that those two can match and JSON with a host, for polars to pass over the rest.
@@ -31,7 +34,7 @@ _FILE = re.compile(
     r"(?i).+\.(pyx?|ipynb|sh|so(\.\d+)*|[ch](c|pp|xx)?|cuh?|o|om|onnx|jsonl?|csv|db|txt|log|ya?ml|pt|bin|npy|xlsx|html)\.?"
 )
 # What follows these says which library a frame is of, and nothing about its user.
-_INSTALLED = re.compile(r"(?<=/)(lib/python\d|(site|dist)-packages/).*")
+_INSTALLED = re.compile(r"(?<=/)(lib/python\d|(site|dist)-packages/)(?!(.*/)?\.\./).*")
 _FRAMEWORKS = ("torch", "torch_npu", "mindspore")
 _LIBRARIES = (
     *_FRAMEWORKS,
@@ -44,8 +47,18 @@ _NAMING_KEYS = {
     "user": r"user(_?name)?|logname|author|owner|entity",
     "folder": r"dir|directory|folder|path|load|save|pwd",
 }
+# The kind of thing that a part of a setting or a path names, by its form.
+_NAMING_FORMS = (
+    # A profiler names its folder or file after the host or worker, which the files may not give.
+    ("host", r"(?<![^/\\])([^/\\]+)_\d+(?:_\d{14,}_ascend|\.\d{13,}\.pt\.trace)"),
+    ("host", r"(?i)(?<![\w./\\-])([a-z][\w.-]+)(?::\d{4,5}\b|:/\w)"),
+    ("host", r"(?i)\w@([a-z][\w.-]*)"),
+    ("user", r"(?i)(?<![\w./-])([\w.-]+)@[a-z]"),
+)
+_DOMAIN = r"(?:\.[a-z0-9-]+)*\.(?:com|cn|org|local|localdomain|internal|lan)(?!\.?\w)"
+_OPTION = re.compile(r"(?<![\w-])--([\w.-]+)[ =]([^\s-]\S*)")
 # A name this long is replaced inside other words too. One shorter than the least is taken for an ordinary word.
-_UNMISTAKABLE, _LEAST_LENGTH = 8, 4
+_UNMISTAKABLE, _LEAST_LENGTH, _LEAST_FOLDER_LENGTH = 8, 3, 4
 
 
 class Disguise:
@@ -73,12 +86,16 @@ class Disguise:
         for key, value in rows.select("key", "value").drop_nulls().iter_rows() if table == "metadata" else ():
             if "version" in key.lower():
                 self._versions.add(value)
-            for kind in (kind for kind, end in _NAMING_KEYS.items() if re.search(rf"(?i)(^|[._])({end})$", key)):
-                words = [value] if kind == "folder" else re.findall(r"\w[\w.-]*", value)
-                self.learn(kind, (word for word in words if not _is_plain_value(word) and "/" not in word))
+            for setting in [(key, value), *_OPTION.findall(value)]:
+                self._learn_setting(*setting)
+            self.learn_by_form(value)
         for column in rows.select(pl.col(pl.String)):
             texts = column.filter(column.str.contains("home|Users")).unique()
             self.learn("user", (name for text in texts for name in user_names(text)))
+
+    def learn_by_form(self, text: str) -> None:
+        for kind, form in _NAMING_FORMS:
+            self.learn(kind, re.findall(form, text))
 
     def rows(self, table: str, rows: pl.DataFrame) -> pl.DataFrame:
         """A column whose text cannot be reached, such as a struct in a user's table, becomes NULL."""
@@ -96,6 +113,12 @@ class Disguise:
             return [self.value(item, role) for item in value]
         return self.text(value, role) if isinstance(value, str) else value
 
+    def _learn_setting(self, key: str, value: str) -> None:
+        for kind, end in _NAMING_KEYS.items():
+            if re.search(rf"(?i)(^|[._])({end})$", key.replace("-", "_")):
+                words = [value] if kind == "folder" else re.findall(r"\w[\w.-]*", value)
+                self.learn(kind, (word for word in words if not _is_plain_value(word) and "/" not in word))
+
     def _column(self, table: str, column: pl.Series) -> pl.Series:
         if column.dtype not in (pl.String, pl.List(pl.String)):
             return (
@@ -104,7 +127,8 @@ class Disguise:
         role = "setting" if (table, column.name) == ("metadata", "value") else _role(column.name)
         texts = (column if column.dtype == pl.String else column.explode()).drop_nulls().unique(maintain_order=True)
         if not role:
-            is_named = texts.str.contains_any(self._distinctive, ascii_case_insensitive=True)
+            names = self._distinctive
+            is_named = bool(names) and texts.str.contains_any(names, ascii_case_insensitive=True)
             texts = texts.filter(is_named | texts.str.contains(_MAY_NAME_A_PLACE) | texts.str.contains(r"[^ -~]"))
         if not (changes := {text: new for text in texts if (new := self.text(text, role)) != text}):
             return column
@@ -147,7 +171,7 @@ class Disguise:
 
     def _words(self, text: str) -> str:
         return self._pattern.sub(
-            lambda found: self._stand_in(self._kinds.get(word := found[0].lower(), "user"), word), text
+            lambda found: self._stand_in(self._kinds.get(word := found["name"].lower(), "user"), word), text
         )
 
     def _stand_in(self, kind: str, name: str) -> str:
@@ -161,10 +185,14 @@ class Disguise:
         own = [json.dumps(catalogue()), *(model.query for model in catalog.models.values()), repr(catalog.schemas)]
         text = " ".join(own).lower()
         ordinary = {*re.findall(r"[a-z]+", text), *re.findall(r"\w+(?:\.\w+)?", text)}
+
+        def least_length(name: str) -> int:
+            if name.isdigit():
+                return _UNMISTAKABLE
+            return _LEAST_FOLDER_LENGTH if self._kinds[name] == "folder" else _LEAST_LENGTH
+
         names = (
-            name
-            for name in self._kinds.keys() - ordinary
-            if len(name) >= (_UNMISTAKABLE if name.isdigit() else _LEAST_LENGTH) or not name.isascii()
+            name for name in self._kinds.keys() - ordinary if len(name) >= least_length(name) or not name.isascii()
         )
         return sorted(names, key=lambda name: (-len(name), name))
 
@@ -174,7 +202,7 @@ class Disguise:
             re.escape(name) if len(name) >= _UNMISTAKABLE else rf"(?<![a-z0-9]){re.escape(name)}(?![a-z0-9])"
             for name in self._distinctive
         )
-        return re.compile("|".join(words) or "(?!)", re.IGNORECASE)
+        return re.compile(f"(?P<name>{'|'.join(words) or '(?!)'})(?:{_DOMAIN})?", re.IGNORECASE)
 
 
 def _role(name: str) -> str:

@@ -106,10 +106,8 @@ class _Copier:
         disguise.learn("user", [version.made.user if version.made else None, *user_names(version.location)])
         paths = [*(part.path for part in version.parts), *(note.path or "" for note in version.notes)]
         disguise.learn("folder", (folder for path in paths for folder in path.split("/") if folder.strip(".")))
-        # A dump's folder begins with the name of its host or worker, which its files may not give.
-        disguise.learn(
-            "host", (found[1] for path in paths if (found := re.search(r"([^/]+)_\d+_\d{14,}_ascend", path)))
-        )
+        for path in paths:
+            disguise.learn_by_form(path)
         return disguise
 
     def _tables(

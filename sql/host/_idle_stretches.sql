@@ -22,7 +22,7 @@ graph_kernels AS (
   SELECT rank, kernel_id, true AS is_in_graph
   FROM kernels
   WHERE is_graph_kernel(model_id, op_state)
-  QUALIFY task_id > min(task_id) OVER (PARTITION BY rank, model_id, stream)
+  QUALIFY task_id > min(task_id) OVER (PARTITION BY rank, step, model_id, stream)
 ),
 
 next_tasks AS MATERIALIZED (

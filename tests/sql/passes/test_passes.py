@@ -133,6 +133,20 @@ def test_a_workers_name_gives_its_stage_so_that_an_early_one_is_not_taken_for_id
     assert [row["stage"] for row in build("layout", ranks=ranks)] == stages
 
 
+def test_the_gap_before_a_pass_is_not_inside_its_graph():
+    kernel = {"rank": 0, "name": "Add", "is_communication": False, "duration_ns": 10, "model_id": 47, "stream": 1}
+    kernels = [
+        kernel | {"kernel_id": at, "task_id": at, "step": at // 2 + 1, "start_ns": start}
+        for at, start in enumerate([0, 12, 500, 512])
+    ]
+    gaps = build("_idle_stretches", ranks=[{"rank": 0}], kernels=kernels)
+    assert sorted((gap["gap_ns"], gap["device_cause"]) for gap in gaps) == [
+        (2, "in_graph"),
+        (2, "in_graph"),
+        (478, None),
+    ]
+
+
 def parts_of(kinds):
     kernel = {"rank": 0, "is_communication": False, "duration_ns": 10}
     kernels = [

@@ -4,7 +4,7 @@
 -- Needs: _pass_parts
 --
 -- A server goes on decoding its requests, so a pass with prompts and no fewer requests than the last decode is mixed.
--- A step that the job marked may hold many passes, and is then of no one kind.
+-- A step that the job marked may hold many passes, and is then of no one kind. A span says its own, as of several drafts.
 WITH sums AS (
   SELECT
     rank, step, max(layer) AS layers, sum(kernels) AS kernels, sum(kernels) FILTER (is_in_graph) AS graph_kernels,
@@ -44,7 +44,7 @@ SELECT
   rank,
   step,
   CASE
-    WHEN holds_several THEN NULL
+    WHEN holds_several THEN said_phase
     WHEN is_draft THEN 'draft'
     WHEN said_phase IS NOT NULL THEN said_phase
     WHEN ever_samples AND NOT samples AND NOT is_cut AND coalesce(shown_phase, 'decode') = 'decode' THEN 'dummy'

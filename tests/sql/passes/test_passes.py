@@ -147,6 +147,15 @@ def test_the_gap_before_a_pass_is_not_inside_its_graph():
     ]
 
 
+def test_one_span_around_several_drafts_is_a_draft():
+    parts = [
+        {"rank": 0, "step": 1, "part": "layers", "layer": 1, "role": role}
+        for role in ("attention", "sampling", "embedding")
+    ]
+    [facts] = build("_pass_facts", _pass_parts=parts, _pass_sizes=[{"rank": 0, "step": 1, "said_phase": "draft"}])
+    assert facts["phase"] == "draft"
+
+
 def parts_of(kinds):
     kernel = {"rank": 0, "is_communication": False, "duration_ns": 10}
     kernels = [

@@ -112,6 +112,19 @@ def test_a_name_in_any_setting_goes_from_it_and_from_sentences(key, value, names
     assert not [name for name in names if name in disguise.rows("metadata", settings)["value"].item()]
 
 
+def test_settings_keep_only_what_cannot_name_anybody():
+    kept = {"args.lr": "1e-05", "args.bf16": "true", "cann_version": "8.3.RC1", "torch_npu_version": "2.7.1.post2"}
+    kept |= {"ENV_VARIABLES.PYTORCH_NPU_ALLOC_CONF": "expandable_segments:True", "ENV_VARIABLES.HCCL_ALGO": ""}
+    withheld = {"args.output": "lixiaoyu_out", "no_proxy": "buildbox,.corp", "data_version": "2-by-lixiaoyu"}
+    settings, disguise = kept | withheld, Disguise()
+    expected = kept | {key: f"text-{number}" for number, key in enumerate(withheld, 1)}
+    sent = disguise.rows("metadata", pl.DataFrame({"key": list(settings), "value": list(settings.values())}))
+    assert dict(sent.rows()) == expected
+    summary = pl.DataFrame({"recorded": [json.dumps(settings)], "software": ["data 2-by-lixiaoyu"]})
+    [(recorded, software)] = disguise.rows("run_summaries", summary).rows()
+    assert (json.loads(recorded), software) == (expected, None)
+
+
 @pytest.fixture(scope="module")
 def sent(template, tmp_path_factory):
     folder = tmp_path_factory.mktemp("sender")

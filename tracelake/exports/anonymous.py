@@ -13,7 +13,7 @@ import polars as pl
 
 from tracelake.catalog.graph import load_catalog
 from tracelake.messages import catalogue
-from tracelake.privacy import user_names
+from tracelake.privacy import HIDDEN, user_names
 
 _NAME = r"[\w.@+%=~$#-]+"
 # A folder's name may have spaces and brackets, which shows where a separator follows it. Another path follows a comma.
@@ -55,6 +55,13 @@ _NAMING_FORMS = (
     ("host", r"(?i)\w@([a-z][\w.-]*)"),
     ("user", r"(?i)(?<![\w./-])([\w.-]+)@[a-z]"),
 )
+# Other settings may say anything, so they keep only a number, a truth value or a version.
+_HARMLESS_KEY = re.compile(
+    r"communicators\..*|config\.\w+_config\.(activities|_aic_metrics|_export_type|_profiler_level|_host_sys)"
+    r"|sample\.(\w+_metrics|\w+_profiling(_mode)?|prof_?[Ll]evel)|distributed_args\.backend|pp_info\.pp_type"
+    r"|ENV_VARIABLES\.(HCCL_ALGO|PYTORCH_NPU_ALLOC_CONF)"
+)
+_VERSION = re.compile(r"(?i)v?\d(?:[\d.]|rc|post|dev|alpha|beta|spc|[abt]\d)*+(?:\+(?:cpu|cu\d+|git[0-9a-f]+))?")
 _DOMAIN = r"(?:\.[a-z0-9-]+)*\.(?:com|cn|org|local|localdomain|internal|lan)(?!\.?\w)"
 _OPTION = re.compile(r"(?<![\w-])--([\w.-]+)[ =]([^\s-]\S*)")
 # A name this long is replaced inside other words too. One shorter than the least is taken for an ordinary word.
@@ -99,6 +106,11 @@ class Disguise:
 
     def rows(self, table: str, rows: pl.DataFrame) -> pl.DataFrame:
         """A column whose text cannot be reached, such as a struct in a user's table, becomes NULL."""
+        if table == "metadata":
+            values = [self._harmless(*setting) for setting in rows.select("key", "value").iter_rows()]
+            rows = rows.with_columns(value=pl.Series(values, dtype=pl.String))
+        if table == "run_summaries" and "recorded" in rows:
+            rows = self._harmless_summaries(rows)
         return pl.DataFrame([self._column(table, column).alias(self.text(column.name)) for column in rows])
 
     def text(self, text: str, role: str = "") -> str:
@@ -112,6 +124,30 @@ class Disguise:
         if isinstance(value, list | tuple):
             return [self.value(item, role) for item in value]
         return self.text(value, role) if isinstance(value, str) else value
+
+    def _harmless(self, key: str, value: str | None) -> str | None:
+        if not value or _is_plain_value(value) or _HARMLESS_KEY.fullmatch(key) or value == HIDDEN:
+            return value
+        is_number = re.fullmatch(r"-?[\d.]+([eE][-+]?\d+)?", value)
+        return (
+            value
+            if is_number or ("version" in key.lower() and _VERSION.fullmatch(value))
+            else self._stand_in("text", value)
+        )
+
+    def _harmless_summaries(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """They repeat the settings."""
+        recorded, software = [], []
+        for text, versions in rows.select("recorded", "software").iter_rows():
+            settings = json.loads(text or "{}")
+            kept = {key: self._harmless(key, value) for key, value in settings.items()}
+            recorded.append(text and json.dumps(kept, ensure_ascii=False))
+            software.append(
+                versions if all(kept[key] == settings[key] for key in kept if key.endswith("_version")) else None
+            )
+        return rows.with_columns(
+            recorded=pl.Series(recorded, dtype=pl.String), software=pl.Series(software, dtype=pl.String)
+        )
 
     def _learn_setting(self, key: str, value: str) -> None:
         for kind, end in _NAMING_KEYS.items():

@@ -1,7 +1,7 @@
 -- What the run shows of each rank's device, host and links, to add up over runs.
 -- Needs: step_times
 --
--- A guessed name such as `worker0` is what the job calls a rank, and every machine may be `localhost`.
+-- A guessed name such as `worker0` or `dp0_pp0_tp1_rank1` is what the job calls a rank, and every machine may be `localhost`.
 WITH speeds AS (
   SELECT rank, coalesce(any_value(pooled_excess), avg(ln(job_ratio))) AS excess
   FROM _device_speeds
@@ -23,7 +23,8 @@ links AS (
 SELECT
   rank,
   if(
-    regexp_matches(believed.host, '(?i)^localhost\b') OR (is_host_guessed AND regexp_matches(believed.host, '(?i)^(rank|worker|prof\w*|trace)[-_]?\d*$')),
+    regexp_matches(believed.host, '(?i)^localhost\b')
+    OR (is_host_guessed AND regexp_matches(believed.host, '(?i)^(rank|worker|prof\w*|trace)[-_]?\d*$|(^|[-_.])(rank[-_]?|[tpd]p)\d+($|[-_.])')),
     NULL, believed.host
   )::VARCHAR AS host,
   host_id,

@@ -109,6 +109,7 @@ def test_machines_without_a_name_or_of_one_name_are_not_pooled():
     assert suspects(given).keys() == {("ubuntu (1)", 2)}
 
     names = [("worker0", True), ("localhost", False), (None, None), ("worker0", False), ("npu-7", True)]
+    names += [("dp0_pp0_tp1_dcp0_ep1_rank1", True), ("llama-rank-3", True), ("http2", True)]
     ranks = [{"rank": rank, "host": host, "is_host_guessed": guess} for rank, (host, guess) in enumerate(names)]
     signs = build(
         "_rank_signs",
@@ -119,7 +120,7 @@ def test_machines_without_a_name_or_of_one_name_are_not_pooled():
         _link_steps=[],
         communication_matrix=[],
     )
-    assert [row["host"] for row in signs] == [None, None, None, "worker0", "npu-7"]
+    assert [row["host"] for row in signs] == [None, None, None, "worker0", "npu-7", None, None, "http2"]
 
 
 def history(*nights):

@@ -3,13 +3,15 @@
 -- Grain: run
 --
 -- The runs that share a `baseline_run` are one regression, and those of them with a rank at fault another. It lasts until
--- a run is nearer to the baseline than to it, also once it has become the baseline itself.
+-- a run is nearer to the baseline than to the fastest of them, also once it has become the baseline itself.
 WITH slower AS MATERIALIZED (
-  SELECT *, first(run) OVER stretch AS began_run, first(place) OVER stretch AS began_place, first(step_ns + baseline_ns) OVER stretch / 2 AS halfway_ns
+  SELECT
+    *, first(run) OVER stretch AS began_run, first(place) OVER stretch AS began_place,
+    (min(step_ns) OVER stretch + first(baseline_ns) OVER stretch) / 2 AS halfway_ns
   FROM run_trends
   JOIN _run_series USING (run)
   WHERE is_regression
-  WINDOW stretch AS (PARTITION BY baseline_run, verdict = 'slow_rank' ORDER BY place)
+  WINDOW stretch AS (PARTITION BY baseline_run, verdict = 'slow_rank' ORDER BY place ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
 ),
 
 endings AS (
@@ -18,7 +20,7 @@ endings AS (
   JOIN (FROM run_trends JOIN _run_series USING (run) WHERE is_regression IS NOT NULL) AS later
     ON later.series = slower.series AND later.place > began_place
   WHERE slower.run = began_run
-    AND (later.step_ns < halfway_ns AND NOT later.is_regression OR (slower.verdict = 'slow_rank' AND later.verdict = 'healthy'))
+    AND (later.step_ns < halfway_ns OR (slower.verdict = 'slow_rank' AND later.verdict = 'healthy'))
   GROUP BY began_run
 ),
 

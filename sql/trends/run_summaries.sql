@@ -49,5 +49,9 @@ SELECT
   )::VARCHAR AS software,  -- The recorded versions, such as `cann 8.3.RC1, torch_npu 2.7.1`.
   (
     SELECT coalesce(to_json(map(list(key ORDER BY key), list(value ORDER BY key))), '{}') FROM recorded
-  )::VARCHAR AS recorded  -- The versions, and the `metadata` that all ranks share, as a JSON object.
+  )::VARCHAR AS recorded,  -- The versions, and the `metadata` that all ranks share, as a JSON object.
+  (SELECT products FROM _workloads)::BIGINT AS products,  -- Matrix products in a step, on the rank with most.
+  (
+    SELECT backward_workload FROM _workloads WHERE getvariable('workload') IS NULL
+  )::VARCHAR AS backward_workload  -- Like `workload`, but the same with and without recomputation. NULL without backward kernels.
 FROM per_step

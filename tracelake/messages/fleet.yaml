@@ -16,6 +16,9 @@ fleet_no_regression:
   en: "None, in {compared:,} {compared:run/runs} with an earlier one of the same workload."
   zh: "{compared:,} 次运行有同一负载的更早运行可比，均未劣化。"
 fleet_none_compared: {en: Cannot tell. No two runs have the same workload., zh: 无法判断：没有两次运行属于同一负载。}
+fleet_switch:
+  en: "{run} is not held against {before_run}, as its workload, size or chip differs. Its step takes {step_ns:duration} against {before_ns:duration}: see `tracelake compare {before_run} {run}`."
+  zh: "{run} 的负载、规模或芯片与 {before_run} 不同，因此未作比较。其迭代耗时为 {step_ns:duration}，此前为 {before_ns:duration}，见 `tracelake compare {before_run} {run}`。"
 fleet_unplaced:
   en: "{count:,} {count:run names/runs name} no host, and so {count:counts/count} for no machine. `tracelake run --hosts FILE` says where ranks ran."
   zh: "{count:,} 次运行未记录主机，因此不计入任何机器。可用 `tracelake run --hosts FILE` 指明各 rank 所在的主机。"

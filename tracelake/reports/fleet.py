@@ -83,9 +83,9 @@ class FleetStory:
             lines += [self._say("summary_more", count=len(found) - limit)] * (len(found) > limit)
             if lines := lines or [self._say(key, **counts) for key, holds in remarks.get(heading, {}).items() if holds]:
                 yield Section(self._say(heading), lines)
-        if gaps := [
-            self._say(f"fleet_{name}", count=counts[name]) for name in ("unplaced", "outdated") if counts[name]
-        ]:
+        gaps = [self._say("fleet_switch", **row) for row in self._rows("fleet_switches")[:limit]]
+        gaps += [self._say(f"fleet_{name}", count=counts[name]) for name in ("unplaced", "outdated") if counts[name]]
+        if gaps:
             yield Section(self._say("fleet_left_out"), gaps)
 
     @cached_property

@@ -1,13 +1,18 @@
 import json
 import random
 
+import polars as pl
 import pytest
 from support import build
+
+from tracelake.declarations import named_queries
+from tracelake.duck import connect
+from tracelake.reports.summary import QUERIES
 
 DAY_NS = 86_400 * 10**9
 
 
-def workload(
+def fingerprints(
     products=(("MatMulV3", "4096,1024;2816,1024", 8),), others=(("RmsNorm", "4096,1024;1024", 4),), steps=2, **more
 ):
     """`{n}` in a shape stands for a length, which differs from step to step."""
@@ -27,7 +32,11 @@ def workload(
         "kernel_origins": [],
         "communication_ops": [],
     }
-    return build("_workloads", operator_steps=operators, **given | more)[0]["workload"]
+    return build("_workloads", operator_steps=operators, **given | more)[0]
+
+
+def workload(*arguments, **more):
+    return fingerprints(*arguments, **more)["workload"]
 
 
 def test_a_workload_outlasts_renamed_and_swapped_operators_but_not_another_model():
@@ -99,6 +108,47 @@ def test_a_regression_lasts_after_it_has_become_the_baseline():
     assert {(row["began_run"], row["ended_run"]) for row in regressions(nights([100] * 10 + [120] * 20))} == {
         ("w10", None)
     }
+
+
+def stretches(summaries):
+    return {(row["baseline_run"], row["began_run"], row["ended_run"]) for row in regressions(summaries)}
+
+
+def test_a_regression_that_begins_with_a_spike_is_not_over_when_the_spike_is():
+    assert stretches(nights([100] * 10 + [200] + [120] * 12)) == {("w9", "w10", None)}
+
+
+def test_a_second_regression_soon_after_the_first_has_its_own_beginning_and_end():
+    series = nights([100] * 10 + [110] * 3 + [130] * 8 + [110])
+    assert stretches(series) == {("w9", "w10", None), ("w12", "w13", "w21")}
+    assert {row["baseline_ns"] for row in regressions(series) if row["began_run"] == "w13"} == {110 * 10**6}
+
+
+def test_recomputation_is_a_regression_and_a_model_with_as_many_products_is_none():
+    def model(products, layers):
+        return fingerprints([("MatMulV3", "4096,1024;2816,1024", products)], [("RmsNormGrad", "4096,1024", 2 * layers)])
+
+    plain, recomputing, deeper = model(36, layers=3), model(48, layers=3), model(48, layers=4)
+    series = zip(nights([100, 100, 125, 133]), [plain, plain, recomputing, deeper], strict=True)
+    assert [(row["baseline_run"], row["run"]) for row in regressions([one | own for one, own in series])] == [
+        ("w1", "w2")
+    ]
+
+
+def test_a_job_that_goes_over_to_a_slower_workload_is_told_as_not_compared():
+    def told(workloads):
+        series = zip(nights([100, 100, 130, 130], job="night", regression_share=0.05), workloads, strict=True)
+        summaries = [one | {"workload": name} for one, name in series]
+        given = {"run_summaries": summaries, "input_gaps": [], "run_health": []}
+        with connect(threads=1) as connection:
+            connection.register("run_summaries", pl.DataFrame(summaries))
+            for name in ("run_trends", "_run_series"):
+                connection.register(name, pl.DataFrame(build(name, **given)))
+            return [
+                (row[2], row[0]) for row in connection.sql(named_queries(QUERIES)["fleet_switches"].text).fetchall()
+            ]
+
+    assert (told("aabb"), told("aaba")) == ([("w1", "w2")], [])
 
 
 @pytest.mark.parametrize(

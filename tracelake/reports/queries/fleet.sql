@@ -36,6 +36,19 @@ LEFT JOIN (
   FROM _placements WHERE len(failed) > 0 QUALIFY count(*) OVER (PARTITION BY run) = 1
 ) AS culprit ON culprit.run = began.run AND verdict = 'slow_rank'
 ORDER BY ended_run IS NOT NULL, change DESC, began.run
+-- name: fleet_switches
+-- A job that went over to another workload for good, with a longer step. A regression may be what changed it.
+WITH runs AS (
+  SELECT *, max(place) OVER (PARTITION BY job, series) AS last_place FROM run_trends JOIN _run_series USING (run)
+)
+SELECT run, step_ns, before.run AS before_run, before.step_ns AS before_ns
+FROM (
+  SELECT run, step_ns, earlier_runs, place, lag({run: run, step_ns: step_ns, is_over: earlier_runs > 0 AND place = last_place}) OVER (PARTITION BY job ORDER BY place) AS before
+  FROM runs
+)
+JOIN (SELECT run, regression_share FROM run_summaries) USING (run)
+WHERE earlier_runs = 0 AND before.is_over AND step_ns > (1 + regression_share) * before.step_ns
+ORDER BY place DESC
 -- name: fleet_unusual
 -- What a regression or a suspect already stands for is left out, unless it came with other software.
 WITH places AS (

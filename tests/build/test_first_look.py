@@ -38,6 +38,8 @@ def test_a_first_look_names_the_rank_and_a_plain_run_completes_it(job, lake, tmp
     assert "Rank 2 holds the job back." in shown
     assert "This is a first look: the traces of rank 0-3" in shown
     assert "run again with --traces 2." in shown
+    for command in (["advisor"], ["whatif", "--kernels", 0.5]):
+        assert "They can change the verdict" in " ".join(tracelake(*command, "job", "--lake", lake).stdout.split())
     assert rows(lake, "SELECT message_key FROM analyses WHERE analysis = 'host_calls'") == [("hint_read_traces",)]
     assert rows(lake, "SELECT message_key FROM problems WHERE message_key LIKE 'missing%'") == []
 

@@ -14,6 +14,7 @@ from tracelake.exports.files import check_output, check_outside
 from tracelake.lake.lake import Lake
 from tracelake.lake.manifest import Version
 from tracelake.reports.advice import check_sections, finding_sections, translated
+from tracelake.reports.lead import unread_traces
 from tracelake.reports.performance import launch_gaps, launch_sections, performance_sections
 from tracelake.reports.section import Section
 from tracelake.reports.summary import Summary
@@ -111,7 +112,9 @@ def _print(summary: Summary, tables: Tables, mode: str, top: int) -> None:
         print_sections(summary.title(), [*launch_sections(summary), *gaps])
         return
     version, findings = summary.version, tables["findings"]
+    first_look = list(unread_traces(summary))
     sections = [
+        *([Section(summary.say("summary_problems"), first_look)] if first_look else ()),
         *finding_sections(summary, findings, top),
         *(performance_sections(summary) if mode != "schedule" else ()),
         *check_sections(summary, tables["rule_checks"]),

@@ -57,7 +57,7 @@ def _check(graph: Graph, change: Change) -> None:
     if change.host != 1 and len(unrecorded := ranks["rank"][is_chosen & ~ranks["has_host"]]):
         raise UsageError(
             f"the host of rank {ranges(unrecorded)} was not recorded, so nothing shows what a change to it would do. "
-            "Capture it again with CPU activity, and keep the trace or the database"
+            "After a first look, run again without --traces. Else capture it with CPU activity, and keep the trace"
         )
     if change.op_types and len(summaries := ranks["rank"][is_chosen & ~ranks["has_kernels"]]):
         raise UsageError(f"rank {ranges(summaries)} left only summaries, which name no operator types. Use --ranks")

@@ -33,10 +33,10 @@ trace_unread:
 first_look:
   en: >-
     This is a first look: the traces of rank {ranks:ranges} ({bytes:size}) were not read. They would add the host's calls,
-    why a device idles, the layers and lines behind kernels, and the advice that rests on those. Run again without --traces
-    to read them, or with --traces RANKS for some.
+    why a device idles, the layers and lines behind kernels, and the advice that rests on those. They can change the
+    verdict, the bottleneck and the gains, most of all where devices idle. Run again without --traces to read them, or with --traces RANKS for some.
   zh: >-
-    这是快速初诊：未读取 rank {ranks:ranges} 的 trace（{bytes:size}）。读取后可得到 Host 侧调用、设备空闲的原因、算子对应的模型层和代码行，以及基于这些数据的建议。去掉
+    这是快速初诊：未读取 rank {ranks:ranges} 的 trace（{bytes:size}）。读取后可得到 Host 侧调用、设备空闲的原因、算子对应的模型层和代码行，以及基于这些数据的建议；结论、瓶颈和收益也可能随之改变，设备空闲较多时尤其如此。去掉
     --traces 重新运行即可全部读取，或用 --traces RANKS 读取部分 rank。
 first_look_hosts:
   en: To see what holds the host up, run again with --traces {flag}.

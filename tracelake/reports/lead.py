@@ -14,10 +14,10 @@ def lead(summary: Summary, change: tuple[str, ...] = ()) -> list[str]:
     """`change` follows what bounds the job. A fault, or input that is not whole, comes before both."""
     faults, limits = list(_faults(summary)), [*filter(None, [" ".join(bounds(summary))]), *change]
     is_sound = all(row["verdict"] in _NO_FAULT for row in summary.rows("run_health")) and not summary.rows("first_gap")
-    return [*(limits + faults if is_sound else faults + limits), *_unread_traces(summary)]
+    return [*(limits + faults if is_sound else faults + limits), *unread_traces(summary)]
 
 
-def _unread_traces(summary: Summary) -> Iterator[str]:
+def unread_traces(summary: Summary) -> Iterator[str]:
     for row in summary.rows("unread_traces"):
         yield summary.say("first_look", **row)
         if row["slow_hosts"]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from tracelake.reports.lead import unread_traces
 from tracelake.reports.summary import Summary
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ def prediction_sentences(summary: Summary, prediction: "Prediction") -> Iterator
         if high - low > _NOTABLE * captured:
             yield summary.say("whatif_bounds", low_ns=low, high_ns=high)
     yield from graph_basis(summary)
+    yield from unread_traces(summary)
 
 
 def graph_basis(summary: Summary) -> Iterator[str]:

@@ -16,8 +16,8 @@ from tracelake.storage import open_store
 
 # Calls that are answered at once. They share the cores and the memory.
 WORKERS = 2
-# The rest of a lake is links to these, and records such as Dagster's.
-_FOLDERS_OF_ROWS = ("data", "overview")
+# The rest of a lake is records, such as Dagster's.
+_FOLDERS_OF_ROWS = ("data", "overview", "tables")
 # After which a worker ends itself, in case the server is no longer there to do it.
 _GRACE_SECONDS = 5
 

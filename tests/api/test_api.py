@@ -70,6 +70,7 @@ def test_the_docstrings_examples(sample_lake, tmp_path, monkeypatch):
         ("{'all': sum(range), 'part': 1.5}", pl.Struct, {"all": 3, "part": 1.5}),
         ("map(['all'], [sum(range)])", pl.Map(pl.String, pl.Int64), {"all": 3}),
         ("sum(range)::DECIMAL(38, 0)", pl.Decimal(38, 0), Decimal(3)),
+        (f"max({2**128 - 1}::UHUGEINT)", pl.UInt128, 2**128 - 1),
         ("max(TIMESTAMP '2026-01-03' - TIMESTAMP '2026-01-01')", pl.Duration("us"), timedelta(days=2)),
     ],
 )
@@ -77,6 +78,16 @@ def test_sums_are_integers_and_wide_only_where_they_must_be(sample_lake, express
     rows = tracelake.open(sample_lake).sql(f"SELECT $n AS x, {expression} AS x FROM range(3)", parameters={"n": 1})
     assert rows.dtypes[1] == kind
     assert rows.row(0) == (1, value) and type(rows.row(0)[1]) is type(value)
+
+
+def test_ranks_may_be_a_column_or_a_generator_but_not_empty(sample_lake):
+    run = tracelake.open(sample_lake).run("slow-rank")
+    expected = run.whatif(kernels=0.5, ranks=[5])
+    for ranks in (run.table("slow_ranks")["rank"], iter([5])):
+        assert run.whatif(kernels=0.5, ranks=ranks) == expected
+    for ranks in ([], 5, "5"):
+        with pytest.raises(tracelake.TracelakeError, match="ranks"):
+            run.whatif(kernels=0.5, ranks=ranks)
 
 
 def test_a_notebook_shows_results_and_text_stays_text(sample_lake, tmp_path):

@@ -3,13 +3,14 @@
 import math
 import os
 import warnings
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
+from tracelake.api.arguments import chosen_ranks
 from tracelake.api.building import BuildOptions
 from tracelake.api.display import as_html, as_text
 from tracelake.api.reading import Location, Run, lake_location
@@ -97,8 +98,8 @@ def compare(
     new: Subject | Location,
     *,
     lake: Location | None = None,
-    base_ranks: Collection[int] | None = None,
-    new_ranks: Collection[int] | None = None,
+    base_ranks: Iterable[int] | None = None,
+    new_ranks: Iterable[int] | None = None,
     base_step: int | None = None,
     new_step: int | None = None,
     settings: Mapping[str, Any] | None = None,
@@ -111,6 +112,7 @@ def compare(
     True
     """
     options = BuildOptions.of(settings=settings)
+    base_ranks, new_ranks = chosen_ranks(base_ranks, "base_ranks"), chosen_ranks(new_ranks, "new_ranks")
     is_narrowed = any(choice is not None for choice in (base_ranks, new_ranks, base_step, new_step))
     base, new = _opened(base, new, lake, options, are_runs=is_narrowed)
     if isinstance(base, Run) and isinstance(new, Run):

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, get_args
 from urllib.parse import quote
 
+from tracelake.api.arguments import chosen_ranks, whole_numbers
 from tracelake.api.experiments import Experiment, experiments_of, find_experiment
 from tracelake.api.tables import list_columns, list_tables
 from tracelake.duck import identifier
@@ -266,6 +267,7 @@ class Run:
 
     def table(self, name: str) -> "pl.DataFrame":
         """This run's rows. Those of a table over all runs, such as `run_trends`, still take the others into account."""
+        name = name.lower()
         with self._session() as session:
             if name in self.manifest.tables or session.catalog.scope(name) != "lake":
                 return session.frame(f"FROM {identifier(name)}")
@@ -310,7 +312,7 @@ class Run:
         op_types: Mapping[str, float] | None = None,
         host: float = 1,
         transfers: float = 1,
-        ranks: Collection[int] | None = None,
+        ranks: Iterable[int] | None = None,
     ) -> "Prediction":
         """How long the capture would have taken with those times multiplied, on those ranks or all.
 
@@ -322,7 +324,7 @@ class Run:
         from tracelake.diagnosis.graph import TABLES
         from tracelake.diagnosis.prediction import predict
 
-        change = Change(kernels, op_types or {}, host, transfers, ranks)
+        change = Change(kernels, op_types or {}, host, transfers, chosen_ranks(ranks))
         with self.summary() as summary:
             if not (bases := summary.rows("graph_basis")):
                 raise UsageError(f"{self.name} holds no work on a device, so there is nothing to predict")
@@ -335,19 +337,20 @@ class Run:
         path: Location | None = None,
         *,
         language: str = "en",
-        ranks: Collection[int] = (),
-        steps: Collection[int] = (),
+        ranks: Iterable[int] = (),
+        steps: Iterable[int] = (),
     ) -> Path:
         """Write the page that opens offline, by default as RUN.html. Its drill-down holds `ranks` and `steps`."""
         from tracelake.exports.files import check_output, page_path, write_text
         from tracelake.reports.html.run_page import run_page
 
         check_output(file := page_path(path, self.name), self.lake, self.manifest)
+        ranks, steps = whole_numbers(ranks, "ranks"), whole_numbers(steps, "steps")
         page = run_page(self.current.lake, self.current.manifest, checked_language(language), ranks=ranks, steps=steps)
         return write_text(page, file)
 
     def export(
-        self, path: Location, *, to: Tool, ranks: Collection[int] | None = None, step: int | None = None
+        self, path: Location, *, to: Tool, ranks: Iterable[int] | None = None, step: int | None = None
     ) -> list[Path]:
         """Write the run for another tool, and give the files. `ranks` and `step` narrow a trace for Perfetto.
 
@@ -356,7 +359,8 @@ class Run:
         """
         from tracelake.exports.files import check_output
 
-        chosen = {key: value for key, value in {"ranks": ranks, "step": step}.items() if value is not None}
+        narrowing = {"ranks": chosen_ranks(ranks), "step": step}
+        chosen = {key: value for key, value in narrowing.items() if value is not None}
         if to not in get_args(Tool):
             raise UsageError(f"a run is exported to one of {', '.join(get_args(Tool))}, not {to!r}")
         if chosen and to != "perfetto":

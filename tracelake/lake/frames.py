@@ -8,17 +8,20 @@ import polars as pl
 
 from tracelake.duck import identifier
 
+# Types that do not get through Arrow to polars: the SQL for a form that does, and the type to turn that into.
+_DETOURS = {"INTERVAL": ("epoch_us(#{})", pl.Duration("us")), "UHUGEINT": ("#{}::VARCHAR", pl.UInt128())}
+
 
 def frame_of(relation: duckdb.DuckDBPyRelation) -> pl.DataFrame:
-    """DuckDB sums integers in 128 bits, which arrive as decimals; and polars refuses its intervals."""
+    """DuckDB sums integers in 128 bits, which arrive as decimals."""
     kinds = list(map(str, relation.types))
-    if "INTERVAL" in kinds:
-        values = (f"epoch_us(#{at})" if kind == "INTERVAL" else f"#{at}" for at, kind in enumerate(kinds, 1))
+    if _DETOURS.keys() & kinds:
+        values = (_DETOURS[kind][0].format(at) if kind in _DETOURS else f"#{at}" for at, kind in enumerate(kinds, 1))
         relation = relation.project(", ".join(map("{} AS {}".format, values, map(identifier, relation.columns))))
     rows: pl.DataFrame = relation.pl()
     for place, kind in enumerate(kinds):
-        if kind == "INTERVAL":
-            rows.replace_column(place, rows.to_series(place).cast(pl.Duration("us")))
+        if kind in _DETOURS:
+            rows.replace_column(place, rows.to_series(place).cast(_DETOURS[kind][1]))
         elif "HUGEINT" in kind:
             rows.replace_column(place, _as_integers(rows.to_series(place)))
     return rows

@@ -1,0 +1,23 @@
+"""Checking what a caller gives."""
+
+import operator
+from collections.abc import Iterable
+
+from tracelake.errors import UsageError
+
+
+def whole_numbers(given: Iterable[int], name: str) -> list[int]:
+    """A column of a frame will do, or a generator, which can be gone through only once."""
+    try:
+        return list(map(operator.index, given))
+    except TypeError:
+        raise UsageError(f"{name} takes whole numbers, such as [0, 5]") from None
+
+
+def chosen_ranks(given: Iterable[int] | None, name: str = "ranks") -> list[int] | None:
+    """None stands for all. An answer about no rank would look like one about all."""
+    if given is None:
+        return None
+    if not (ranks := whole_numbers(given, name)):
+        raise UsageError(f"{name} is empty. Leave it out for all ranks")
+    return ranks

@@ -54,10 +54,10 @@ try_missed_loads:
 
 launches_slower:
   en: "The {kernels:kernel is/kernels are} {change:percent} slower: {base_us:,.2f} µs became {new_us:,.2f} µs."
-  zh: 算子变慢 {change:percent}：从 {base_us:,.2f} µs 变为 {new_us:,.2f} µs。
+  zh: "{kernels} 个算子变慢 {change:percent}：从 {base_us:,.2f} µs 变为 {new_us:,.2f} µs。"
 launches_faster:
   en: "The {kernels:kernel takes/kernels take} {change:percent} less time: {base_us:,.2f} µs became {new_us:,.2f} µs."
-  zh: 算子耗时减少 {change:percent}：从 {base_us:,.2f} µs 变为 {new_us:,.2f} µs。
+  zh: "{kernels} 个算子的耗时减少 {change:percent}：从 {base_us:,.2f} µs 变为 {new_us:,.2f} µs。"
 launches_noise:
   en: "No real change: {base_us:,.2f} µs became {new_us:,.2f} µs, within the {noise_ns:duration} that is allowed for noise."
   zh: 没有实质变化：从 {base_us:,.2f} µs 变为 {new_us:,.2f} µs，在 {noise_ns:duration} 的噪声容限内。

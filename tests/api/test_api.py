@@ -99,6 +99,8 @@ def test_a_notebook_shows_results_and_text_stays_text(sample_lake, tmp_path):
     assert "Rank 5" in run._repr_html_() and "tracelake explain" not in run._repr_html_()
     changes = tracelake.compare(run, run)
     assert "No real change" in repr(changes) and "No real change" in changes._repr_html_()
+    ranks = tracelake.compare(run, run, base_ranks=[4], new_ranks=[5]).explain()
+    assert "\nMatMulV3 went from" in ranks and "chiefly as waiting went from" in ranks
 
 
 def test_a_script_with_workers_needs_no_main_guard(job, tmp_path):

@@ -23,9 +23,11 @@ def nights(tmp_path_factory):
     return folder / "lake", tracelake("run", slow, "--lake", folder / "lake", "--workers", 1).stdout
 
 
-def test_one_rank_is_told_that_it_is_slower_than_usual(nights):
+def test_one_rank_is_told_that_it_is_slower_than_usual(nights, tmp_path):
     lake, screen = nights
     assert "Kernels of most types take 25% longer than usual" in screen
+    page = open_lake(lake).run("c").report(tmp_path / "c.html").read_text()
+    assert "Kernels of most types take 25% longer" in page.partition("<h3>Against other runs")[2]
     assert "比平常多 25%" in open_lake(lake).run("c").explain(language="zh")
     assert "usual on this chip" not in open_lake(lake).run("b").explain()
 

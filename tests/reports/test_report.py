@@ -198,19 +198,20 @@ def test_a_copied_command_runs_as_it_is_and_follows_the_menus(sample_page):
 
 
 def test_comparison_and_index(browse, lake, chinese_report):
-    tracelake("compare", "job-1", "job-2", "--lake", lake, "-o", lake.parent / "compared.html")
+    printed = tracelake("compare", "job-1", "job-2", "--lake", lake, "-o", lake.parent / "compared.html").stdout
+    assert "changed most on rank 2, from" in " ".join(printed.split())
     page = browse(lake.parent / "compared.html")
     (before,), (after,) = rows(lake, "SELECT avg(step_ns) / 1e6 FROM step_times GROUP BY run ORDER BY run")
     [causes] = traces(page, "causes")
     assert page.inner_text(".tag") == "Slower"
     assert causes["customdata"][0]["cause"] == HOSTILE
     assert causes["x"][-1] == pytest.approx(after - before, rel=1e-3)
-    assert "It changed most on rank 2, from" in page.inner_text(".story")
+    assert "changed most on rank 2, from" in page.inner_text(".story")
     assert (column(page, "rank_changes", 1)[0], column(page, "rank_changes", 2)[0]) == ("2", HOSTILE)
 
     tracelake("report", "--lake", lake, "-o", lake.parent)
     page = browse(lake.parent / "index.html")
-    assert page.inner_text("h1") == "1 of 2 runs has a bottleneck, and 1 became slower."
+    assert page.inner_text("h1") == "1 of 2 runs has a fault, and 1 became slower."
     assert page.eval_on_selector_all("#figure-runs a", "links => links.map(a => a.href)") == [chinese_report.as_uri()]
     assert [row["run"] for row in traces(page, "trend")[0]["customdata"]] == ["job-1", "job-2"]
 

@@ -17,6 +17,15 @@ compare_faster_device:
 compare_hidden_computing:
   en: "Computing did change, by {computing_change_ns:duration} a step, but other parts make up for it."
   zh: 计算耗时确有变化（每个迭代 {computing_change_ns:duration}），但被其他部分抵消。
+compare_own_work:
+  en: "{cause} went from {base_ns:duration} to {new_ns:duration} a step."
+  zh: "{cause} 从每个迭代 {base_ns:duration} 变为 {new_ns:duration}。"
+compare_made_up:
+  en: "The step does not show it, chiefly as {cause} went from {base_ns:duration} to {new_ns:duration}."
+  zh: 迭代耗时未体现这一变化，主要因为 {cause} 从 {base_ns:duration} 变为 {new_ns:duration}。
+compare_lone_rank:
+  en: "The time of {name} changed most on rank {rank}, from {base_ns:duration} to {new_ns:duration}."
+  zh: "{name} 的耗时在 rank {rank} 上变化最大，从 {base_ns:duration} 变为 {new_ns:duration}。"
 compare_real: {en: "beyond its noise of {noise_ns:duration}", zh: "超出其噪声 {noise_ns:duration}"}
 compare_chance: {en: "within its noise of {noise_ns:duration}", zh: "在其噪声 {noise_ns:duration} 以内"}
 compare_call_base:

@@ -93,8 +93,8 @@ figure_fleet_suspects_note:
   zh: 综合最近的多次运行判定为可疑。没有设备号的行指整机，带对端的行指链路。
 figure_fleet_regressions: {en: Regressions, zh: 性能劣化}
 figure_fleet_regressions_note:
-  en: Each in the run where it began. tracelake fleet also gives the causes.
-  zh: 每项劣化列在其开始的那次运行。tracelake fleet 还会给出原因。
+  en: Each in the run where it began. The baseline step is the median of earlier runs, and the baseline the last run about that fast. tracelake fleet also gives the causes.
+  zh: 每项劣化列在其开始的那次运行。基线迭代耗时是此前各次运行的中位数，基线是最近一次速度与之相当的运行。tracelake fleet 还会给出原因。
 figure_fleet_unusual: {en: Slower than usual, zh: 比平常慢}
 figure_fleet_unusual_note:
   en: Against the same kernels in other runs on that chip. A row without an operator is all kernels.

@@ -16,15 +16,9 @@ page_no_host_call: {en: No recorded call lasts through half of this gap., zh: �
 page_compare_title: {en: "From {base} to {new}", zh: "从 {base} 到 {new}"}
 page_compare_sources: {en: "Base: {base} · New: {new}", zh: "基准：{base} · 对比方：{new}"}
 page_own_work: {en: Own work differs, zh: 自身工作量不同}
-page_own_work_changed:
-  en: "{cause} went from {base_ns:duration} to {new_ns:duration} a step. Waiting for other ranks makes up the difference."
-  zh: "{cause} 从每个迭代 {base_ns:duration} 变为 {new_ns:duration}。差额由等待其他 rank 的时间抵消。"
 page_cause_parts:
   en: "Of that, {own_ns:duration} is its own time on the mean rank, and {induced_ns:duration} is other ranks' waiting for it."
   zh: 其中 {own_ns:duration} 是它在各 rank 上的平均自身耗时，{induced_ns:duration} 是其他 rank 等待它的时间。
-page_cause_rank:
-  en: "It changed most on rank {rank}, from {base_ns:duration} to {new_ns:duration}."
-  zh: 在 rank {rank} 上变化最大，从 {base_ns:duration} 变为 {new_ns:duration}。
 page_result: {en: Result, zh: 结果}
 page_all: {en: Show all, zh: 查看全部}
 page_gain: {en: Saved by fixing this, zh: 解决该问题可节省}
@@ -71,12 +65,12 @@ page_launch_pipe:
   zh: "最忙的流水 {busiest_pipe} 利用率为 {pipe_share:percent}。"
 page_index_title: {en: All runs, zh: 全部运行}
 page_index_headline:
-  en: "{held_back:,} of {runs:,} {runs:run/runs} {held_back:has/have} a bottleneck, and {regressions:,} became slower."
-  zh: 共 {runs:,} 次运行，其中 {held_back:,} 次存在瓶颈，{regressions:,} 次比以往更慢。
+  en: "{held_back:,} of {runs:,} {runs:run/runs} {held_back:has/have} a fault, and {regressions:,} became slower."
+  zh: 共 {runs:,} 次运行，其中 {held_back:,} 次存在故障，{regressions:,} 次比以往更慢。
 page_index_as_of: {en: "The newest version here is of {time} UTC.", zh: "本页最新的版本发布于 {time} UTC。"}
 page_index_runs: {en: Runs, zh: 运行}
 page_index_jobs: {en: Jobs, zh: 作业}
-page_index_held_back: {en: With a bottleneck, zh: 存在瓶颈}
+page_index_held_back: {en: With a fault, zh: 存在故障}
 page_index_regressions: {en: Slower than before, zh: 性能劣化}
 page_index_troubled: {en: "NaN, leak or unread", zh: NaN、泄漏或未读取}
 page_index_failed: {en: Jobs that failed, zh: 失败的作业}

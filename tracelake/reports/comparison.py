@@ -26,6 +26,8 @@ _ITEMS_SHOWN = 4
 _OWN_SHOWN = 10
 _GAPS_SHOWN = 4
 _NAME_WIDTH = 56
+# A rank stands out if it has this many times the mean rank's change.
+_LONE_CHANGE = 1.5
 
 
 @dataclass(frozen=True)
@@ -130,6 +132,37 @@ class Comparison(Timed):
         )
         return " ".join(render(one, facts, language) for one in [key, *["compare_hidden_computing"] * is_hidden])
 
+    def hidden_change(self, language: str) -> list[str]:
+        """Ranks end together, so two of one job take equally long however much more work one has."""
+        causes, own = self.tables["causes"], pl.col("new_ns") - pl.col("base_ns")
+        if self.summary["verdict"] != "noise":
+            return []
+        changed = causes.filter("is_real", pl.col("kind") != "communication", own.abs() > self.summary["noise_ns"])
+        sentences = []
+        for cause in changed.top_k(1, by=own.abs()).iter_rows(named=True):
+            other = causes.bottom_k(1, by=own if cause["new_ns"] > cause["base_ns"] else -own).row(0, named=True)
+            for key, row in {"compare_own_work": cause, "compare_made_up": other}.items():
+                sentences.append(render(key, row | {"cause": translated(row["cause"], language)}, language))
+        return sentences
+
+    def main_cause(self) -> dict[str, Any] | None:
+        """Where only computing is beyond its noise, the largest may be chance. With gaps, it may be what is missing."""
+        summary = self.summary
+        if summary["verdict"] in ("slower", "faster") and summary["decided_by"] == "step" and self.gaps.is_empty():
+            return self.tables["causes"].sort("position").row(0, named=True)
+        return None
+
+    def lone_rank(self, language: str) -> list[str]:
+        """The rank on which the main cause changed far more than on the others, if there is one."""
+        if not (cause := self.main_cause()):
+            return []
+        share = pl.col("change_ns") / (cause["new_ns"] - cause["base_ns"])
+        ranks = self.by_rank.filter(pl.col("name") == cause["cause"], share > _LONE_CHANGE)
+        rows = ranks.top_k(1, by=pl.col("change_ns").abs()).iter_rows(named=True)
+        return [
+            render("compare_lone_rank", row | {"name": translated(row["name"], language)}, language) for row in rows
+        ]
+
     def call_times(self, language: str) -> list[str]:
         """Captures without steps that ran different numbers of kernels compare only call by call."""
         if "kernels" not in self.tables or "compare_unlike_work" not in self.gaps["message_key"]:
@@ -144,7 +177,8 @@ class Comparison(Timed):
 
     def sections(self, language: str) -> Iterator[Section]:
         scope = render("compare_scope", self.summary, language)
-        yield Section(render("compare_step", {}, language), [self.verdict(language), *self.call_times(language), scope])
+        lines = [self.verdict(language), *self.hidden_change(language), *self.call_times(language), scope]
+        yield Section(render("compare_step", {}, language), [*lines, *self.lone_rank(language)])
         yield from self.gap_sections(language)
         yield from self._passes(language)
         yield self._causes(language)

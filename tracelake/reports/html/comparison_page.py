@@ -21,8 +21,6 @@ from tracelake.reports.launch_comparison import LaunchComparison
 
 _TONES = {"slower": "bad", "cannot_tell": "unsure"}
 _Parts = tuple[Mapping[str, pl.DataFrame], Overview, Sequence[PageSection]]
-# A rank stands out if it has this many times the mean rank's change.
-_LONE_CHANGE = 1.5
 
 
 def comparison_page(compared: Compared, lake: str, language: str = "en", served: Served | None = None) -> str:
@@ -122,33 +120,19 @@ def _overview(comparison: Comparison, language: str) -> Overview:
     summary = comparison.summary
     verdict = summary["verdict"]
     tone, tag, sentences = _TONES.get(verdict, "good"), f"value_{verdict}", [comparison.verdict(language)]
-    causes = comparison.tables["causes"].sort("position")
-    # Where only computing is beyond its noise, the largest cause may be chance. With gaps, it may be what is missing.
-    if verdict in ("slower", "faster") and summary["decided_by"] == "step" and comparison.gaps.is_empty():
-        sentences.append(" ".join(_main_cause(causes.row(0, named=True), comparison.by_rank, language)))
-    elif verdict == "noise" and (work := _changed_work(causes, summary)):
-        tone, tag = "unsure", "page_own_work"
-        sentences.insert(0, render("page_own_work_changed", work, language))
+    if cause := comparison.main_cause():
+        sentences.append(" ".join([*_cause_sentences(cause, language), *comparison.lone_rank(language)]))
+    elif hidden := comparison.hidden_change(language):
+        tone, tag, sentences = "unsure", "page_own_work", [*hidden, *sentences]
     headline, *rest = *sentences, *comparison.call_times(language), render("compare_scope", summary, language)
     return Overview(
         "", tone, render(tag, {}, language), headline, rest, _facts(comparison, "column_change_ns", language)
     )
 
 
-def _changed_work(causes: pl.DataFrame, summary: dict[str, Any]) -> dict[str, Any] | None:
-    """Ranks end together, so two of one job take equally long however much more work one has."""
-    own = pl.col("new_ns") - pl.col("base_ns")
-    changed = causes.filter("is_real", pl.col("kind") != "communication", own.abs() > summary["noise_ns"])
-    return next(changed.top_k(1, by=own.abs()).iter_rows(named=True), None)
-
-
-def _main_cause(cause: dict[str, Any], by_rank: pl.DataFrame, language: str) -> Iterator[str]:
+def _cause_sentences(cause: dict[str, Any], language: str) -> Iterator[str]:
     word = f"value_{cause['cause']}"
     name = render(word, {}, language).lower() if word in catalogue() else cause["cause"]
     yield render("page_main_cause", cause | {"cause": name}, language)
-    own_ns = cause["new_ns"] - cause["base_ns"]
     if cause["induced_ns"] * cause["change_ns"] > 0 and cause["cause"] != "waiting":
-        yield render("page_cause_parts", cause | {"own_ns": own_ns}, language)
-    ranks = by_rank.filter(pl.col("name") == cause["cause"], pl.col("change_ns") / own_ns > _LONE_CHANGE)
-    for row in ranks.top_k(1, by=pl.col("change_ns").abs()).iter_rows(named=True):
-        yield render("page_cause_rank", row, language)
+        yield render("page_cause_parts", cause | {"own_ns": cause["new_ns"] - cause["base_ns"]}, language)

@@ -90,7 +90,10 @@ def _result(summary: Summary, source: RowSource, filled: Sequence[Filled]) -> Ov
         return Overview(summary.title(), "unsure", label, summary.say("summary_verdict_unknown"), panels=panels)
     [health] = healths
     verdict, message = health["verdict"], summary.message(health)
-    first, *story = (sentence for _, sentence in Story(summary).sentences())
+    told = Story(summary).sentences()
+    first, *story = (sentence for topic, sentence in told if topic != "history")
+    if history := [Item(sentence) for topic, sentence in told if topic == "history"]:
+        panels.insert(1, Panel(summary.say("fleet_history"), history))
     # The facts below give a fault's cost. What bounds the job may take several sentences.
     headline = message if first.startswith(message) else next(bounds(summary), first)
     story = story if headline == message else [first.removeprefix(headline).strip(), *story]

@@ -7,9 +7,11 @@ from lake_users import probe
 from receivers import receiver
 from support import run
 
+from tracelake.lake.failures import forget_failure
 from tracelake.lake.lake import Lake
 from tracelake.upkeep import webhooks
 from tracelake.upkeep.alerts import Alert
+from tracelake.upkeep.attempts import note_failure
 from tracelake.upkeep.outbox import deliver, send_once
 from tracelake.upkeep.webhooks import Webhook
 
@@ -22,6 +24,7 @@ from tracelake.upkeep.webhooks import Webhook
         ((200, {"code": 19002, "msg": "params error"}), "code 19002"),
         ((200, {"errcode": 40008}), "errcode 40008"),
         ((200, {"ok": False}), "ok: false"),
+        ((200, {"success": False}), "success: false"),
     ],
 )
 def test_a_message_waits_until_it_is_taken_and_comes_once(lake, answer, cause):
@@ -83,6 +86,17 @@ def test_signatures(monkeypatch):
         hook.requests[1][0]
         == "/?access_token=x&timestamp=1700000000000&sign=rgcjbH%2ByFyES%2BS0llX%2BcAPCwVRpsr7sbiX5Lnyo%2FocU%3D"
     )
+
+
+def test_a_failure_is_told_once_and_a_later_job_of_its_name_again(lake):
+    opened = Lake(lake, create=True)
+    with receiver() as hook:
+        for stamps in (["half copied", "copied"], ["next week's"]):
+            for stamp in stamps:
+                failure = note_failure(opened, "job", stamp, path="job", stamp=stamp, is_lasting=True)
+                Alert.of_failure(failure).send(opened, Webhook(hook.url))
+            forget_failure(opened, "job")
+    assert [body["errors"] for body in hook.taken] == [["half copied"], ["next week's"]]
 
 
 def test_a_nan_is_bad_news(tmp_path, lake):

@@ -28,6 +28,8 @@ class Failure(msgspec.Struct, frozen=True):
     # Waiting will not mend it: the dumps or the circumstances have to change.
     is_lasting: bool = False
     circumstances: str = ""
+    # The stamp at the first of these attempts. It tells them from an earlier failure under the same name.
+    first_stamp: str | None = None
 
 
 def failures(lake: Lake) -> list[Failure]:

@@ -89,7 +89,7 @@ class Alert:
     @classmethod
     def of_failure(cls, failure: Failure, language: str = "en") -> "Alert":
         text = f"{failure.run}: {render('alert_failed', {'cause': failure.cause}, language)}"
-        keys = [f"{FAILED} after {failure.version}"]
+        keys = [f"{FAILED} after {failure.version} {failure.first_stamp}"]
         return cls(failure.run, failure.version, None, text, [], [], [failure.cause], False, [FAILED], keys)
 
     @property

@@ -28,8 +28,9 @@ def note_failure(
 ) -> Failure:
     before, now = failure_of(lake, run), time.time()
     first, attempts = (before.first_failed_at, before.attempts + 1) if before else (now, 1)
+    first_stamp = before.first_stamp if before else stamp
     version, cause = newest_number(lake, run), "\n".join(storable(cause).splitlines()[:_LINES_KEPT])
-    failure = Failure(run, cause, now, first, attempts, path, stamp, version, is_lasting, circumstances)
+    failure = Failure(run, cause, now, first, attempts, path, stamp, version, is_lasting, circumstances, first_stamp)
     keep_failure(lake, failure)
     return failure
 

@@ -122,8 +122,8 @@ def _refusal(reply: bytes) -> str | None:
     """Chat services refuse inside an HTTP 200. Other receivers say `code: 1` or `code: 200` for success."""
     with suppress(ValueError, TypeError, AttributeError, RecursionError):
         answer = json.loads(reply)
-        if answer.get("ok") is False:
-            return "ok: false"
+        if denied := next((key for key in ("ok", "success") if answer.get(key) is False), None):
+            return f"{denied}: false"
         if code := int(answer.get("errcode") or 0):
             return f"errcode {code}"
         if not 0 <= (code := int(answer.get("code") or answer.get("StatusCode") or 0)) < 400:

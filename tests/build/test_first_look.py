@@ -1,6 +1,8 @@
 """`run --traces`: a verdict from the small files, which later runs complete."""
 
+import re
 import shutil
+from pathlib import Path
 
 import pytest
 from support import copy, rows, run, small_job, tracelake
@@ -42,11 +44,15 @@ def test_a_first_look_names_the_rank_and_a_plain_run_completes_it(job, lake, tmp
         assert "They can change the verdict" in " ".join(tracelake(*command, "job", "--lake", lake).stdout.split())
     assert rows(lake, "SELECT message_key FROM analyses WHERE analysis = 'host_calls'") == [("hint_read_traces",)]
     assert rows(lake, "SELECT message_key FROM problems WHERE message_key LIKE 'missing%'") == []
+    manual = (Path(__file__).parents[2] / "docs/operations.md").read_text()
+    still_needed = re.search(r'When dumps can be deleted.*?tracelake sql "(.*?)"', manual, re.S)[1]
+    assert len(rows(lake, still_needed)) == 4
 
     [completed] = run(job, lake)
     run(job, tmp_path / "direct")
     assert (completed["run"], completed["version"]) == ("job", 2)
     assert rows(lake, "SELECT rank, detail FROM slow_ranks") == [(2, "garbage_collection")]
+    assert rows(lake, still_needed) == []
     assert keys(lake) == keys(tmp_path / "direct")
 
 

@@ -28,7 +28,7 @@ dated AS (
       if(
         count(move) OVER around >= getvariable('_least_moves'),
         -- The median change between two normal values is 0.95 of their standard deviation.
-        baseline_ns * quantile_disc(move, 0.5) OVER around / 0.95,
+        baseline_ns * least(quantile_disc(move, 0.5) OVER around, getvariable('_jump_factor') * quantile_disc(move, 0.25) OVER around) / 0.95,
         getvariable('_host_scatter') * min(idle_ns) OVER before + coalesce(attention_ns, 0) / getvariable('_regression_scatters')
       )
     ) AS scatter_ns,

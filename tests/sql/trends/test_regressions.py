@@ -124,6 +124,10 @@ def test_a_second_regression_soon_after_the_first_has_its_own_beginning_and_end(
     assert {row["baseline_ns"] for row in regressions(series) if row["began_run"] == "w13"} == {110 * 10**6}
 
 
+def test_several_regressions_in_a_short_series_are_not_taken_for_its_scatter():
+    assert stretches(nights([100, 100.3, 100, 400, 100, 135])) == {("w2", "w3", "w4"), ("w4", "w5", None)}
+
+
 def test_recomputation_is_a_regression_and_a_model_with_as_many_products_is_none():
     def model(products, layers):
         return fingerprints([("MatMulV3", "4096,1024;2816,1024", products)], [("RmsNormGrad", "4096,1024", 2 * layers)])

@@ -65,10 +65,19 @@ def test_a_capture_may_begin_and_end_within_a_pass(tmp_path, kept, expected):
         ["Embedding", *LAYER * 12, "MatMulV2", "ArgMaxV2"],
         ["Embedding", *[*LAYER, "ArgMaxV2"] * 12],
         [*LAYER, *LAYER, "Cast"] * 6,
+        ["GatherV2", *["MatMulV2", "GatherV2", *LAYER * 4] * 5],
         RESNET,
         ["MatMulV2"] * 50,
     ],
-    ids=["layers", "one pass", "a router that takes the maximum", "pairs of layers", "one image", "a benchmark"],
+    ids=[
+        "layers",
+        "one pass",
+        "a router that takes the maximum",
+        "pairs of layers",
+        "a hybrid",
+        "one image",
+        "a benchmark",
+    ],
 )
 def test_layers_are_not_steps(tmp_path, types):
     assert sizes(table_of(tmp_path, types)) == ({None: len(types)}, [])
@@ -84,6 +93,13 @@ def test_the_further_heads_of_a_draft_are_no_passes(tmp_path, attention):
 
 def test_a_lone_pass_is_parted_from_the_sampler_before_it(tmp_path):
     assert sizes(read(server(tmp_path, [DECODE] * 2, kept={0: slice(37, None)}))) == ({None: 2, 1: 39}, [])
+
+
+def test_a_plain_gather_opens_passes_that_sample_nothing(tmp_path):
+    dummy = ["GatherV2", *LAYER * 4]
+    real = [*dummy, "MatMulV2", "ArgMaxV2"]
+    tables = table_of(tmp_path, [*real, *real, *dummy, *dummy, *real])
+    assert sizes(tables) == ({1: 39, 2: 39, 3: 37, 4: 37, 5: 39}, [])
 
 
 def test_pauses_between_single_layers_make_no_passes(tmp_path):

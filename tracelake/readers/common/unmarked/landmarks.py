@@ -24,7 +24,20 @@ def landmarks(sequence: KernelSequence) -> tuple[Flags, Flags]:
     counts = [len(np.unique(stretches[flags])) for flags in (opens, closes)]
     if not sequence.is_training and 0 < 2 * min(counts) < max(counts) >= sequence.has("attention").sum() > 0:
         (opens if counts[0] > counts[1] else closes)[:] = False
-    return opens, closes
+    return opens if opens.any() or sequence.is_training else _plain_embeddings(sequence, closes), closes
+
+
+def _plain_embeddings(sequence: KernelSequence, closes: Flags) -> Flags:
+    """Level 0 may name an embedding as any gather. It is one if a whole model's layers follow each."""
+    gathers, attention = sequence.rows["may_embed"].to_numpy(), sequence.has("attention")
+    layers = count_between(attention, np.append(np.flatnonzero(gathers), len(sequence)))
+    depths = np.unique(layers[layers > 0][:-1])
+    if len(depths) != 1 or depths[0] < 2:
+        return np.zeros_like(gathers)
+    sampled = count_between(attention, np.flatnonzero(closes))
+    is_first = np.flatnonzero(gathers)[layers > 0][0] < sequence.is_heavy.argmax()
+    is_whole_model = depths[0] in sampled if closes.any() else is_first
+    return np.asarray(gathers & is_whole_model)
 
 
 def cut_at_landmarks(sequence: KernelSequence, opens: Flags, closes: Flags) -> Places | None:

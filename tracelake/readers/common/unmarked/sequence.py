@@ -24,7 +24,7 @@ FROM names JOIN kinds_of('names', 'rules') USING (op_type)
 
 @dataclass(frozen=True)
 class KernelSequence:
-    # type (a hash), role, is_backward, start_ns, end_ns and launch_ns.
+    # type (a hash), role, is_backward, may_embed (a gather of unknown size), start_ns, end_ns and launch_ns.
     rows: pl.DataFrame
 
     @classmethod
@@ -40,7 +40,8 @@ class KernelSequence:
             names.append(rows.select("key", *_NAMING).unique("key"))
             times = {"end_ns": pl.col("start_ns") + pl.col("duration_ns")}
             times["launch_ns"] = pl.coalesce("launch_ns", "issued_ns")
-            slices.append(rows.select("key", "start_ns", type=pl.col("op_type").hash(), **times))
+            may_embed = pl.col("op_type").str.contains(r"^GatherV\d$") & pl.col("input_shapes").is_null()
+            slices.append(rows.select("key", "start_ns", type=pl.col("op_type").hash(), may_embed=may_embed, **times))
         return cls(pl.concat(slices).join(_roles(pl.concat(names).unique("key")), on="key", maintain_order="left"))
 
     def __len__(self) -> int:

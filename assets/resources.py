@@ -1,4 +1,5 @@
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -81,7 +82,8 @@ class LakeResource(dg.ConfigurableResource[None]):
         return fingerprint(installed_code(), self.settings, self.workers, self.memory, self.dask, self.time_limit)
 
     def choices(self) -> Choices:
-        pairs = (pair.partition("=") for pair in self.settings.split(",") if pair)
+        # A value may hold commas of its own.
+        pairs = (pair.partition("=") for pair in re.split(r",(?=\s*\w+=)|,$", self.settings) if pair)
         return Choices({name.strip(): value for name, _, value in pairs}, self.models, is_attended=False)
 
     def model_texts(self) -> dict[str, str]:

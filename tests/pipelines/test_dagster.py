@@ -276,3 +276,11 @@ def test_up_runs_a_job_that_arrives_rank_by_rank_and_stops_cleanly(job, lake, tm
     wait_until(lambda: not its_processes())
     with pytest.raises(ConnectionRefusedError):
         socket.create_connection(("127.0.0.1", port))
+
+
+def test_a_setting_may_hold_a_comma():
+    names = '{"a": "b", "c": "d"}'
+    assert LakeResource(settings=f"op_name_map={names},soc=910B3").choices().values == {
+        "op_name_map": names,
+        "soc": "910B3",
+    }

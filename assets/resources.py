@@ -8,7 +8,8 @@ import dagster as dg
 from pydantic import Field, TypeAdapter
 
 from tracelake.build.cluster import installed_code
-from tracelake.build.runs import Builder, check_apart
+from tracelake.build.finding import check_apart
+from tracelake.build.runs import Builder
 from tracelake.build.settings import Choices
 from tracelake.build.workers import Workers
 from tracelake.errors import TracelakeError

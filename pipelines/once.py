@@ -6,7 +6,7 @@ from tracelake.assets.partitions import runs
 from tracelake.assets.resources import LakeResource
 
 from tracelake.api.reading import Run
-from tracelake.build.runs import find_dumps, lake_for, name_captures
+from tracelake.build.finding import find_dumps, lake_for, name_captures
 from tracelake.build.workers import tune_process
 from tracelake.cli.building import print_summary
 from tracelake.cli.options import lake_option

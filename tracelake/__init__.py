@@ -7,7 +7,8 @@ if TYPE_CHECKING:
     from tracelake.api.comparing import Changes, compare
     from tracelake.api.experiments import Experiment
     from tracelake.api.fleet import Fleet
-    from tracelake.api.reading import OpenLake, Run, open
+    from tracelake.api.lakes import OpenLake, open
+    from tracelake.api.reading import Run
     from tracelake.api.rebuilding import rebuild
     from tracelake.api.sending import import_lake
     from tracelake.diagnosis.prediction import Prediction
@@ -43,7 +44,8 @@ _HOMES = {
     "api.comparing": ("Changes", "compare"),
     "api.experiments": ("Experiment",),
     "api.fleet": ("Fleet",),
-    "api.reading": ("OpenLake", "Run", "open"),
+    "api.lakes": ("OpenLake", "open"),
+    "api.reading": ("Run",),
     "api.rebuilding": ("rebuild",),
     "api.sending": ("import_lake",),
     "diagnosis.prediction": ("Prediction",),

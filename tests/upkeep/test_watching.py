@@ -7,7 +7,7 @@ import msgspec
 import pytest
 from support import rows, small_job, tracelake
 
-from tracelake.build.runs import find_dumps, name_captures
+from tracelake.build.finding import find_dumps, name_captures
 from tracelake.lake.lake import Lake
 from tracelake.simulation import Fault
 from tracelake.upkeep import watch

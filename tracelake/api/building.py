@@ -9,12 +9,15 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
-from tracelake.api.reading import Location, Run, lake_location, run_and_version
+from tracelake.api.arguments import Location, lake_location, run_and_version
+from tracelake.api.reading import Run
 from tracelake.build.convert import Progress
+from tracelake.build.finding import find_dumps, lake_for, name_captures
 from tracelake.build.hosts import read_hosts
 from tracelake.build.naming import default_name
-from tracelake.build.runs import Builder, Outcome, errors_of, find_dumps, lake_for, name_captures, users_errors
+from tracelake.build.runs import Builder, Outcome
 from tracelake.build.settings import Choices
+from tracelake.build.shortfalls import errors_of, users_errors
 from tracelake.build.workers import Workers
 from tracelake.dumps.discovery import Found
 from tracelake.dumps.exporter import EXPORTER_SECONDS, use_exporter

@@ -10,13 +10,13 @@ from typing import Any
 
 import polars as pl
 
-from tracelake.api.arguments import chosen_ranks
+from tracelake.api.arguments import Location, chosen_ranks, lake_location
 from tracelake.api.building import BuildOptions
 from tracelake.api.display import as_html, as_text
-from tracelake.api.reading import Location, Run, lake_location
+from tracelake.api.reading import Run
 from tracelake.api.subjects import Subject, subjects_of, unlike_subjects
 from tracelake.build.preview import up_to_date
-from tracelake.build.runs import errors_of
+from tracelake.build.shortfalls import errors_of
 from tracelake.errors import MissingRowsWarning, PartialInputWarning, TracelakeError, UsageError
 from tracelake.exports.files import check_output, write_text
 from tracelake.lake.lake import Lake

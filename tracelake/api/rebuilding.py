@@ -6,8 +6,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from tracelake.api.arguments import Location, lake_location
 from tracelake.api.building import BuildOptions
-from tracelake.api.reading import Location, Run, lake_location
+from tracelake.api.reading import Run
 from tracelake.build.runs import Outcome
 from tracelake.build.settings import Choices
 from tracelake.build.staleness import has_old_reader, stale_tables

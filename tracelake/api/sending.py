@@ -3,10 +3,12 @@
 import os
 import warnings
 
+from tracelake.api.arguments import Location, lake_location
 from tracelake.api.building import BuildOptions
-from tracelake.api.reading import Location, Run, lake_location
+from tracelake.api.reading import Run
+from tracelake.build.finding import check_apart
 from tracelake.build.importing import import_run
-from tracelake.build.runs import Outcome, check_apart
+from tracelake.build.runs import Outcome
 from tracelake.errors import InputError, LakeError, MissingRowsWarning, NothingUsableError, UsageError
 from tracelake.lake.founding import MARKER
 from tracelake.lake.lake import Lake

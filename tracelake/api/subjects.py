@@ -7,7 +7,7 @@ from pathlib import Path
 from tracelake.api.building import BuildOptions, build_runs, versions_of
 from tracelake.api.experiments import Experiment, experiments_of, find_experiment
 from tracelake.api.reading import Run
-from tracelake.build.runs import find_dumps
+from tracelake.build.finding import find_dumps
 from tracelake.dumps.roles import role_of
 from tracelake.errors import UsageError
 from tracelake.lake.founding import MARKER

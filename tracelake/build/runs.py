@@ -1,12 +1,10 @@
 """A run from end to end. The command line and Dagster both call these functions."""
 
 import dataclasses
-import os
 import warnings
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import chain, groupby
 
 from msgspec.structs import replace
 
@@ -17,29 +15,24 @@ from tracelake.build.hosts import with_hosts
 from tracelake.build.identity import Recogniser, pair, renumbered
 from tracelake.build.ingest import from_receipts, ingest
 from tracelake.build.label_file import folder_labels
-from tracelake.build.naming import Namer, check_name, default_name, distinct_name, path_name
 from tracelake.build.provenance import made_now
 from tracelake.build.settings import Choices, Models
+from tracelake.build.shortfalls import errors_of, users_errors
 from tracelake.build.switch import choosing, publish_under, switch_models
 from tracelake.build.workers import Workers
-from tracelake.catalog.graph import load_catalog
 from tracelake.catalog.schemas import schemas
-from tracelake.dumps.captures import Capture, find_captures
-from tracelake.dumps.discovery import Found, discover
+from tracelake.dumps.captures import Capture
 from tracelake.errors import LakeError, NothingUsableError, UsageError
 from tracelake.lake.definitions import definitions
 from tracelake.lake.labels import set_labels
 from tracelake.lake.lake import Lake, source_path
 from tracelake.lake.manifest import Note, Origin, Settings, Table, Version, is_whole
 from tracelake.lake.ownership import remove_own
-from tracelake.lake.query import Session
 from tracelake.lake.switching import publishing, stage, staged
 from tracelake.lake.user_models import keep_user_models
 from tracelake.lake.view import advance_view
 from tracelake.messages import ranges, render
-from tracelake.readers.formats import FORMATS
-from tracelake.readers.formats.loose.unusable import advice
-from tracelake.storage import open_store, storable
+from tracelake.storage import storable
 
 _REASONS_SHOWN = 10
 
@@ -290,69 +283,3 @@ def _notes(capture: Capture, kept: Sequence[str]) -> tuple[tuple[Note, ...], lis
         else:
             notes.append(note)
     return tuple(notes), passing
-
-
-def errors_of(lake: Lake, version: Version) -> tuple[str, ...]:
-    """What could not be read or built, or was read and proves to be damaged. Any of it gives exit status 3."""
-    shown = []
-    if version.filled("input_gaps"):
-        with Session(lake, {version.run: version.number}) as session:
-            shown = session.records("FROM input_gaps WHERE severity = 'error' AND path IS NULL ORDER BY rank, message")
-    return (
-        *(error for part in version.parts for error in part.errors),
-        *(f"rank {gap['rank']}: {gap['message']}" for gap in shown),
-        *(f"{note.path}: {render(note.key, note.arguments)}" for note in version.notes if note.severity == "error"),
-        *_unbuilt(version, of_users=False),
-    )
-
-
-def users_errors(version: Version) -> list[str]:
-    """Of the user's own models. They count for a build, but cost a comparison, an export or a plan nothing."""
-    return _unbuilt(version, of_users=True)
-
-
-def _unbuilt(version: Version, *, of_users: bool) -> list[str]:
-    failed = ((name, table.error) for name, table in version.tables.items() if table.error)
-    own = ((name, error) for name, error in failed if (name not in load_catalog().models) == of_users)
-    return [f"{name} could not be built: {error}" for name, error in own]
-
-
-def find_dumps(dumps: str | os.PathLike[str], lake: str | os.PathLike[str]) -> Found:
-    """The dumps under a folder. It is an error if there are none, or if the lake would be written among them."""
-    found = discover(dumps, list(FORMATS.values()))
-    top = found.store.address(found.top)
-    if not found.dumps:
-        reasons = "".join(f"\n  {line}" for line in advice(found))
-        raise UsageError(f"no profiler dump was found in {os.fspath(dumps)}{reasons}")
-    check_apart(top, lake)
-    return found
-
-
-def check_apart(top: str, lake: str | os.PathLike[str]) -> None:
-    target = open_store(lake).root
-    if f"{target}/".startswith(f"{top.rstrip('/')}/"):
-        raise UsageError(f"the lake {target} would lie inside {top}, and input is never written to. Use --lake")
-    if top.startswith(f"{target.rstrip('/')}/"):
-        raise UsageError(f"{top} lies inside the lake {target}, which is no place for dumps. Use another --lake")
-
-
-def lake_for(location: str | os.PathLike[str], *found: Found) -> Lake:
-    """The lake, made for these dumps if there is none."""
-    folders = (each.store.address(each.top) for each in found)
-    files = (each.store.address(file.path) for each in found for dump in each.dumps for file in dump.files)
-    return Lake(location, create=bool(found), dumps=chain(folders, files))
-
-
-def name_captures(lake: Lake, found: Found, name: str | None = None) -> Iterator[tuple[str, Capture]]:
-    """Each capture with its run, whose name is claimed in the lake."""
-    jobs = [list(captures) for _, captures in groupby(find_captures(found, FORMATS), lambda capture: capture.job)]
-    top = found.store.address(found.top)
-    namer = Namer(lake, top, is_by_hand=True, is_name_given=name is not None)
-    for captures in jobs:
-        location = captures[0].location
-        base = default_name(location, top)
-        if name is not None:
-            base = check_name(name if len(jobs) == 1 else f"{name}-{path_name(location, top)}")
-        if name is None or len(jobs) > 1:
-            base = check_name(distinct_name(lake, base, location, top))
-        yield from namer.claim(base, captures)

@@ -6,7 +6,8 @@ from functools import partial
 import click
 
 from tracelake.api.building import BuildOptions
-from tracelake.build.runs import Outcome, check_apart
+from tracelake.build.finding import check_apart
+from tracelake.build.runs import Outcome
 from tracelake.cli.building import build_options, finish
 from tracelake.cli.options import format_option, lake_option
 from tracelake.cli.output import printable

@@ -8,9 +8,10 @@ from warnings import catch_warnings
 
 import click
 
+from tracelake.api.arguments import lake_location
 from tracelake.api.building import BuildOptions
 from tracelake.api.experiments import Experiment, experiments_of
-from tracelake.api.reading import Run, lake_location
+from tracelake.api.reading import Run
 from tracelake.build.runs import Outcome
 from tracelake.build.settings import Choices
 from tracelake.build.workers import tune_process

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from tracelake.api.building import BuildOptions, run_newest
-from tracelake.build.runs import find_dumps, lake_for
+from tracelake.build.finding import find_dumps, lake_for
 from tracelake.cli.building import build_options
 from tracelake.cli.options import PARTLY_READ, WholeNumber, lake_option
 from tracelake.cli.output import printable, to_json

@@ -1,6 +1,6 @@
 import click
 
-from tracelake.api.reading import run_and_version
+from tracelake.api.arguments import run_and_version
 from tracelake.cli.options import format_option, lake_option, memory_option
 from tracelake.cli.output import print_records, print_rows
 from tracelake.errors import UsageError

@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from tracelake.api.reading import run_and_version
+from tracelake.api.arguments import run_and_version
 from tracelake.cli.options import format_option, lake_option
 from tracelake.cli.output import aligned, print_records, printable
 from tracelake.lake.lake import Lake

@@ -1,6 +1,6 @@
 """How a command ends that has told of a run whose input is damaged."""
 
-from tracelake.build.runs import errors_of
+from tracelake.build.shortfalls import errors_of
 from tracelake.cli.options import PARTLY_READ
 from tracelake.cli.output import print_errors
 from tracelake.lake.lake import Lake

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 import tracelake
-from tracelake.build.runs import errors_of
+from tracelake.build.shortfalls import errors_of
 from tracelake.cli.options import WholeNumber, format_option, lake_option, memory_option
 from tracelake.cli.output import print_records, printable
 from tracelake.errors import UsageError, suggest

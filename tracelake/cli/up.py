@@ -14,7 +14,7 @@ import click
 from platformdirs import user_state_path
 
 from tracelake.api.building import BuildOptions
-from tracelake.build.runs import check_apart
+from tracelake.build.finding import check_apart
 from tracelake.build.settings import Choices
 from tracelake.cli.building import build_options
 from tracelake.cli.options import lake_option, language_option, retention_options

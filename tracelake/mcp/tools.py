@@ -7,8 +7,10 @@ from typing import Annotated
 from pydantic import Field
 
 import tracelake
+from tracelake.api.arguments import run_and_version
 from tracelake.api.experiments import Experiment
-from tracelake.api.reading import OpenLake, Run, run_and_version
+from tracelake.api.lakes import OpenLake
+from tracelake.api.reading import Run
 from tracelake.lake.user_models import lake_catalog
 from tracelake.mcp.answers import Part
 from tracelake.reports.section import Section

@@ -10,8 +10,9 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
+from tracelake.api.arguments import run_and_version
 from tracelake.api.comparing import compare
-from tracelake.api.reading import Run, run_and_version
+from tracelake.api.reading import Run
 from tracelake.errors import UsageError, is_transient
 from tracelake.lake.lake import Lake, version_path
 from tracelake.messages import LANGUAGES, render

@@ -4,10 +4,11 @@ import posixpath
 from contextlib import suppress
 from dataclasses import replace
 
+from tracelake.build.finding import find_dumps
 from tracelake.build.identity import Recogniser
 from tracelake.build.naming import numbered
 from tracelake.build.origins import changed_files, lost_files
-from tracelake.build.runs import Builder, Outcome, find_dumps
+from tracelake.build.runs import Builder, Outcome
 from tracelake.dumps.captures import Capture, ancestors, find_captures
 from tracelake.errors import LakeError, UsageError
 from tracelake.lake.failures import forget_failure

@@ -35,3 +35,9 @@ q3_ns: {type: BIGINT, doc: Third quartile of the durations.}
 p99_ns: {type: BIGINT, doc: 99th percentile of the durations.}
 max_ns: {type: BIGINT, doc: The longest call.}
 severity: {type: VARCHAR, doc: "error where input could not be read, else warning."}
+began_run: {type: VARCHAR, doc: "The run in which the trouble began."}
+suspect_runs: {type: BIGINT, doc: "A suspect's runs since `began_run`, that one included."}
+named_runs: {type: BIGINT, doc: "Those of `suspect_runs` in which it was at fault."}
+last_sound_run: {type: VARCHAR, doc: "The last run that spoke for it."}
+last_fault_run: {type: VARCHAR, doc: "The last run in which it was at fault."}
+last_run: {type: VARCHAR, doc: "The last run in which it could be judged."}

@@ -25,12 +25,7 @@ SELECT
   coalesce(is_suspect, false)::BOOLEAN AS is_suspect,  -- Its latest runs together speak against it beyond chance, and the fault does not follow a rank.
   cause::VARCHAR AS cause,  -- compute, host or link, as in `slow_ranks`; NULL unless it is suspect, as are the next four.
   excess::DOUBLE AS excess,  -- For compute, the share by which its kernels take longer, in its median run since then.
-  began_run::VARCHAR AS began_run,  -- The run in which the trouble began.
-  suspect_runs::BIGINT AS suspect_runs,  -- Its runs since then, that one included.
-  named_runs::BIGINT AS named_runs,  -- Those of them in which it was at fault.
-  last_sound_run::VARCHAR AS last_sound_run,  -- The last run that spoke for it.
-  last_fault_run::VARCHAR AS last_fault_run,  -- The last run in which it was at fault.
-  last_run::VARCHAR AS last_run  -- The last run in which it could be judged.
+  began_run, suspect_runs, named_runs, last_sound_run, last_fault_run, last_run
 FROM hosts
 LEFT JOIN suspicions('signs') ON subject = host
 ORDER BY is_suspect DESC, excess DESC NULLS LAST, host

@@ -1,6 +1,7 @@
 import click
 
 import tracelake
+from tracelake.api.arguments import run_and_version
 from tracelake.cli.options import format_option, lake_option
 from tracelake.cli.output import print_records
 
@@ -13,4 +14,4 @@ from tracelake.cli.output import print_records
 def command(subject: str, with_models: bool, location: str, form: str) -> None:
     """Publish an earlier version as the newest. It needs no dumps, and the versions between stay."""
     run = tracelake.open(location).restore(subject, with_models=with_models)
-    print_records([{"run": run.name, "version": run.version, "restored": int(subject.rpartition("@")[2])}], form)
+    print_records([{"run": run.name, "version": run.version, "restored": run_and_version(subject)[1]}], form)

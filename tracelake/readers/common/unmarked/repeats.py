@@ -40,7 +40,7 @@ def _anchors(types: np.ndarray) -> Places | None:
     kinds, codes, counts = np.unique(types, return_inverse=True, return_counts=True)
     if (counts > 1).sum() < _LEAST_TYPES:
         return None
-    is_lone, best = counts[codes] == 1, None
+    is_lone, found = counts[codes] == 1, list[Places]()
     for code in [code for code in counts.argsort(kind="stable") if counts[code] > 1][:_ANCHORS]:
         places = np.flatnonzero(codes == code)
         tried = (places[::calls] for calls in range(1, _MOST_CALLS + 1))
@@ -50,11 +50,11 @@ def _anchors(types: np.ndarray) -> Places | None:
         # What has a beginning and an end of its own is one pass through layers.
         if count_between(is_lone, np.array([0, anchors[0], anchors[-1], len(types)]))[[0, 2]].all():
             continue
-        longer = np.inf if best is None else (anchors[1] - anchors[0]) / (best[1] - best[0]) - 1
-        # Of anchors of one period, the one nearest to the step's beginning places it best.
-        if best is None or longer > _UNEVEN_SHARE or (longer >= -_UNEVEN_SHARE and anchors[0] < best[0]):
-            best = anchors
-    return best
+        found.append(anchors)
+    longest = max((anchors[1] - anchors[0] for anchors in found), default=0)
+    # Of anchors of one period, the one nearest to the step's beginning places it best.
+    alike = (anchors for anchors in found if anchors[1] - anchors[0] >= (1 - _UNEVEN_SHARE) * longest)
+    return min(alike, key=lambda anchors: anchors[0], default=None)
 
 
 def _repeats(codes: Places, anchors: Places) -> bool:

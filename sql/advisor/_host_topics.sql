@@ -3,20 +3,12 @@
 -- Needs: step_times
 --
 -- Calls nest, so a topic's calls and time are those of its costliest name. `launching` is all ordinary work.
-WITH names AS MATERIALIZED (
-  SELECT rank, kind, name, count(*) AS calls, sum(duration_ns) AS total_ns
-  FROM (
-    SELECT rank, kind, name, duration_ns FROM framework_calls WHERE kind NOT IN ('enqueue', 'dequeue')
-    UNION ALL
-    SELECT rank, 'api', name, duration_ns FROM api_calls
-  )
-  GROUP BY ALL
-),
-
-topics AS (
-  FROM (SELECT *, host_call_kind(kind, name) AS topic FROM names)
-  WHERE topic NOT IN ('launching', 'waiting')
-  QUALIFY row_number() OVER (PARTITION BY rank, topic ORDER BY kind = 'python', kind = 'api' DESC, total_ns DESC, name) = 1
+WITH topics AS (
+  SELECT rank, name, activity AS topic, sum(calls) AS calls, sum(total_ns) AS total_ns
+  FROM _call_totals AS names
+  WHERE kind NOT IN ('enqueue', 'dequeue') AND topic NOT IN ('launching', 'waiting')
+  GROUP BY rank, kind, name, topic
+  QUALIFY row_number() OVER (PARTITION BY rank, topic ORDER BY kind = 'python', kind = 'api' DESC, sum(names.total_ns) DESC, name) = 1
 ),
 
 parts AS (

@@ -25,7 +25,7 @@ listed_calls AS (
 ),
 
 read_calls AS (
-  SELECT rank, name, count(*) AS calls FROM api_calls WHERE level = 'acl' GROUP BY ALL
+  SELECT rank, name, calls FROM _call_totals WHERE level = 'acl'
 ),
 
 listed_operators AS (

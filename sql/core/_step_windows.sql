@@ -20,7 +20,7 @@ clipped AS (
 host_starts AS (
   SELECT rank, step, min(start_ns) AS host_ns FROM steps GROUP BY ALL
   UNION ALL
-  SELECT rank, NULL, min(start_ns) FROM framework_calls WHERE kind = 'operator' GROUP BY rank
+  SELECT rank, NULL, min(first_ns) FROM _call_totals WHERE kind = 'operator' GROUP BY rank
 ),
 
 reported AS (

@@ -24,7 +24,8 @@ SELECT
   framework::VARCHAR AS framework,  -- pytorch or mindspore; NULL where the format does not say.
   profiler::VARCHAR AS profiler,  -- What wrote a profile: torch_npu, mindspore, kineto or msprof; NULL for all else.
   (
-    rank IN (SELECT DISTINCT rank FROM kernels WHERE model_id IS NOT NULL) OR rank IN (SELECT DISTINCT rank FROM api_calls WHERE is_graph_launch(name))
+    rank IN (SELECT DISTINCT rank FROM kernels WHERE model_id IS NOT NULL)
+    OR rank IN (SELECT rank FROM _call_totals WHERE kind = 'api' AND is_graph_launch(name))
   )::BOOLEAN AS uses_graph,  -- Some of its kernels ran in a graph.
   if(framework = 'mindspore', 'MindSpore', 'PTA')::VARCHAR AS framework_pool,  -- What its framework's allocator is called.
   records_all_kernels::BOOLEAN AS records_all_kernels,  -- A gap between its kernels is idle time. A monitor samples them.

@@ -20,12 +20,8 @@ calls AS NOT MATERIALIZED (
   SELECT rank, thread, 'api', name, start_ns, duration_ns FROM api_calls
 ),
 
--- Of an aggregate, so that each name is looked at once and not each call.
 activities AS (
-  SELECT kind, name, host_call_kind(any_value(kind), any_value(name)) AS activity
-  FROM calls
-  GROUP BY kind, name
-  HAVING list_contains(stalls(), activity) AND activity <> 'launching'
+  SELECT DISTINCT kind, name, activity FROM _call_totals WHERE list_contains(stalls(), activity) AND activity <> 'launching'
 ),
 
 stalled_calls AS (

@@ -74,7 +74,7 @@ waits AS (
       WHEN NOT is_queue AND is_stream_dry AND before_dry_ns > greatest(getvariable('_least_unnamed_wait_ns'), after_dry_ns)
         -- Where the runtime's calls were recorded, its synchronisations were too, and only an exact fit overrules that.
         AND after_dry_ns <= getvariable('_same_instant_ns')
-          + if(rank IN (SELECT DISTINCT rank FROM api_calls), 0, getvariable('_long_span_factor') * usual_ns)
+          + if(rank IN (SELECT rank FROM _call_totals WHERE kind = 'api'), 0, getvariable('_long_span_factor') * usual_ns)
         THEN last_ended
     END AS awaited
   FROM circumstances

@@ -1,5 +1,6 @@
 doc: The time that the critical path spends in each part of each item.
 function: tracelake.diagnosis.critical_path:trace_path
+given: tracelake.diagnosis.graph:read_graph
 reads: [_graph_ranks, _items, _nodes, _edges, _meetings]
 needs: [_items]
 columns:

@@ -1,5 +1,6 @@
 doc: How much sooner the graph ends in each scenario than unchanged.
 function: tracelake.diagnosis.scenarios:replay_scenarios
+given: tracelake.diagnosis.graph:read_graph
 reads: [_graph_ranks, _items, _nodes, _edges, _meetings, _changes, _even_items]
 needs: [_items]
 columns:

@@ -7,17 +7,18 @@
 WITH tasks AS MATERIALIZED (
   SELECT
     rank, task, step, kind = 'meeting' AS is_meeting, if(is_meeting, name, NULL) AS name, stream, connection_id, lane, is_main, start_ns, end_ns, first_ns,
-    issued_ns, released_ns, row_number() OVER (ORDER BY rank, coalesce(issued_ns, start_ns), task) AS turn,
+    issued_ns, released_ns, row_number() OVER in_turn AS turn, lag(is_main) OVER in_turn AND lead(is_main) OVER in_turn AS is_amid_main,
     lag(end_ns) OVER in_lane AS lane_free_ns,
     lead(start_ns) OVER in_lane AS next_start_ns,
     start_ns - coalesce(greatest(lane_free_ns, released_ns), first_ns) > getvariable('_stream_latency_ns') AS is_late
   FROM _tasks
   WHERE NOT is_whole_step AND rank IN (SELECT DISTINCT rank FROM _tasks WHERE NOT is_main)
-  WINDOW in_lane AS (PARTITION BY rank, lane ORDER BY task)
+  WINDOW in_lane AS (PARTITION BY rank, lane ORDER BY task), in_turn AS (ORDER BY rank, coalesce(issued_ns, start_ns), task)
 ),
 
--- An ASOF join sorts whole rows, so these have few columns.
-main_tasks AS MATERIALIZED (SELECT rank, task, stream, turn, start_ns, end_ns, issued_ns FROM tasks WHERE is_main),
+-- An ASOF join sorts whole rows, so these have few columns. The nearest in turn to another stream's task borders on one.
+main_tasks AS NOT MATERIALIZED (SELECT rank, task, stream, start_ns, end_ns, issued_ns FROM tasks WHERE is_main),
+bordering_tasks AS MATERIALIZED (SELECT rank, task, turn, start_ns, end_ns, issued_ns FROM tasks WHERE is_main AND is_amid_main IS NOT true),
 late_tasks AS MATERIALIZED (FROM tasks WHERE is_late),
 ends AS NOT MATERIALIZED (SELECT rank, task, start_ns, end_ns, issued_ns, is_meeting, is_main FROM tasks),
 side_ends AS MATERIALIZED (FROM ends WHERE NOT is_main),
@@ -45,7 +46,7 @@ producers AS (
         THEN if(meetings.issued_ns IS NULL OR ended.issued_ns <= meetings.issued_ns, ended.task, NULL)
     END AS source
   FROM side_meetings AS meetings
-  ASOF LEFT JOIN main_tasks AS launched ON launched.rank = meetings.rank AND launched.turn < meetings.turn
+  ASOF LEFT JOIN bordering_tasks AS launched ON launched.rank = meetings.rank AND launched.turn < meetings.turn
   ASOF LEFT JOIN main_tasks AS ended ON ended.rank = meetings.rank AND ended.end_ns <= meetings.start_ns
 ),
 
@@ -85,7 +86,7 @@ successors AS MATERIALIZED (
     lead(meetings.turn) OVER in_step AS next_turn,
     regexp_matches(meetings.name, '(?i)reduce') AND lead(meetings.name) OVER in_step = meetings.name AS is_bucket
   FROM side_meetings AS meetings
-  ASOF JOIN main_tasks AS launched ON launched.rank = meetings.rank AND launched.turn > meetings.turn
+  ASOF JOIN bordering_tasks AS launched ON launched.rank = meetings.rank AND launched.turn > meetings.turn
   ASOF JOIN main_tasks AS started ON started.rank = meetings.rank AND started.start_ns >= meetings.end_ns - getvariable('_same_instant_ns')
   WINDOW in_step AS (PARTITION BY meetings.rank, meetings.lane, meetings.step ORDER BY meetings.task)
 ),
@@ -117,7 +118,7 @@ consumers AS (
     if(is_bucket AND event_waits.task IS NULL, NULL, greatest(earliest, coalesce(event_waits.task, before_next.task))) AS likeliest
   FROM (SELECT * REPLACE (coalesce(next_turn, turn) AS next_turn) FROM successors WHERE NOT is_blocking) AS hidden
   ASOF LEFT JOIN event_waits ON event_waits.rank = hidden.rank AND event_waits.end_ns >= hidden.end_ns
-  ASOF LEFT JOIN main_tasks AS before_next ON before_next.rank = hidden.rank AND before_next.turn < hidden.next_turn
+  ASOF LEFT JOIN bordering_tasks AS before_next ON before_next.rank = hidden.rank AND before_next.turn < hidden.next_turn
   WHERE hidden.rank NOT IN (SELECT rank FROM recorded)
 ),
 

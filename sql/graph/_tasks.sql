@@ -8,26 +8,17 @@ WITH bounds AS (
   SELECT rank, min(start_ns) AS first_ns, max(end_ns) AS last_ns FROM _step_windows ANTI JOIN _short_steps USING (rank) GROUP BY rank
 ),
 
-dequeues AS MATERIALIZED (
-  SELECT rank, thread, queue_id, start_ns, start_ns + duration_ns AS end_ns FROM framework_calls WHERE kind = 'dequeue'
-),
-
-enqueues AS MATERIALIZED (
-  SELECT
-    calls.rank, calls.thread, calls.start_ns, queue_id, dequeues.thread AS queue_thread, dequeues.start_ns AS taken_ns,
-    least(calls.start_ns + calls.duration_ns, dequeues.start_ns) AS enqueued_ns
-  FROM framework_calls AS calls
-  JOIN dequeues USING (rank, queue_id)
-  WHERE kind = 'enqueue'
-  QUALIFY row_number() OVER (PARTITION BY rank, queue_id ORDER BY calls.start_ns, dequeues.start_ns) = 1
+unissued AS MATERIALIZED (
+  SELECT rank, kernel_id, start_ns, launch_thread, launch_ns FROM kernels WHERE issued_ns IS NULL AND launch_ns IS NOT NULL
 ),
 
 -- Where CANN's calls were not recorded, the operator that launched a kernel, or the dequeue after it, stands for them.
 late_issues AS (
-  SELECT kernels.rank, kernel_id, coalesce(taken_ns, launch_ns) AS late_issued_ns, coalesce(queue_thread, launch_thread) AS late_thread
-  FROM (FROM kernels WHERE issued_ns IS NULL AND launch_ns IS NOT NULL) AS kernels
-  ASOF LEFT JOIN enqueues ON enqueues.rank = kernels.rank AND thread = launch_thread AND enqueues.start_ns >= launch_ns
-  WHERE coalesce(taken_ns, launch_ns) <= kernels.start_ns
+  SELECT unissued.rank, kernel_id, coalesce(taken.start_ns, launch_ns) AS late_issued_ns, coalesce(thread, launch_thread) AS late_thread
+  FROM unissued
+  ASOF LEFT JOIN (FROM _dequeues SEMI JOIN unissued USING (rank)) AS taken
+    ON taken.rank = unissued.rank AND put_thread = launch_thread AND put_start_ns >= launch_ns
+  WHERE late_issued_ns <= unissued.start_ns
 ),
 
 recorded AS MATERIALIZED (
@@ -50,25 +41,39 @@ recorded AS MATERIALIZED (
   WHERE start_ns >= first_ns AND start_ns < last_ns
 ),
 
-call_ends AS (
-  SELECT rank, thread AS issue_thread, start_ns AS issued_ns, max(start_ns + duration_ns) AS call_end_ns
+calls AS (
+  SELECT rank, thread AS issue_thread, start_ns AS issued_ns, duration_ns FROM api_calls
+  UNION ALL
+  SELECT rank, thread, start_ns, duration_ns FROM framework_calls SEMI JOIN late_issues USING (rank) WHERE kind = 'operator'
+),
+
+issues AS (
+  SELECT rank, issue_thread, issued_ns, issued_ns + max(calls.duration_ns) AS call_end_ns
+  FROM recorded
+  LEFT JOIN calls USING (rank, issue_thread, issued_ns)
+  WHERE issued_ns IS NOT NULL
+  GROUP BY rank, issue_thread, issued_ns
+),
+
+in_dequeues AS (
+  SELECT
+    rank, issue_thread, issued_ns, call_end_ns,
+    latest_in((rank, issue_thread), if(end_ns IS NULL, NULL, {'end_ns': end_ns, 'enqueued_ns': enqueued_ns})) AS dequeue
   FROM (
-    SELECT rank, thread, start_ns, duration_ns FROM api_calls
-    UNION ALL
-    SELECT rank, thread, start_ns, duration_ns FROM framework_calls SEMI JOIN late_issues USING (rank) WHERE kind = 'operator'
+    FROM issues
+    UNION ALL BY NAME
+    SELECT rank, thread AS issue_thread, start_ns AS issued_ns, end_ns, enqueued_ns FROM _dequeues
+    ORDER BY rank, issue_thread, issued_ns, end_ns
   )
-  GROUP BY ALL
+  QUALIFY end_ns IS NULL
 ),
 
 launches AS (
   SELECT
-    issues.*, call_end_ns,
-    if(issued_ns <= dequeues.end_ns, dequeues.end_ns, NULL) AS dequeue_end_ns,
-    if(issued_ns <= dequeues.end_ns, queue_id, NULL) AS queue_id,
-    lead(issued_ns) OVER (PARTITION BY issues.rank, issue_thread ORDER BY issued_ns) AS next_issued_ns
-  FROM (SELECT DISTINCT rank, issue_thread, issued_ns FROM recorded WHERE issued_ns IS NOT NULL) AS issues
-  LEFT JOIN call_ends USING (rank, issue_thread, issued_ns)
-  ASOF LEFT JOIN dequeues ON dequeues.rank = issues.rank AND thread = issue_thread AND dequeues.start_ns <= issued_ns
+    * EXCLUDE (dequeue), next_in((rank, issue_thread), issued_ns) AS next_issued_ns,
+    if(issued_ns <= dequeue.end_ns, dequeue.end_ns, NULL) AS dequeue_end_ns,
+    if(issued_ns <= dequeue.end_ns, dequeue.enqueued_ns, NULL) AS enqueued_ns
+  FROM in_dequeues
 ),
 
 tasks AS (
@@ -81,7 +86,6 @@ tasks AS (
     ) AS released_ns
   FROM recorded
   LEFT JOIN launches USING (rank, issue_thread, issued_ns)
-  LEFT JOIN enqueues USING (rank, queue_id)
   UNION ALL BY NAME
   SELECT *, start_ns + duration_ns AS end_ns, if(is_whole_step, 0, min(start_ns) OVER (PARTITION BY rank)) AS first_ns FROM _summary_tasks
 ),
@@ -105,11 +109,13 @@ main_lanes AS (
   SELECT rank, arg_max(lane, (busy_ns, lane)) AS main_lane
   FROM (SELECT rank, lane, sum(duration_ns) AS busy_ns FROM lanes WHERE kind = 'kernel' GROUP BY ALL)
   GROUP BY rank
-)
+),
+
+by_start AS (FROM lanes ORDER BY rank, start_ns, end_ns, kernel_id, op_id, lane)
 
 SELECT
   rank,
-  row_number() OVER (PARTITION BY rank ORDER BY start_ns, end_ns, kernel_id, op_id, lane)::BIGINT AS task,  -- From 1, by start.
+  number::BIGINT AS task,  -- From 1, by start.
   step,
   kernel_id,
   op_id::BIGINT AS op_id,
@@ -130,6 +136,6 @@ SELECT
   if(has_host, blocked_until_ns, NULL)::BIGINT AS blocked_until_ns,
   coalesce(is_queued, false)::BOOLEAN AS is_queued,  -- torch_npu's queue thread launched it.
   coalesce(is_whole_step, false)::BOOLEAN AS is_whole_step  -- It stands for a step's summary, and its times are not a clock's.
-FROM lanes
+FROM numbered_in_rank('by_start')
 JOIN hosts USING (rank)
 LEFT JOIN main_lanes USING (rank)

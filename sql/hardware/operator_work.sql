@@ -13,11 +13,17 @@
 -- bandwidth that not even L2 has.
 WITH grouped AS (
   SELECT
-    rank, step, op_type, core, hf32, input_shapes, input_types, input_formats, output_shapes, output_types,
-    any_value(output_formats) AS output_formats, sum(duration_ns) AS total_ns,
-    coalesce(nullif(count(DISTINCT launch_ns) FILTER (starts_with(op_type, 'aten::')), 0), count(*)) AS calls
-  FROM kernels
-  WHERE NOT is_communication AND op_type IS NOT NULL
+    * EXCLUDE (output_formats, total_ns, kernels, launch_ns), any_value(output_formats) AS output_formats, sum(total_ns) AS total_ns,
+    coalesce(nullif(count(launch_ns), 0), sum(kernels))::BIGINT AS calls
+  FROM (
+    SELECT
+      rank, step, op_type, core, hf32, input_shapes, input_types, input_formats, output_shapes, output_types,
+      if(starts_with(op_type, 'aten::'), launch_ns, NULL) AS launch_ns,
+      any_value(output_formats) AS output_formats, sum(duration_ns) AS total_ns, count(*) AS kernels
+    FROM kernels
+    WHERE NOT is_communication AND op_type IS NOT NULL
+    GROUP BY ALL
+  )
   GROUP BY ALL
 ),
 

@@ -6,16 +6,17 @@
 -- so a gap between them is the device's even where no launch was recorded. Two kinds of gap may be work that was not
 -- recorded: one after the launch of a graph that left no kernel, and a wait for the device before its first kernel.
 WITH gaps AS MATERIALIZED (
-  SELECT rank, step, start_ns, start_ns + duration_ns AS end_ns, state = 'preparing' AS is_before_step, first_ns
+  SELECT rank, step, start_ns, start_ns + duration_ns AS end_ns, state = 'preparing' AS is_before_step, first_ns, row_number() OVER () AS gap
   FROM activity
   JOIN (SELECT rank, min(start_ns) AS first_ns FROM activity GROUP BY rank) USING (rank)
   WHERE state IN ('free', 'preparing')
 ),
 
-intervals AS MATERIALIZED (
-  SELECT rank AS lane, start_ns, end_ns, 1 AS weight FROM gaps
+-- The sweep counts copies in the low bits of its weight, and has the gap's number in the high ones.
+intervals AS NOT MATERIALIZED (
+  SELECT rank AS lane, start_ns, end_ns, gap << 24 AS weight FROM gaps
   UNION ALL
-  SELECT rank, start_ns, end_ns, 2 FROM _tasks WHERE kind = 'copy'
+  SELECT rank, start_ns, end_ns, 1 FROM _tasks WHERE kind = 'copy'
 ),
 
 graph_kernels AS (
@@ -42,22 +43,40 @@ awaited_copies AS (
   WHERE syncs.start_ns - released_ns <= getvariable('_prompt_wait_ns') AND syncs.end_ns >= next_ns
 ),
 
+graph_launches AS MATERIALIZED (
+  SELECT rank, start_ns, duration_ns FROM api_calls SEMI JOIN (FROM _call_totals WHERE kind = 'api' AND is_graph_launch(name)) USING (rank, name)
+),
+
 empty_graphs AS (
   SELECT calls.rank, calls.start_ns AS launch_ns
-  FROM (FROM api_calls WHERE is_graph_launch(name)) AS calls
-  ASOF LEFT JOIN (FROM _tasks WHERE issued_ns IS NOT NULL) AS tasks ON tasks.rank = calls.rank AND issued_ns >= calls.start_ns
+  FROM graph_launches AS calls
+  ASOF LEFT JOIN (FROM _tasks SEMI JOIN graph_launches USING (rank) WHERE issued_ns IS NOT NULL) AS tasks
+    ON tasks.rank = calls.rank AND issued_ns >= calls.start_ns
   WHERE calls.rank IN (SELECT rank FROM _tasks WHERE issued_ns IS NOT NULL) AND (issued_ns <= calls.start_ns + calls.duration_ns) IS NOT true
+),
+
+-- Each stretch, with the next task to start after it begins, and the next launch of such a graph.
+ahead AS (
+  SELECT
+    lane, start_ns, duration_ns, weight,
+    latest_in(lane, if(turn = 2, start_ns, NULL)) AS next_ns, latest_in(lane, if(turn = 0, start_ns, NULL)) AS launch_ns
+  FROM (
+    SELECT rank AS lane, launch_ns AS start_ns, 0 AS turn FROM empty_graphs
+    UNION ALL BY NAME SELECT *, 1 AS turn FROM sweep('intervals')
+    UNION ALL BY NAME SELECT rank AS lane, next_ns AS start_ns, 2 AS turn FROM next_tasks
+    ORDER BY lane, start_ns DESC, turn
+  )
+  QUALIFY turn = 1
 ),
 
 stretches AS (
   SELECT
-    lane AS rank, gaps.step, swept.start_ns, swept.start_ns + duration_ns AS until_ns, weight > 1 AS is_copying,
+    lane AS rank, gaps.step, swept.start_ns, swept.start_ns + duration_ns AS until_ns, weight > gap << 24 AS is_copying,
     is_before_step, is_before_step AND gaps.start_ns = first_ns AS is_before_capture, gaps.start_ns AS gap_start_ns, gaps.end_ns - gaps.start_ns AS gap_ns,
     next_tasks.* EXCLUDE (rank), launch_ns < least(issued_ns, until_ns) AS follows_empty_graph, is_awaited_copy
-  FROM (FROM sweep('intervals') WHERE weight % 2 = 1) AS swept
-  ASOF LEFT JOIN empty_graphs ON empty_graphs.rank = lane AND launch_ns >= swept.start_ns
-  ASOF JOIN gaps ON gaps.rank = lane AND gaps.start_ns <= swept.start_ns
-  ASOF LEFT JOIN next_tasks ON next_tasks.rank = lane AND next_tasks.next_ns > swept.start_ns
+  FROM ahead AS swept
+  JOIN gaps ON gap = weight >> 24
+  LEFT JOIN next_tasks ON next_tasks.rank = lane AND next_tasks.next_ns = swept.next_ns
   LEFT JOIN awaited_copies ON awaited_copies.rank = lane AND awaited_copies.next_ns = next_tasks.next_ns
 ),
 

@@ -7,7 +7,7 @@
 -- It adds up to `preparing_ns` and `free_ns` of `step_times`. Each instant goes to the first stage that applies. A gap of
 -- 20 µs or more has the cause that `idle_gaps` gives it. Ranges around operators, such as an optimizer's step, are Python.
 WITH stretches AS NOT MATERIALIZED (
-  SELECT *, device_cause IS NULL AND (issued_ns IS NOT NULL OR rank IN (SELECT rank FROM framework_calls UNION SELECT rank FROM api_calls)) AS is_traced
+  SELECT *, device_cause IS NULL AND (issued_ns IS NOT NULL OR rank IN (SELECT rank FROM _call_totals)) AS is_traced
   FROM _idle_stretches
 ),
 
@@ -15,26 +15,25 @@ held AS MATERIALIZED (
   FROM stretches WHERE is_traced
 ),
 
+-- Those that touch such a stretch. A dequeue does from when its work was queued.
 calls AS MATERIALIZED (
   SELECT calls.*
   FROM (
-    SELECT rank, thread, kind, name, start_ns, start_ns + duration_ns AS end_ns
+    SELECT rank, thread, kind, name, start_ns AS since_ns, start_ns, start_ns + duration_ns AS end_ns
     FROM framework_calls
-    WHERE kind = 'dequeue' OR (kind = 'operator' AND (contains(name, '::') OR sequence_number >= 0))
+    WHERE kind = 'operator' AND (contains(name, '::') OR sequence_number >= 0)
     UNION ALL
-    SELECT rank, put.thread, 'queued', taken.name, put.start_ns + put.duration_ns, taken.start_ns
-    FROM (FROM framework_calls WHERE kind = 'enqueue') AS put
-    JOIN (FROM framework_calls WHERE kind = 'dequeue') AS taken USING (rank, queue_id)
+    SELECT rank, thread, 'dequeue', name, least(enqueued_ns, start_ns), start_ns, end_ns FROM _dequeues
   ) AS calls
-  ASOF JOIN held ON held.rank = calls.rank AND held.end_ns > calls.start_ns
-  WHERE held.start_ns < calls.end_ns AND calls.start_ns < calls.end_ns
+  ASOF JOIN (SELECT rank, start_ns, end_ns FROM held) AS held ON held.rank = calls.rank AND held.end_ns > since_ns
+  WHERE held.start_ns < calls.end_ns
 ),
 
 -- The backward engine's wrapper names only what runs outside the operators in it.
 outermost AS MATERIALIZED (
-  SELECT *, kind = 'operator' AND (starts_with(name, 'autograd::') OR NOT contains(name, '::')) AS is_wrapper
+  SELECT * EXCLUDE (since_ns), kind = 'operator' AND (starts_with(name, 'autograd::') OR NOT contains(name, '::')) AS is_wrapper
   FROM calls
-  WHERE kind <> 'queued'
+  WHERE start_ns < end_ns
   QUALIFY start_ns >= coalesce(max(end_ns) OVER (
     PARTITION BY rank, thread, kind, is_wrapper ORDER BY start_ns, end_ns DESC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
   ), start_ns)
@@ -44,7 +43,7 @@ intervals AS MATERIALIZED (
   SELECT rank AS lane, start_ns, end_ns, 1 AS weight FROM held
   UNION ALL SELECT rank, greatest(start_ns, issued_ns), end_ns, 2 FROM held WHERE issued_ns < end_ns
   UNION ALL SELECT rank, start_ns, end_ns, if(kind = 'dequeue', 2, 1 << 16) FROM outermost
-  UNION ALL SELECT rank, start_ns, end_ns, 1::BIGINT << 32 FROM calls WHERE kind = 'queued'
+  UNION ALL SELECT rank, since_ns, start_ns, 1::BIGINT << 32 FROM calls WHERE since_ns < start_ns
   UNION ALL SELECT rank, start_ns, start_ns + duration_ns, 0 FROM idle_gaps WHERE cause IS NOT NULL
 ),
 
@@ -56,7 +55,7 @@ staged AS (
       WHEN weight & 65534 > 0 THEN 'launching'
       WHEN weight >> 32 > 0 THEN 'queued'
       WHEN weight >> 16 > 0 THEN 'operator'
-      WHEN rank IN (SELECT DISTINCT rank FROM framework_calls WHERE kind = 'operator' AND contains(name, '::')) THEN 'python'
+      WHEN rank IN (SELECT rank FROM _call_totals WHERE kind = 'operator' AND contains(name, '::')) THEN 'python'
       ELSE 'unknown'
     END AS launch_stage
   FROM (FROM sweep('intervals') WHERE weight % 2 = 1) AS swept

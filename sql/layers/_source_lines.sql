@@ -16,7 +16,7 @@ WITH stacks AS (
 ),
 
 own_functions AS (
-  SELECT name FROM framework_calls WHERE kind = 'python' GROUP BY name HAVING is_own_frame(any_value(name))
+  SELECT name FROM _call_totals WHERE kind = 'python' GROUP BY name HAVING is_own_frame(any_value(name))
 ),
 
 edges AS (

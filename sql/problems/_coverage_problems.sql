@@ -6,7 +6,7 @@ WITH stepless AS (
     rank,
     count(step) > 0 AS has_steps,
     rank IN (SELECT rank FROM metadata WHERE ends_with(key, '.activities') AND NOT contains(value, 'CPU'))
-      OR rank IN (SELECT rank FROM rank_facts WHERE profiler = 'kineto' EXCEPT SELECT rank FROM framework_calls) AS lacks_cpu
+      OR rank IN (SELECT rank FROM rank_facts WHERE profiler = 'kineto' EXCEPT SELECT rank FROM _call_totals WHERE kind <> 'api') AS lacks_cpu
   FROM step_facts
   GROUP BY rank
   HAVING (count(step) = 0 OR bool_or(is_inferred)) AND count(phase) = 0

@@ -54,23 +54,26 @@ class Derivation:
         """What has to be built, each stage once the one before it has been."""
         stored, last = self.catalog.stored().values(), self.catalog.downstream([RUN_PROBLEMS])
         constants = [model for model in stored if self.catalog.is_constant(model.name)]
-        by_rank = [model for model in stored if model.scope == "rank"]
-        batches = [_of_ranks(self.tables, ranks) for ranks in _batches(self.tables)]
+        batches = _batches(self.tables)
         yield from self._stage("constants", constants, [self.tables])
-        for batch in batches:
-            batch |= {model.name: self.tables[model.name] for model in constants}
-        yield from self._stage("rank models", by_rank, batches)
-        for model in by_rank:
-            pieces = tuple(piece for tables in batches for piece in tables[model.name].pieces)
-            self.tables[model.name] = Table(batches[0][model.name].columns, pieces)
+        # The models of a lone batch join those of the run, so that one core has work while the other replays the graph.
+        if len(batches) > 1 or self.workers.is_worth(1, is_small=False):
+            yield from self._by_batch([model for model in stored if model.scope == "rank"], batches)
         rest = [model for model in stored if model.name not in self.tables and model.name not in last]
         rest = [_listing(model, notes) if model.name == SEARCH_PROBLEMS else model for model in rest]
-        yield from self._stage("run models", rest, [self.tables])
+        yield from self._stage("models", rest, [self.tables])
         for name, cause in self.catalog.broken.items():
             self.tables[name] = Table({"run": "VARCHAR"}, (Piece(fingerprint(cause), error=cause),))
         listing = _listing(self.catalog.models[RUN_PROBLEMS], [*notes, *_faults(self.tables)])
         readers = [model for model in stored if model.name in last - {RUN_PROBLEMS}]
-        yield from self._stage("run models", [listing, *readers], [self.tables])
+        yield from self._stage("models", [listing, *readers], [self.tables])
+
+    def _by_batch(self, models: list[Model], batches: list[set[int]]) -> Iterator[tuple[str, list["_Task"]]]:
+        tables = [_of_ranks(self.tables, ranks) for ranks in batches]
+        yield from self._stage("rank models", models, tables)
+        for model in models:
+            pieces = tuple(piece for batch in tables for piece in batch[model.name].pieces)
+            self.tables[model.name] = Table(tables[0][model.name].columns, pieces)
 
     def _stage(
         self, stage: str, models: list[Model], batches: list[dict[str, Table]]
@@ -186,8 +189,11 @@ def _batches(tables: Mapping[str, Table]) -> list[set[int]]:
 
 
 def _of_ranks(tables: Mapping[str, Table], ranks: Collection[int]) -> dict[str, Table]:
+    """The ingested tables cut down to these ranks, and the constants."""
     return {
         name: Table(table.columns, tuple(piece for piece in table.pieces if piece.rank in ranks), is_ingested=True)
+        if table.is_ingested
+        else table
         for name, table in tables.items()
     }
 

@@ -31,6 +31,8 @@ _MODEL_BYTES = 512 << 20
 # DuckDB shares work out by groups of this many rows. Below it, further threads only spin.
 _ROW_GROUP = 122_880
 _PARQUET = "FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1, WRITE_BLOOM_FILTER false"
+# A third quicker to write. Not every other tool reads these encodings, and none is shown a private table.
+_PRIVATE_PARQUET = f"{_PARQUET}, PARQUET_VERSION V2, DICTIONARY_SIZE_LIMIT 1024"
 _MISTAKES = (duckdb.BinderException, duckdb.CatalogException, duckdb.ParserException, QueryError)
 
 
@@ -71,9 +73,13 @@ class Runner(Executor):
     def carry_out(self, order: Order, on_built: Callable[[], None] = lambda: None) -> dict[str, Table]:
         """Each model as a table of one piece. Models that do not depend on each other run side by side."""
         self.order, self.catalog, self.settings = order, order.catalog, order.settings
-        same = {name for name, table in order.inputs.items() if self.tables.get(name) == table}
-        self.forget(self.provided - same, self.connection)
-        self.tables = dict(order.inputs)
+        anew = {model.name for model in order.models}
+        same = {
+            name: old for name, old in self.tables.items() if name not in anew and order.inputs.get(name, old) == old
+        }
+        self.forget(self.provided - same.keys(), self.connection)
+        self.given.clear()
+        self.tables = same | dict(order.inputs)
         is_small, allowed = _are_small(order.inputs.values()), allowance()
         fitting = allowed.threads if is_small else max(1, allowed.memory_bytes // _MODEL_BYTES)
         room = min(allowed.threads, fitting, _SIDE_BY_SIDE)
@@ -165,8 +171,8 @@ class Runner(Executor):
         return table
 
     def _keep(self, model: Model, query: str, cursor: duckdb.DuckDBPyConnection) -> tuple[File, ...]:
-        file = self.scratch / f"{model.name}.parquet"
-        [(count,)] = cursor.execute(f"COPY ({query}) TO {literal(speakable(file))} ({_PARQUET})").fetchall()
+        file, options = self.scratch / f"{model.name}.parquet", _PRIVATE_PARQUET if model.is_private else _PARQUET
+        [(count,)] = cursor.execute(f"COPY ({query}) TO {literal(speakable(file))} ({options})").fetchall()
         return (self.lake.keep(self.run, model.name, file, count),) if count else ()
 
     def _select(self, name: str, table: Table) -> str:

@@ -4,7 +4,7 @@ import threading
 import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 import duckdb
@@ -41,6 +41,8 @@ class Executor:
     def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
         self.connection = connection
         self.provided: set[str] = set()
+        # What Python models share, by the function that made it.
+        self.given: dict[str, object] = {}
         self._copied: set[str] = set()
         self._macros: set[str] = set()
         self._locks: dict[str, threading.Lock] = {}
@@ -125,10 +127,12 @@ class Executor:
             check_reads_only(cursor, model.query)
         if not model.function:
             return model.query
-        module, function = model.function.split(":")
         # One at a time, since their arrays are outside DuckDB's limit.
         with self._computing:
-            cursor.register("_result", getattr(import_module(module), function)(cursor))
+            if model.given and model.given not in self.given:
+                self.given[model.given] = resolve_name(model.given)(cursor)
+            arguments = [self.given[model.given]] if model.given else []
+            cursor.register("_result", resolve_name(model.function)(cursor, *arguments))
         return f"SELECT {', '.join(identifier(column.name) for column in model.columns)} FROM _result"
 
     def _compute(self, model: "Model", cursor: duckdb.DuckDBPyConnection) -> None:

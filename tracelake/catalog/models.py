@@ -49,6 +49,8 @@ class Model:
     query: str = ""
     # "module:function". It takes a DuckDB connection on which its inputs are views, and gives a frame.
     function: str | None = None
+    # Another, which makes its second argument from that connection. Models that name the same one share the result.
+    given: str | None = None
     macros: tuple[str, ...] = ()
     settings: tuple[str, ...] = ()
     renders: bool = False
@@ -126,6 +128,7 @@ def python_model(name: str, declared: Mapping[str, Any]) -> Model:
         reads=tuple(declared["reads"]),
         columns=columns,
         function=declared["function"],
+        given=declared.get("given"),
         settings=tuple(declared.get("settings", ())),
     )
 

@@ -6,14 +6,13 @@ import pyarrow as pa
 from scipy.sparse import csgraph, csr_array
 
 from tracelake.diagnosis.columns import Array, run_starts
-from tracelake.diagnosis.graph import Graph, Replay, read_graph
+from tracelake.diagnosis.graph import Graph, Replay
 from tracelake.diagnosis.scenarios import captured_ns
 
 _PARTS = ("lag", "gap", "absent", "work")
 
 
-def trace_path(connection: duckdb.DuckDBPyConnection) -> pa.Table:
-    graph = read_graph(connection)
+def trace_path(_connection: duckdb.DuckDBPyConnection, graph: Graph) -> pa.Table:
     replay, edges, times = graph.replay(graph.recorded), graph.edges, graph.recorded
     path = _path(graph, replay)
     node, has_gap, has_work = edges.node[path], edges.has_gap[path], edges.has_work[path]

@@ -8,15 +8,15 @@ import pyarrow as pa
 
 from tracelake.diagnosis.changes import changed, on_nodes, read_changes, scaled
 from tracelake.diagnosis.columns import Array, Columns, read
-from tracelake.diagnosis.graph import NUMBERED, POSSIBLE, Graph, Times, read_graph
+from tracelake.diagnosis.graph import NUMBERED, POSSIBLE, Graph, Times
 from tracelake.diagnosis.scenarios import read_even_items
 
 # Of the host work before a kernel, no more than this many usual launches is that kernel's own.
 _LONGEST_LAUNCH = 2
 
 
-def replay_advice(connection: duckdb.DuckDBPyConnection) -> pa.Table:
-    graph, even = read_graph(connection), read_even_items(connection)
+def replay_advice(connection: duckdb.DuckDBPyConnection, graph: Graph) -> pa.Table:
+    even = read_even_items(connection)
     work, gap, absent = graph.unchanged
     mended = Times(scaled(work, even["cured_work"][graph.item]), gap * even["cured_gap"][graph.item], absent)
     length, launches = graph.length(mended), _launches(connection, graph)

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from tracelake.diagnosis.changes import Change, changed, of_members, read_changes, scaled
 from tracelake.diagnosis.columns import Array, Columns, read
-from tracelake.diagnosis.graph import Graph, Replay, Times, read_graph
+from tracelake.diagnosis.graph import Graph, Replay, Times
 
 _TWICE_AS_FAST = 0.5
 
@@ -21,8 +21,8 @@ class Scenario(NamedTuple):
     times: Times
 
 
-def replay_scenarios(connection: duckdb.DuckDBPyConnection) -> pa.Table:
-    graph, even = read_graph(connection), read_even_items(connection)
+def replay_scenarios(connection: duckdb.DuckDBPyConnection, graph: Graph) -> pa.Table:
+    even = read_even_items(connection)
     replay = graph.replay(graph.unchanged)
     length, captured = replay.ends[graph.tasks].max(), captured_ns(graph, replay)
     seen = length if graph.members["is_whole"].all() else graph.length(among_captured(graph, graph.unchanged))

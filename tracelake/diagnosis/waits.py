@@ -5,12 +5,11 @@ import numpy as np
 import pyarrow as pa
 
 from tracelake.diagnosis.columns import read
-from tracelake.diagnosis.graph import LIKELY, read_graph
+from tracelake.diagnosis.graph import LIKELY, Graph
 from tracelake.diagnosis.scenarios import ideal_times, read_even_items
 
 
-def ideal_waits(connection: duckdb.DuckDBPyConnection) -> pa.Table:
-    graph = read_graph(connection)
+def ideal_waits(connection: duckdb.DuckDBPyConnection, graph: Graph) -> pa.Table:
     edges, members, nodes = graph.edges, graph.members, len(graph.item)
     replay = graph.replay(times := ideal_times(graph, read_even_items(connection)))
     arriving = np.flatnonzero((edges.target >= nodes) & (edges.doubt <= LIKELY))

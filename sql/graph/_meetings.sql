@@ -49,18 +49,24 @@ step_members AS (
   WHERE is_whole_step AND kind = 'meeting'
 ),
 
+listed AS MATERIALIZED (
+  SELECT *, end_ns - start_ns AS duration_ns, row_number() OVER (PARTITION BY rank, group_id, step, name ORDER BY node) AS ordinal
+  FROM (FROM collective_calls UNION ALL BY NAME FROM kernel_members UNION ALL BY NAME FROM step_members)
+  JOIN (SELECT rank, zero_ns, has_clock FROM _graph_ranks) USING (rank)
+),
+
+-- Joined, since a window with thousands of partitions takes long, however few its rows.
 members AS (
   SELECT
     *,
-    end_ns - start_ns AS duration_ns,
-    if(has_clock, end_ns - zero_ns - max(start_ns - zero_ns) OVER meeting, min(duration_ns) OVER meeting) AS after_last_ns,
-    count(*) OVER meeting >= greatest(member_count, 2) AS is_complete,
-    row_number() OVER (PARTITION BY rank, group_id, step, name ORDER BY node) AS ordinal,
+    if(has_clock, end_ns - zero_ns - last_start_ns, least_ns) AS after_last_ns,
+    present >= greatest(member_count, 2) AS is_complete,
     -- A buffered send ends before its receive begins, and so waits for nobody.
     after_last_ns <= if(is_p2p(name) AND duration_ns < getvariable('_clock_doubt_ns'), 0, -getvariable('_clock_doubt_ns')) AS is_early
-  FROM (FROM collective_calls UNION ALL BY NAME FROM kernel_members UNION ALL BY NAME FROM step_members)
-  JOIN _graph_ranks USING (rank)
-  WINDOW meeting AS (PARTITION BY meeting_key)
+  FROM listed
+  JOIN (
+    SELECT meeting_key, max(start_ns - zero_ns) AS last_start_ns, min(duration_ns) AS least_ns, count(*) AS present FROM listed GROUP BY ALL
+  ) USING (meeting_key)
 ),
 
 -- Calls are alike if they move the same amount or, where that is not recorded, have the same place in a step.

@@ -111,9 +111,12 @@ class Runner(Executor):
         with ThreadPoolExecutor(room) as pool:
             while graph.is_active():
                 ready = sorted([*ready, *graph.get_ready()], key=chains.__getitem__)
-                while ready and len(running) < room:
-                    name = ready.pop()
-                    running[pool.submit(self._build, models[name])] = name
+                for name in ready[::-1]:
+                    # A second Python model would only take up room while it waits for the first.
+                    has_to_wait = models[name].function and any(models[other].function for other in running.values())
+                    if len(running) < room and not has_to_wait:
+                        ready.remove(name)
+                        running[pool.submit(self._build, models[name])] = name
                 for future in wait(running, return_when=FIRST_COMPLETED).done:
                     name = running.pop(future)
                     self.tables[name] = future.result()

@@ -29,6 +29,7 @@ _NEEDED_AFTERWARDS = ["tracelake.build.runner", "tracelake.diagnosis.scenarios"]
 # For glibc's mallopt: the trim threshold, the padding, and the size from which it maps memory.
 _ALLOCATOR = {-1: 128 << 20, -2: 32 << 20, -3: 32 << 20}
 _PRELOADED = ["tracelake.build.convert", "tracelake.readers.formats.torch_npu.read"]
+_PRELOADED += ["tracelake.readers.common.unmarked", "tracelake.readers.common.phases"]
 
 
 def tune_process() -> None:

@@ -14,6 +14,7 @@ from typing import NamedTuple
 import duckdb
 import numpy as np
 from scipy.sparse import csgraph, csr_array
+from xxhash import xxh3_128_intdigest
 
 from tracelake.diagnosis.columns import Array, Columns, read, read_blocks, run_starts
 
@@ -91,16 +92,24 @@ class Graph:
         return np.flatnonzero(np.isin(self.items["kind"], ("kernel", "copy", "meeting"))[self.item])
 
     def length(self, times: Times, doubt: int = LIKELY) -> float:
-        latest, slack = self._schedule(times, doubt)
-        spared = csgraph.dijkstra(self._matrix(slack), indices=self.start)
-        return float((latest[self.tasks] - latest[self.start] - spared[self.tasks]).max())
+        if (key := _key(times, doubt)) not in self._lengths:
+            latest, slack = self._schedule(times, doubt)
+            spared = csgraph.dijkstra(self._matrix(slack), indices=self.start)
+            self._lengths[key] = float((latest[self.tasks] - latest[self.start] - spared[self.tasks]).max())
+        return self._lengths[key]
 
     def replay(self, times: Times, doubt: int = LIKELY) -> Replay:
         ends, slack = self._schedule(times, doubt)
         spared, causes = csgraph.dijkstra(self._matrix(slack), indices=self.start, return_predecessors=True)
         ends -= ends[self.start]
         ends -= spared
+        self._lengths[_key(times, doubt)] = float(ends[self.tasks].max())
         return Replay(ends, causes, slack)
+
+    @cached_property
+    def _lengths(self) -> dict[tuple[int, ...], float]:
+        """Many scenarios turn out to change nothing, or the same as another."""
+        return {}
 
     def _schedule(self, times: Times, doubt: int) -> tuple[Array, Array]:
         """A time for each vertex that is late enough for all of its edges, and the slack that this leaves each edge."""
@@ -140,6 +149,10 @@ class Graph:
 
     def _matrix(self, values: Array) -> csr_array:
         return csr_array((values, self.edges.target, self._first_edges), shape=(self.start + 1,) * 2)
+
+
+def _key(times: Times, doubt: int) -> tuple[int, ...]:
+    return doubt, *(xxh3_128_intdigest(part.data) for part in times)
 
 
 def read_graph(connection: duckdb.DuckDBPyConnection) -> Graph:

@@ -29,6 +29,7 @@ _TELLTALES = {
 _TRACKS |= {"MindSpore": "framework", "CPU OP": "framework"}
 _LEVELS = {"AscendCL": "acl", "Runtime": "runtime", "Node": "node", "GE": "model", "Model": "model"}
 _SLICE = pl.col("ph") == "X"
+_FLOW = pl.col("ph").is_in(["s", "f"])
 _START = pl.col("start_ns")
 
 
@@ -42,29 +43,25 @@ class Timeline:
     def __post_init__(self) -> None:
         names = ("hardware", "operators", "sub_tasks", "flows", "marks")
         self._kept: dict[str, Spool] = {name: self.conversion.spool() for name in names}
-        self._tracks = {pid: _TRACKS.get(name, "other") for pid, name in self.trace.processes.items()}
+        self._tracks: dict[int, str] = {}
+
+    def take_early(self, events: pl.DataFrame) -> pl.DataFrame:
+        """While the trace is being read. Gives the events that must wait for the names of their process or threads."""
+        self._name_tracks()
+        known = [pid for pid, track in self._tracks.items() if track != "communication"]
+        is_ready = pl.col("pid").is_in(known) | _FLOW | (_SLICE & pl.col("cat").is_in(list(_KINDS)))
+        are_ready = events.select(is_ready.fill_null(False)).to_series()
+        self._take(events.filter(are_ready))
+        return events.filter(~are_ready)
 
     def write_host(self) -> None:
         """One pass over the events: the host's go to their tables, the device's are set aside."""
-        done = 0
+        self._name_tracks()
+        done, total = 0, self.trace.events.rows
         for events in self.trace.events.chunks():
-            self.conversion.progress("trace events", done, self.trace.events.rows)
+            self.conversion.progress("trace events", done, total)
             done += events.height
-            slices = events.filter(_SLICE).drop("ph", "id")
-            if hosts := [pid for pid, track in self._tracks.items() if track == "framework"]:
-                is_operator = pl.col("pid").is_in(hosts) & ~pl.col("cat").is_in(list(_KINDS)).fill_null(False)
-                slices = slices.with_columns(cat=pl.when(is_operator).then(pl.lit("cpu_op")).otherwise("cat"))
-            is_framework = slices["cat"].is_in(list(_KINDS)).fill_null(False)
-            self._write_framework(slices.filter(is_framework))
-            rest = slices.filter(~is_framework)
-            self._write_cann(self._on("cann", rest))
-            self._keep_hardware(self._on("hardware", rest))
-            self._keep_communication(self._on("communication", rest))
-            self._kept["marks"].add(self._on("other", rest).filter(pl.col("args").str.contains('"event_type"')))
-            flows = events.filter(pl.col("ph").is_in(["s", "f"]))
-            self._kept["flows"].add(flows.select("ph", "cat", "id", "pid", "tid", "start_ns"))
-            if not (counters := events.filter(ph="C")).is_empty():
-                write_trace_counters(self.conversion, counters, self.trace.processes)
+            self._take(events)
         for pid, name in self.trace.processes.items():
             if name == "Ascend Hardware" and pid >> 10:
                 self.conversion.rank.note_device(pid & 31, trust=0)
@@ -139,6 +136,30 @@ class Timeline:
             )
             self.conversion.tables.write("communication_tasks", owned)
         self._write_marks()
+
+    def _name_tracks(self) -> None:
+        self._tracks |= {pid: _TRACKS.get(name, "other") for pid, name in self.trace.processes.items()}
+
+    def _take(self, events: pl.DataFrame) -> None:
+        slices = events.filter(_SLICE).drop("ph", "id")
+        if hosts := [pid for pid, track in self._tracks.items() if track == "framework"]:
+            is_operator = pl.col("pid").is_in(hosts) & ~pl.col("cat").is_in(list(_KINDS)).fill_null(False)
+            slices = slices.with_columns(cat=pl.when(is_operator).then(pl.lit("cpu_op")).otherwise("cat"))
+        is_framework = slices["cat"].is_in(list(_KINDS)).fill_null(False)
+        rest = slices.filter(~is_framework)
+        for take, rows in (
+            (self._write_framework, slices.filter(is_framework)),
+            (self._write_cann, self._on("cann", rest)),
+            (self._keep_hardware, self._on("hardware", rest)),
+            (self._keep_communication, self._on("communication", rest)),
+        ):
+            # The first events give each spool its columns. Later ones are mostly of one track.
+            if rows.height or not self._kept["flows"].schema:
+                take(rows)
+        self._kept["marks"].add(self._on("other", rest).filter(pl.col("args").str.contains('"event_type"')))
+        self._kept["flows"].add(events.filter(_FLOW).select("ph", "cat", "id", "pid", "tid", "start_ns"))
+        if not (counters := events.filter(ph="C")).is_empty():
+            write_trace_counters(self.conversion, counters, self.trace.processes)
 
     def _audit(self, written: Written) -> None:
         """A table of kernels that was cut at the end of a row looks whole."""

@@ -9,7 +9,7 @@ from tracelake.machine import allowance
 
 _Item = TypeVar("_Item")
 # Enough to even out the pace of the two threads. Each item may take 10 MB.
-_ITEMS_AHEAD = 2
+_ITEMS_AHEAD = 3
 
 
 def _has_spare_core() -> bool:

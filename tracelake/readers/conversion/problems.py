@@ -27,6 +27,10 @@ class Problems:
         if count:
             self._counts[severity, key, self.current, what] += count
 
+    def start_over(self) -> None:
+        """Forget what was counted in the file being read."""
+        self._counts = Counter({key: count for key, count in self._counts.items() if key[2] != self.current})
+
     def has_counted(self, key: str) -> bool:
         return any(counted == key for _, counted, *_ in self._counts)
 

@@ -24,6 +24,8 @@ class Spool:
         self._await_writing: Callable[[], None] = lambda: None
         self._folder = folder
         self.schema = schema
+        # Gets the rows that are about to go to the disk, and gives those that still have to. `rows` counts them all.
+        self.sieve: Callable[[pl.DataFrame], pl.DataFrame] = lambda rows: rows
         self._held: list[pl.DataFrame] = []
         self._held_bytes = 0
 
@@ -66,13 +68,15 @@ class Spool:
     def flush(self) -> None:
         if not self._held:
             return
-        rows, path = pl.concat(self._held), self._folder / f"{os.urandom(8).hex()}.parquet"
+        rows, path = self.sieve(pl.concat(self._held)), self._folder / f"{os.urandom(8).hex()}.parquet"
+        self._held, self._held_bytes = [], 0
+        if rows.is_empty():
+            return
         self.files.append((path, rows.height))
         # A file object, so that nothing is read into the path. It is made at once, while its folder is sure to last.
         with _writing_under(self._folder):
             file = pa.OSFile(os.fsencode(path), "wb")
         self._await_writing = behind(lambda: _write(rows, file, self._folder))
-        self._held, self._held_bytes = [], 0
 
 
 @contextmanager

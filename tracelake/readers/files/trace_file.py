@@ -3,13 +3,15 @@
 import gzip
 import os
 import re
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import cast
+from typing import Literal, cast
 
 import duckdb
+import msgspec
 import polars as pl
 
 from tracelake.duck import connect, file_pattern, literal
@@ -27,6 +29,7 @@ NESTING_LIMIT = 100
 # It has two events for each kernel, which the kernels' own times give again.
 _SUMMARY_TRACK = "Overlap Analysis"
 _BLOCK_BYTES = 4 << 20
+_TAIL_BYTES = 32 << 10
 _BETWEEN_EVENTS = re.compile(rb'\}\s*,\s*(?=\{\s*"(?:ph|name|cat|pid|tid|ts|dur|args|id|bp)"\s*:)')
 _NUMERIC_TIME = re.compile(rb'("ts"\s*:\s*)(\d[\d.]*)(?=[\s,}])')
 _AFTER_EVENTS = re.compile(
@@ -65,23 +68,34 @@ class Trace:
     slack_ns: int = 2
 
 
-def read_trace(conversion: Conversion, name: str, label: str = "") -> Trace:
-    """Call it inside `conversion.reading(name)`. A `label` picks the processes whose name starts with it."""
-    path = conversion.files.path(name)
+class _ProcessName(msgspec.Struct):
+    ph: Literal["M"]
+    name: Literal["process_name"]
+    pid: int
+    args: dict[str, str]
+
+
+def read_trace(
+    conversion: Conversion, name: str, label: str = "", on_start: Callable[[Trace], None] = lambda trace: None
+) -> Trace:
+    """Call it inside `conversion.reading(name)`. A `label` picks the processes whose name starts with it.
+
+    `on_start` gets the trace while it is empty. Should reading start over, the tables begun since are discarded.
+    """
+    path, filled = conversion.files.path(name), conversion.tables.filled().keys()
     if not label and _is_plain_array(path):
         try:
-            return _load(conversion, _FROM_ARRAY, path)
+            on_start(trace := Trace(conversion.spool(), _named_at_the_end(path)))
+            return _load(conversion, _FROM_ARRAY, path, trace)
         except (duckdb.InvalidInputException, duckdb.IOException, OSError):
-            pass
+            conversion.tables.discard(*conversion.tables.filled().keys() - filled)
+            conversion.problems.start_over()
     path = path if _is_gzip(path) else conversion.as_utf8(path)
     lines = conversion.scratch / "events.jsonl"
     is_closed, size, surroundings = _write_lines(path, lines)
-    trace = _load(
-        conversion,
-        _FROM_LINES + (f" AND coalesce(starts_with(events.pid, {literal(label)}), true)" if label else ""),
-        lines,
-    )
-    trace.surroundings = surroundings
+    on_start(trace := Trace(conversion.spool(), surroundings=surroundings))
+    chosen = f" AND coalesce(starts_with(events.pid, {literal(label)}), true)" if label else ""
+    _load(conversion, _FROM_LINES + chosen, lines, trace)
     if not trace.events.rows and (trace.lost or not is_closed):
         raise InputError("it holds no whole trace event" if size else "the file is empty")
     if not is_closed:
@@ -100,8 +114,7 @@ def arguments(events: pl.DataFrame, **keys: str) -> pl.DataFrame:
     return events.with_columns(decoded.struct.field(key).alias(column) for column, key in keys.items()).drop("args")
 
 
-def _load(conversion: Conversion, query: str, path: Path) -> Trace:
-    trace = Trace(conversion.spool())
+def _load(conversion: Conversion, query: str, path: Path, trace: Trace) -> Trace:
     for batch in ahead(_batches(conversion, query, path)):
         trace.lost += batch["ph"].null_count()
         batch = _without_deep_arguments(conversion, batch)
@@ -119,6 +132,16 @@ def _load(conversion: Conversion, query: str, path: Path) -> Trace:
         events = batch.lazy().filter(pl.col("ph") != "M", ~pl.col("pid").is_in(summed_up).fill_null(False))
         trace.events.add(events.with_columns(**times).drop("ts", "dur").collect(engine="in-memory"))
     return trace
+
+
+def _named_at_the_end(path: Path) -> dict[int, str]:
+    """Some writers name their processes last, but events are sorted sooner and for less once the names are known."""
+    names = {}
+    for event in _BETWEEN_EVENTS.sub(b"}\n", _tail(path).replace(b"\n", b" ").rstrip(b"] \r")).splitlines():
+        with suppress(msgspec.MsgspecError, UnicodeError, RecursionError):
+            named = msgspec.json.decode(event, type=_ProcessName)
+            names[named.pid] = named.args.get("name", "")
+    return names
 
 
 def _without_deep_arguments(conversion: Conversion, events: pl.DataFrame) -> pl.DataFrame:
@@ -157,12 +180,17 @@ def _is_gzip(path: Path) -> bool:
         return file.read(2) == b"\x1f\x8b"
 
 
+def _tail(path: Path) -> bytes:
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - _TAIL_BYTES))
+        return file.read()
+
+
 def _is_plain_array(path: Path) -> bool:
     """DuckDB takes a cut-off array without a word, and passes a time that is not in quotes through a float."""
     with path.open("rb") as file:
         head = file.read(1 << 16)
-        file.seek(max(0, path.stat().st_size - 4096))
-        is_closed = file.read().rstrip().endswith(b"]")
+    is_closed = _tail(path).rstrip().endswith(b"]")
     return is_closed and head.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"[") and not _NUMERIC_TIME.search(head)
 
 

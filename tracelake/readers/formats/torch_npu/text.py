@@ -1,6 +1,7 @@
 """The text form: `kernel_details.csv` lists the kernels, and the trace ties them to the host or stands in for it."""
 
 from dataclasses import replace
+from functools import partial
 
 import polars as pl
 
@@ -20,6 +21,7 @@ TRACE = r"trace_view\.json"
 _APART_NS = 60 * 10**9
 # A script that moves a trace's times passes them through a float, which rounds an epoch time by this much.
 _ROUNDING_NS = 500
+_START = pl.col("start_ns")
 
 
 def read_text(conversion: Conversion) -> None:
@@ -55,24 +57,39 @@ def read_text(conversion: Conversion) -> None:
 def _read_host(conversion: Conversion, kernels: Spool) -> Timeline | None:
     for name in conversion.files.find(TRACE)[:1]:
         with conversion.reading(name):
-            timeline = Timeline(conversion, _on_the_clock_of(conversion, kernels, read_trace(conversion, name)))
-            timeline.write_host()
-            return timeline
+            return _read_timeline(conversion, name, kernels)
     return None
+
+
+def _read_timeline(conversion: Conversion, name: str, kernels: Spool) -> Timeline:
+    """A large trace that begins near the kernels is sorted into tables while it is read, and not put on disk first."""
+    is_near, early = pl.lit(True), None
+    if kernels.rows:
+        middle = next(kernels.chunks()).select(_START.quantile(0.5).cast(pl.Int64)).item()
+        is_near = _START.is_between(middle - _APART_NS, middle + _APART_NS).any()
+
+    def sieve(trace: Trace, events: pl.DataFrame) -> pl.DataFrame:
+        nonlocal early
+        if not early and not trace.events.files and events.select(is_near).item():
+            early = Timeline(conversion, trace)
+        return early.take_early(events) if early else events
+
+    def start(trace: Trace) -> None:
+        nonlocal early
+        early, trace.events.sieve = None, partial(sieve, trace)
+
+    trace = read_trace(conversion, name, on_start=start)
+    is_apart = not early and trace.events.rows and not any(e.select(is_near).item() for e in trace.events.chunks())
+    timeline = early or Timeline(conversion, _on_the_clock_of(conversion, kernels, trace) if is_apart else trace)
+    timeline.write_host()
+    return timeline
 
 
 def _on_the_clock_of(conversion: Conversion, kernels: Spool, trace: Trace) -> Trace:
     """People make a trace start at 0 for their viewer. The kernels that both files have tell by how much."""
-    start = pl.col("start_ns")
-    if not kernels.rows or not trace.events.rows:
-        return trace
-    middle = next(kernels.chunks()).select(start.quantile(0.5).cast(pl.Int64)).item()
-    near = start.is_between(middle - _APART_NS, middle + _APART_NS)
-    if any(events.select(near.any()).item() for events in trace.events.chunks()):
-        return trace
     is_task = pl.col("args").str.contains('"Task Type"', literal=True)
-    listed = kernels.gather(lambda rows: rows.group_by("name").agg(start.min()))
-    traced = trace.events.gather(lambda rows: rows.filter(is_task).group_by("name").agg(start.min()))
+    listed = kernels.gather(lambda rows: rows.group_by("name").agg(_START.min()))
+    traced = trace.events.gather(lambda rows: rows.filter(is_task).group_by("name").agg(_START.min()))
     firsts = listed.group_by("name").min().join(traced.group_by("name").min(), on="name").drop_nulls()
     shifts = (firsts["start_ns"] - firsts["start_ns_right"]).sort()
     shift = shifts[len(shifts) // 2] if len(shifts) else 0
@@ -83,5 +100,5 @@ def _on_the_clock_of(conversion: Conversion, kernels: Spool, trace: Trace) -> Tr
     conversion.problems.add("warning", "trace_moved", seconds=shift / 1e9)
     moved = replace(trace, events=conversion.spool(), slack_ns=_ROUNDING_NS)
     for events in trace.events.chunks():
-        moved.events.add(events.with_columns(start + shift))
+        moved.events.add(events.with_columns(_START + shift))
     return moved

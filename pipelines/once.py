@@ -5,9 +5,9 @@ import dagster as dg
 from tracelake.assets.partitions import runs
 from tracelake.assets.resources import LakeResource
 
+from tracelake.allocators import tune_process
 from tracelake.api.reading import Run
 from tracelake.build.finding import find_dumps, lake_for, name_captures
-from tracelake.build.workers import tune_process
 from tracelake.cli.building import print_summary
 from tracelake.cli.options import lake_option
 from tracelake.errors import TracelakeError

@@ -24,7 +24,7 @@ _ACCOUNTED_SHARE = 0.7
 # With less for each thread, DuckDB cannot spill a sort or a join.
 _THREAD_BYTES = 128 << 20
 # Unless a budget is given, a query spills past this rather than take what a training job on the host may need.
-_MODEST_BYTES = 1 << 30
+_MODEST_BYTES = 768 << 20
 _CGROUPS = Path("/sys/fs/cgroup")
 _MEMBERSHIPS = Path("/proc/self/cgroup")
 

@@ -7,12 +7,13 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
+from tracelake.allocators import release_memory
 from tracelake.build.cluster import Need
 from tracelake.build.convert import Progress, Task, convert, record_death
 from tracelake.build.identity import pair
 from tracelake.build.origins import changed_files, inputs_of, origin_of
 from tracelake.build.retain import Rank, Retainer, ranks_of
-from tracelake.build.workers import Workers, release_memory
+from tracelake.build.workers import Workers
 from tracelake.catalog.schemas import schemas
 from tracelake.dumps.archive_store import ArchiveStore
 from tracelake.dumps.captures import Capture

@@ -81,7 +81,7 @@ class Runner(Executor):
         self.given.clear()
         self.tables = same | dict(order.inputs)
         is_small, allowed = _are_small(order.inputs.values()), allowance()
-        fitting = allowed.threads if is_small else max(1, allowed.memory_bytes // _MODEL_BYTES)
+        fitting = allowed.threads if is_small else max(1, allowed.most_bytes // _MODEL_BYTES)
         room = min(allowed.threads, fitting, _SIDE_BY_SIDE)
         self.connection.execute(f"SET threads = {1 if is_small else allowed.threads}")
         plan_for_size(self.connection, is_small=is_small)

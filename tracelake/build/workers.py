@@ -1,11 +1,7 @@
 """Where work runs: in this process, in a pool of local ones, or on a Dask cluster."""
 
-import atexit
-import ctypes
-import gc
 import multiprocessing
 import os
-import platform
 import signal
 import sys
 import threading
@@ -19,6 +15,7 @@ from multiprocessing.connection import Connection
 from types import ModuleType
 from typing import Self, TypeVar
 
+from tracelake.allocators import tune_process
 from tracelake.build.cluster import Cluster, Need
 from tracelake.catalog.graph import load_catalog
 from tracelake.machine import USEFUL_CORES, WORKER_BYTES, allowance, asked_bytes, budget_bytes, core_count, share_with
@@ -26,28 +23,8 @@ from tracelake.machine import USEFUL_CORES, WORKER_BYTES, allowance, asked_bytes
 _Task = TypeVar("_Task")
 _Result = TypeVar("_Result")
 _NEEDED_AFTERWARDS = ["tracelake.build.runner", "tracelake.diagnosis.scenarios"]
-# For glibc's mallopt: the trim threshold, the padding, and the size from which it maps memory.
-_ALLOCATOR = {-1: 128 << 20, -2: 32 << 20, -3: 32 << 20}
 _PRELOADED = ["tracelake.build.convert", "tracelake.readers.formats.torch_npu.read"]
 _PRELOADED += ["tracelake.readers.common.unmarked", "tracelake.readers.common.phases"]
-
-
-def tune_process() -> None:
-    """For tracelake's own processes. Returning memory after each query costs a fifth of a run in page faults."""
-    # The collector need not look through imported modules again and again, nor through anything at exit.
-    gc.freeze()
-    atexit.register(gc.freeze)
-    if platform.libc_ver()[0] == "glibc":
-        for parameter, value in _ALLOCATOR.items():
-            ctypes.CDLL(None).mallopt(parameter, value)
-
-
-def release_memory() -> None:
-    """Readers and DuckDB each have their own allocators, so what one has freed is of no use to the other."""
-    gc.collect()
-    import_module("pyarrow").default_memory_pool().release_unused()
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).malloc_trim(0)
 
 
 class Workers:

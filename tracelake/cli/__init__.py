@@ -133,6 +133,9 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for name in ("POLARS_MAX_THREADS", "OMP_NUM_THREADS"):
         os.environ.setdefault(name, str(min(core_count(), USEFUL_CORES)))
+    # Else polars keeps freed memory for each thread, and Arrow in a pool that nothing else can use: 100 MB in all.
+    os.environ.setdefault("_RJEM_MALLOC_CONF", "narenas:1")
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     # At its default the collector spends a twentieth of a small run on objects that all stay alive.
     set_threshold(50_000)
     cli(prog_name="tracelake")

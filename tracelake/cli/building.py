@@ -8,13 +8,13 @@ from warnings import catch_warnings
 
 import click
 
+from tracelake.allocators import tune_process
 from tracelake.api.arguments import lake_location
 from tracelake.api.building import BuildOptions
 from tracelake.api.experiments import Experiment, experiments_of
 from tracelake.api.reading import Run
 from tracelake.build.runs import Outcome
 from tracelake.build.settings import Choices
-from tracelake.build.workers import tune_process
 from tracelake.cli.options import PARTLY_READ, memory_option, named_values
 from tracelake.cli.output import aligned, print_records, printable, wrapped
 from tracelake.cli.progress import shown_progress

@@ -16,6 +16,7 @@ import numpy as np
 from scipy.sparse import csgraph, csr_array
 from xxhash import xxh3_128_intdigest
 
+from tracelake.allocators import release_memory
 from tracelake.diagnosis.columns import Array, Columns, read, read_blocks, run_starts
 
 TABLES = ("_graph_ranks", "_items", "_nodes", "_edges", "_meetings")
@@ -25,6 +26,8 @@ NUMBERED = "JOIN (SELECT rank, first_node AS first FROM _graph_ranks) USING (ran
 SURE, LIKELY, POSSIBLE = range(3)
 # So many are worked on at once. They fit a core's cache, while an array of all may take 100 MB.
 _BLOCK_EDGES = 1 << 15
+# With more, what was freed since the last replay is worth the time that giving it back takes.
+_MANY_VERTICES = 2_000_000
 
 
 class Times(NamedTuple):
@@ -94,8 +97,9 @@ class Graph:
     def length(self, times: Times, doubt: int = LIKELY) -> float:
         if (key := _key(times, doubt)) not in self._lengths:
             latest, slack = self._schedule(times, doubt)
+            latest = latest[self.tasks] - latest[self.start]
             spared = csgraph.dijkstra(self._matrix(slack), indices=self.start)
-            self._lengths[key] = float((latest[self.tasks] - latest[self.start] - spared[self.tasks]).max())
+            self._lengths[key] = float((latest - spared[self.tasks]).max())
         return self._lengths[key]
 
     def replay(self, times: Times, doubt: int = LIKELY) -> Replay:
@@ -113,7 +117,10 @@ class Graph:
 
     def _schedule(self, times: Times, doubt: int) -> tuple[Array, Array]:
         """A time for each vertex that is late enough for all of its edges, and the slack that this leaves each edge."""
-        order, slack = self._order, np.empty(len(self.edges.lag))
+        order = self._order
+        if self.start > _MANY_VERTICES:
+            release_memory()
+        slack = np.empty(len(self.edges.lag))
         delays = np.zeros(order.max() + 1)
         for rows, edges in self._blocks():
             weights = times.gap.take(edges.node) * edges.has_gap + edges.lag

@@ -1,6 +1,7 @@
 """The tracks of an Ascend timeline, as torch_npu's `trace_view.json` and msprof's `msprof_*.json` both hold them."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,7 +9,7 @@ import polars as pl
 
 from tracelake.hccl import group_key
 from tracelake.readers.cann.counters import write_trace_counters
-from tracelake.readers.common.kernels import SLICE_ROWS, Written, filled, in_range, spool_kernels, write_device_tasks
+from tracelake.readers.common.kernels import Written, filled, spool_kernels, within, write_device_tasks
 from tracelake.readers.common.steps import write_marked_steps
 from tracelake.readers.common.task_kinds import CARRIER, NOT_KERNELS, collective_type, core_of, kernels_among
 from tracelake.readers.conversion import Conversion
@@ -28,6 +29,8 @@ _TELLTALES = {
 # MindSpore gives its operators no category.
 _TRACKS |= {"MindSpore": "framework", "CPU OP": "framework"}
 _LEVELS = {"AscendCL": "acl", "Runtime": "runtime", "Node": "node", "GE": "model", "Model": "model"}
+# One join of all would take several times their memory.
+_JOINED_FLOWS = 200_000
 _SLICE = pl.col("ph") == "X"
 _FLOW = pl.col("ph").is_in(["s", "f"])
 _START = pl.col("start_ns")
@@ -86,7 +89,7 @@ class Timeline:
                 kernels = filled(kernels, found.drop("name", strict=False))
         # A flow ends on a kernel's stream, or on the thread of an operator's group.
         lanes = kernels.select("start_ns", lane=(-1 - operators["tid"]).fill_null(kernels["stream"]))
-        for flows in (flows.filter(near) for flows in (self._launches, self._issues) if flows.height):
+        for flows in (flows.where(near) for flows in (self._launches, self._issues) if flows.rows):
             kernels = filled(kernels, self._at_start(lanes, flows, "lane"))
             if not lanes["lane"].has_nulls():
                 continue
@@ -113,12 +116,12 @@ class Timeline:
 
     @property
     def has_launches(self) -> bool:
-        return not (self._launches.is_empty() and self._issues.is_empty())
+        return bool(self._launches.rows or self._issues.rows)
 
     def write_device(self, written: Written) -> None:
         for tasks in self._kept["hardware"].chunks():
             tasks = tasks.filter(~pl.col("is_mark")).join(
-                in_range(self._issues, tasks["start_ns"]).unique(["lane", "start_ns"]),
+                self._issues.where(within(tasks["start_ns"])).unique(["lane", "start_ns"]),
                 left_on=["stream", "start_ns"],
                 right_on=["lane", "start_ns"],
                 how="left",
@@ -268,42 +271,39 @@ class Timeline:
         )
         self._kept["sub_tasks"].add(tasks.drop_nulls("name"))
 
-    def _flows(self, category: str) -> pl.DataFrame:
-        """Where each flow begins on the host (thread, host_ns) and ends on the device (lane, start_ns)."""
+    def _flows(self, category: str) -> Iterator[pl.DataFrame]:
+        """Where each flow begins on the host (thread, host_ns) and ends on the device (lane, start_ns), in slices."""
         hardware = [pid for pid, track in self._tracks.items() if track == "hardware"]
         lane = pl.when(pl.col("pid").is_in(hardware)).then("tid").otherwise(-1 - pl.col("tid"))
         flows = self._kept["flows"]
         begins = flows.gather(lambda rows: rows.filter(cat=category, ph="s").select("id", thread="tid", host_ns=_START))
         ends = flows.gather(lambda rows: rows.filter(cat=category, ph="f").select("id", _START, lane=lane))
-        if begins["id"].n_unique() < begins.height:
+        if begins["id"].sort().n_unique() < begins.height:
             # The id is a start time, so kernels that start together share it. Their flows are written in pairs.
             nth = pl.col("id") ^ (pl.col("id").rank("ordinal") - pl.col("id").rank("min")).cast(pl.UInt64)
             begins, ends = begins.with_columns(nth), ends.with_columns(nth)
-        return ends.join(begins, on="id", maintain_order="left").drop("id")
+        for some in ends.iter_slices(_JOINED_FLOWS) if ends.height else [ends]:
+            theirs = begins.filter(pl.col("id").is_in(some["id"].implode())) if some.height < ends.height else begins
+            yield some.join(theirs, on="id", maintain_order="left").drop("id")
 
     @cached_property
-    def _issues(self) -> pl.DataFrame:
-        return self._flows("HostToDevice").rename({"thread": "issue_thread", "host_ns": "issued_ns"})
+    def _issues(self) -> Spool:
+        issues = self.conversion.spool()
+        for flows in self._flows("HostToDevice"):
+            issues.add(flows.rename({"thread": "issue_thread", "host_ns": "issued_ns"}))
+        return issues
 
     @cached_property
-    def _launches(self) -> pl.DataFrame:
+    def _launches(self) -> Spool:
         """A flow begins exactly where its launching operator does; of several there, the shortest is innermost."""
-        flows = self._flows("async_npu").select("start_ns", "lane", launch_thread="thread", launch_ns="host_ns")
-        at = ["launch_thread", "launch_ns"]
-
-        def launchers(calls: pl.DataFrame) -> pl.DataFrame:
-            operators = calls.filter(kind="operator")
-            named = operators.select("duration_ns", launched_by="name", launch_thread="thread", launch_ns="start_ns")
-            return named.join(in_range(flows, named["launch_ns"]), on=at, how="semi")
-
-        operators = self.conversion.tables["framework_calls"].gather(launchers)
-
-        def named(some: pl.DataFrame) -> pl.DataFrame:
-            innermost = in_range(operators, some["launch_ns"]).sort("duration_ns").unique(at, keep="first")
-            return some.join(innermost.drop("duration_ns"), on=at, how="left")
-
-        # A slice at a time, since one join of all would take several times their memory.
-        return pl.concat(map(named, [flows.clear(), *flows.iter_slices(SLICE_ROWS)]))
+        launches, calls, at = self.conversion.spool(), self.conversion.tables["framework_calls"], ["thread", "host_ns"]
+        for flows in self._flows("async_npu"):
+            begun = flows["host_ns"].alias("start_ns")
+            is_launcher = within(begun) & _START.is_in(begun.implode()) & (pl.col("kind") == "operator")
+            operators = calls.where(is_launcher, "name", "thread", _START.alias("host_ns"), "duration_ns")
+            named = flows.join(operators.sort("duration_ns").unique(at, keep="first"), on=at, how="left")
+            launches.add(named.select(_START, "lane", launch_thread="thread", launch_ns="host_ns", launched_by="name"))
+        return launches
 
     def _write_marks(self) -> None:
         if not self._kept["marks"].rows:
@@ -311,7 +311,8 @@ class Timeline:
         tasks = self._kept["hardware"].gather(
             lambda rows: rows.filter("is_mark").select("stream", "start_ns", "duration_ns")
         )
-        device = self._flows("MsTx").join(tasks, left_on=["lane", "start_ns"], right_on=["stream", "start_ns"])
+        flows = pl.concat(self._flows("MsTx"))
+        device = flows.join(tasks, left_on=["lane", "start_ns"], right_on=["stream", "start_ns"])
         device = device.select(
             "thread", start_ns="host_ns", device_start_ns="start_ns", device_duration_ns="duration_ns"
         )

@@ -18,6 +18,7 @@ _WILD_FACTOR, _WILD_SLACK_NS = 1.5, 2000
 _TENSOR_COLUMNS = [f"{side}_{what}" for side in ("input", "output") for what in ("shapes", "types", "formats")]
 # Columns of a spooled kernel that start so are counters for `kernel_counters`.
 COUNTER = "counter:"
+_CONNECTION = pl.col("connection_id")
 
 
 @dataclass(frozen=True)
@@ -71,22 +72,26 @@ _WRITTEN = pl.Schema(dict.fromkeys(["kernel_id", "start_ns", "duration_ns", "str
 
 
 def _issuing_calls(conversion: Conversion) -> pl.DataFrame:
-    """Calls that share a connection_id nest, so the first is the launch itself. A monitor writes 0 for none."""
+    """A monitor writes a connection_id of 0 for none."""
     named = ["connection_id", pl.col("start_ns").alias("issued_ns"), pl.col("thread").alias("issue_thread")]
-    calls = conversion.tables["api_calls"].gather(lambda rows: rows.filter(pl.col("connection_id") > 0).select(named))
-    return calls.sort("issued_ns").unique("connection_id", keep="first")
+    return conversion.tables["api_calls"].gather(lambda rows: _firsts(rows.filter(_CONNECTION > 0).select(named)))
+
+
+def _firsts(calls: pl.DataFrame) -> pl.DataFrame:
+    """Calls that share a connection_id nest, so the first is the launch itself."""
+    return calls.sort(_CONNECTION, "issued_ns").filter(_CONNECTION.ne_missing(_CONNECTION.shift()))
 
 
 def with_issues(tasks: pl.DataFrame, issues: pl.DataFrame) -> pl.DataFrame:
     """Tasks that do not yet say when they were issued take it from the call with their connection_id."""
     ids = tasks["connection_id"]
-    found = ids.to_frame().join(in_range(issues, ids), on="connection_id", how="left", maintain_order="left")
-    return filled(tasks, found)
+    calls = _firsts(issues.filter(within(ids)))
+    return filled(tasks, ids.to_frame().join(calls, on="connection_id", how="left", maintain_order="left"))
 
 
-def in_range(rows: pl.DataFrame, keys: pl.Series) -> pl.DataFrame:
-    """The rows that can match these keys by their column of that name, so that a block has a small join."""
-    return rows.filter(pl.col(keys.name).is_between(keys.min(), keys.max())) if keys.count() else rows.clear()
+def within(keys: pl.Series) -> pl.Expr:
+    """Whether a row can match these keys by its column of that name, so that a block has a small join."""
+    return pl.col(keys.name).is_between(keys.min(), keys.max()) if keys.count() else pl.lit(False)
 
 
 def filled(rows: pl.DataFrame, found: pl.DataFrame) -> pl.DataFrame:
@@ -97,7 +102,8 @@ def filled(rows: pl.DataFrame, found: pl.DataFrame) -> pl.DataFrame:
 
 def write_device_tasks(conversion: Conversion, tasks: pl.DataFrame, written: Written) -> None:
     """Write those of a device's tasks that are no kernel, no part of one, and no part of a collective."""
-    launches, starts = (in_range(written.kernels.select(key), tasks[key])[key] for key in ("connection_id", "start_ns"))
+    keys = ("connection_id", "start_ns")
+    launches, starts = (written.kernels.select(key).filter(within(tasks[key]))[key] for key in keys)
     # A graph's tasks all share one launch, so copies and events are known by name.
     is_other = pl.col("name").str.contains(NOT_KERNELS)
     is_apart = ~pl.col("connection_id").is_in(launches.implode()).fill_null(False)

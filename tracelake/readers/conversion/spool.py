@@ -56,12 +56,13 @@ class Spool:
         """What `reduce` keeps of each chunk, in one frame."""
         return pl.concat(map(reduce, self.chunks()))
 
-    def where(self, condition: pl.Expr) -> pl.DataFrame:
+    def where(self, condition: pl.Expr, *columns: str | pl.Expr) -> pl.DataFrame:
         """The rows that meet a condition. A range on a rising column skips the files outside it."""
         stored = [pl.scan_parquet(path, glob=False, hive_partitioning=False) for path, _ in self.files]
         return (
             pl.concat([*stored, *(rows.lazy() for rows in self._held or [pl.DataFrame(schema=self.schema)])])
             .filter(condition)
+            .select(columns or pl.all())
             .collect(engine="in-memory")
         )
 

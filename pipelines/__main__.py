@@ -9,6 +9,10 @@ if __name__ == "__main__":
     # As in the command line. Most objects stay alive, so collecting them often is wasted.
     gc.set_threshold(50_000)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    from tracelake.build.workers import start_fork_server
+
+    # It loads the readers on another core while Dagster loads on this one.
+    start_fork_server()
     from .once import main
 
     main()

@@ -24,8 +24,11 @@ from tracelake.lake.lake import Lake, receipts_folder
 from tracelake.lake.manifest import Origin, Part, Piece, Receipt, Table, Version, is_whole
 from tracelake.readers.formats import FORMATS
 
-_SMALL_JOB_BYTES = 32 << 20
-_SMALL_JOB_RANKS = 8
+# Less is converted sooner than workers start.
+_SMALL_JOB_BYTES = 4 << 20
+_SMALL_JOB_RANKS = 4
+# More leaves enough freed memory behind to be worth giving back.
+_LARGE_JOB_BYTES = 32 << 20
 _EARLIER_RECEIPTS = 64
 
 
@@ -67,7 +70,7 @@ def ingest(
         receipts.append(result.receipt)
         converted += not result.was_reused
         progress("ranks", len(receipts), len(capture.dumps))
-    if not is_small:
+    if sum(map(_size, tasks)) > _LARGE_JOB_BYTES:
         release_memory()
 
     read = {r.part.rank: Rank(r.part, r.origin, r.pieces) for r in receipts if r.origin}

@@ -12,6 +12,7 @@ from functools import partial
 from importlib import import_module
 from multiprocessing import forkserver
 from multiprocessing.connection import Connection
+from multiprocessing.context import ForkServerContext
 from types import ModuleType
 from typing import Self, TypeVar
 
@@ -103,11 +104,7 @@ class Workers:
             self.close()
 
     def _start(self) -> Executor:
-        # Forking this process could copy the locks of DuckDB's or polars' threads; a fork server has none running.
-        context = multiprocessing.get_context("forkserver")
-        context.set_forkserver_preload(_PRELOADED)
-        with _importing_as_here():
-            forkserver.ensure_running()
+        context = start_fork_server()
         # This process would only wait while the server loads, so it loads what it will need itself.
         for module in _NEEDED_AFTERWARDS:
             import_module(module)
@@ -117,6 +114,15 @@ class Workers:
         pool = ProcessPoolExecutor(self.count, context, _prepare_worker, (watched, self.count, asked_bytes()))
         self._open.callback(pool.shutdown, wait=False, cancel_futures=True)
         return pool
+
+
+def start_fork_server() -> ForkServerContext:
+    """Forking this process could copy the locks of DuckDB's or polars' threads; a fork server has none running."""
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(_PRELOADED)
+    with _importing_as_here():
+        forkserver.ensure_running()
+    return context
 
 
 @contextmanager

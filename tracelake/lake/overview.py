@@ -149,6 +149,8 @@ def published_rows(lake: Lake, table: str) -> str | None:
 class AllRuns(Session):
     """A session for tracelake's own tables over all runs. Each is computed once, and each input read once."""
 
+    is_guarded = False
+
     def __init__(self, lake: Lake) -> None:
         super().__init__(lake)
         self._labels: dict[str, dict[str, str]] | None = None

@@ -34,12 +34,17 @@ if TYPE_CHECKING:
 Parameters = Mapping[str, Any] | None
 
 _ROWS_AT_ONCE = 2048
+# Fewer are copied in the time that it takes to open their file twice.
+_FEW_ROWS = 5000
 _LISTING_WORDS = {"show", "information_schema", "duckdb_views"}
 _Result = TypeVar("_Result")
 
 
 class Session(Executor):
     """Any number of queries on the versions that were newest when it first looked, or on those in `at`."""
+
+    # Whether each query is first planned, to see that it only reads.
+    is_guarded = True
 
     def __init__(
         self, lake: Lake, at: Mapping[str, int | None] | None = None, *, only_query: str | None = None
@@ -164,16 +169,17 @@ class Session(Executor):
         return {name for version in self.versions for name in version.tables if name.isidentifier()}
 
     def _answer(self, query: str, parameters: Parameters, execute: Callable[[], _Result]) -> _Result:
-        def checked(*, is_thorough: bool) -> None:
+        def attempt(*, is_thorough: bool) -> _Result:
             self.provide_named([token.strip("'") for _, token in tokens(query)], is_thorough=is_thorough)
-            check_reads_only(self.connection, query, parameters)
+            if self.is_guarded:
+                check_reads_only(self.connection, query, parameters)
+            return execute()
 
         def work() -> _Result:
             try:
-                checked(is_thorough=False)
+                return attempt(is_thorough=False)
             except duckdb.CatalogException:
-                checked(is_thorough=True)
-            return execute()
+                return attempt(is_thorough=True)
 
         with self._explained(query):
             return self._interruptibly(lambda: within_memory(self.connection, work))
@@ -219,6 +225,15 @@ class Session(Executor):
             return f"{text.splitlines()[0]}\nA file of the lake is missing or damaged: see `tracelake verify`."
         # The check that it only reads has put words of its own around the query.
         return text.partition("\n\nLINE 1: EXPLAIN (FORMAT")[0]
+
+
+class PageSession(Session):
+    """For the many queries of a page that is written to a file. No outside text reaches them."""
+
+    is_guarded = False
+
+    def is_worth_copying(self, name: str) -> bool:
+        return 0 < sum(version.tables[name].rows for version in self.versions if name in version.tables) < _FEW_ROWS
 
 
 def _facts(version: Version) -> tuple[object, ...]:

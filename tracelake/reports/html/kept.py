@@ -1,6 +1,7 @@
 """Pages kept in the lake. A run's lies in its own folder, and so goes when the run does."""
 
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 
 from tracelake.lake.lake import Lake, scratch_folder
 from tracelake.lake.ownership import INDEX_PATH, is_free, remove_own
@@ -22,7 +23,7 @@ def kept_reports(lake: Lake) -> dict[str, str]:
 
 def keep_pages(lake: Lake, run: str, language: str = "en") -> None:
     """Write the report of the run's newest version, and the index. An index that would go stale is removed."""
-    with lake.writing(run), lake.store.scratch(scratch_folder(run)) as scratch:
+    with lake.writing(run), lake.store.scratch(scratch_folder(run)) as scratch, ThreadPoolExecutor(1) as pool:
 
         def keep(page: str, path: str) -> None:
             if is_free(lake.store, path):
@@ -31,8 +32,11 @@ def keep_pages(lake: Lake, run: str, language: str = "en") -> None:
             else:
                 warnings.warn(f"{lake.store.address(path)} is not tracelake's, and stays as it is", stacklevel=2)
 
-        keep(run_page(lake, lake.version(run), language), report_path(run))
+        index = None
         if len(lake.names()) <= INDEXED_RUNS:
-            keep(index_page(lake, language, kept_reports(lake)), INDEX_PATH)
+            index = pool.submit(index_page, lake, language, kept_reports(lake) | {run: report_path(run)})
+        keep(run_page(lake, lake.version(run), language), report_path(run))
+        if index:
+            keep(index.result(), INDEX_PATH)
         else:
             remove_own(lake.store, [INDEX_PATH])

@@ -7,7 +7,7 @@ from typing import Any
 from tracelake.errors import UsageError
 from tracelake.lake.lake import Lake
 from tracelake.lake.manifest import Version
-from tracelake.lake.query import Session
+from tracelake.lake.query import PageSession, Session
 from tracelake.messages import duration, percent, ranges
 from tracelake.reports.advice import translated
 from tracelake.reports.explain import Story
@@ -36,7 +36,7 @@ def run_page(
     served: Served | None = None,
 ) -> str:
     """A file's drill-down holds `ranks` and `steps`, beside those that it picks. A served page asks for its rows."""
-    with Session(lake, {version.run: version.number}) as session:
+    with (Session if served else PageSession)(lake, {version.run: version.number}) as session:
         summary = Summary(session, version, language)
         asked = {"asked_ranks": sorted(ranks), "asked_steps": sorted(steps)}
         source = RowSource(session.frame, version, asked, lake.store.root, bool(served), hints=summary.hints)

@@ -1,12 +1,17 @@
 """One simulated job as text and as SQLite."""
 
+import json
+import shutil
 from collections import Counter
 from dataclasses import replace
 
+import duckdb
 import pytest
+from reading import read
 from support import rows, run
 
 from tracelake.lake.lake import Lake
+from tracelake.readers.cann import timeline
 from tracelake.readers.common import kernels
 from tracelake.readers.conversion import spool
 from tracelake.readers.files import csv_file, database, trace_file
@@ -61,16 +66,21 @@ def test_a_lagging_device_keeps_its_kernels_in_their_step(jobs):
     assert set(rows(jobs / "lake", per_step)) == {(1,)}
 
 
-@pytest.mark.parametrize("form", ["text", "db"])
-def test_reading_in_many_small_pieces_changes_nothing(jobs, tmp_path, monkeypatch, form):
+def read_in_small_pieces(monkeypatch):
     for module, name, value in [
         (spool, "MEMORY_BYTES", 20_000),
         (kernels, "SLICE_ROWS", 70),
+        (timeline, "_JOINED_FLOWS", 50),
         (csv_file, "BLOCK_BYTES", 20_000),
         (database, "BATCH_ROWS", 300),
         (trace_file, "BATCH_EVENTS", 500),
     ]:
         monkeypatch.setattr(module, name, value)
+
+
+@pytest.mark.parametrize("form", ["text", "db"])
+def test_reading_in_many_small_pieces_changes_nothing(jobs, tmp_path, monkeypatch, form):
+    read_in_small_pieces(monkeypatch)
     run(next((jobs / form).glob("*")), tmp_path / "lake", "--name", form)
     version = Lake(tmp_path / "lake").version(form)
     assert len(version.tables["framework_calls"].files) > 1
@@ -79,3 +89,46 @@ def test_reading_in_many_small_pieces_changes_nothing(jobs, tmp_path, monkeypatc
             row: n for row, n in contents(jobs / "lake", form, table).items() if row[0] == str(version.parts[0].rank)
         }
         assert contents(tmp_path / "lake", form, table) == whole, table
+
+
+def names_first(events):
+    return sorted(events, key=lambda event: event["ph"] != "M")
+
+
+def names_amid(events):
+    names, others = [event for event in events if event["ph"] == "M"], [e for e in events if e["ph"] != "M"]
+    return [*others[: len(others) // 2], *names, *others[len(others) // 2 :]]
+
+
+def moved_to_0(events):
+    return [event | {"ts": event["ts"][7:]} if isinstance(event.get("ts"), str) else event for event in events]
+
+
+def assert_same(pieces, whole):
+    assert whole["framework_calls"].height
+    for table in whole.keys() | pieces.keys():
+        assert Counter(map(str, pieces[table].rows())) == Counter(map(str, whole[table].rows())), table
+
+
+@pytest.mark.parametrize("change", [list, names_first, names_amid, moved_to_0])
+def test_a_trace_that_is_sorted_while_it_is_read_gives_the_same_rows(jobs, tmp_path, monkeypatch, change):
+    dump = shutil.copytree(next((jobs / "text").glob("*")), tmp_path / "job" / "rank_ascend_pt")
+    [file] = dump.rglob("trace_view.json")
+    file.write_text(json.dumps(change(json.loads(file.read_text()))))
+    whole = read(dump)
+    read_in_small_pieces(monkeypatch)
+    assert_same(read(dump), whole)
+
+
+def test_a_trace_that_must_be_read_again_gives_no_row_twice(jobs, monkeypatch):
+    dump, batches = next((jobs / "text").glob("*")), trace_file._batches
+
+    def failing_at_the_end(conversion, query, path):
+        yield from batches(conversion, query, path)
+        if path.name == "trace_view.json":
+            raise duckdb.InvalidInputException("a damaged event")
+
+    whole = read(dump)
+    read_in_small_pieces(monkeypatch)
+    monkeypatch.setattr(trace_file, "_batches", failing_at_the_end)
+    assert_same(read(dump), whole)

@@ -8,9 +8,7 @@ WITH waits AS NOT MATERIALIZED (
   FROM _tasks
   WHERE issued_ns IS NOT NULL
   UNION ALL
-  SELECT run, rank, 'host', taken.name, NULL, least(put.start_ns + put.duration_ns, taken.start_ns), taken.start_ns
-  FROM (FROM framework_calls WHERE kind = 'enqueue') AS put
-  JOIN (FROM framework_calls WHERE kind = 'dequeue') AS taken USING (run, rank, queue_id)
+  SELECT run, rank, 'host', name, NULL, enqueued_ns, start_ns FROM _dequeues WHERE enqueued_ns IS NOT NULL
 ),
 
 edges AS (

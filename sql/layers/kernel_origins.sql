@@ -55,10 +55,11 @@ forward AS (
   ASOF LEFT JOIN layers ON layers.rank = operators.rank AND layers.thread = operators.thread AND time_ns <= start_ns
 ),
 
-backward AS (
-  SELECT lane, functions.start_ns, end_ns, call_id
-  FROM functions
-  ASOF LEFT JOIN forward ON forward.rank = functions.rank AND sequence_number = number AND forward.start_ns < functions.start_ns
+-- An ASOF join sorts its rows even if there is nothing to join, so ranks without layers or lines are kept out.
+backward_layers AS (
+  SELECT lane, functions.start_ns, call_id
+  FROM (FROM functions SEMI JOIN layers USING (rank)) AS functions
+  ASOF JOIN forward ON forward.rank = functions.rank AND sequence_number = number AND forward.start_ns < functions.start_ns
 ),
 
 launches AS NOT MATERIALIZED (
@@ -73,19 +74,25 @@ in_layers AS (
   ASOF JOIN layers ON layers.rank = launches.rank AND layers.thread = launch_thread AND time_ns <= launch_ns
 ),
 
+at_lines AS (
+  SELECT launches.rank, kernel_id, source
+  FROM (FROM launches SEMI JOIN _source_lines USING (rank)) AS launches
+  ASOF JOIN _source_lines AS lines ON lines.rank = launches.rank AND thread = launch_thread AND time_ns <= launch_ns
+),
+
 placed AS (
   SELECT
     rank, kernel_id, source,
     if(launch_ns <= outermost.end_ns, outermost.name, launched_by) AS operator,
     if(launch_ns <= outermost.end_ns, outermost.start_ns, launch_ns) AS operator_ns,
     coalesce(launch_ns <= backward.end_ns, false) AS is_backward,
-    coalesce(in_layers.call_id, if(launch_ns <= backward.end_ns, backward.call_id, NULL)) AS call_id
+    coalesce(in_layers.call_id, if(launch_ns <= backward.end_ns, backward_layers.call_id, NULL)) AS call_id
   FROM launches
-  ASOF LEFT JOIN (SELECT (hash(rank, thread) >> 2)::BIGINT AS lane, time_ns, source FROM _source_lines) AS lines
-    ON lines.lane = launches.lane AND time_ns <= launch_ns
-  ASOF LEFT JOIN backward ON backward.lane = launches.lane AND backward.start_ns <= launch_ns
+  ASOF LEFT JOIN (SELECT lane, start_ns, end_ns FROM functions) AS backward ON backward.lane = launches.lane AND backward.start_ns <= launch_ns
   ASOF LEFT JOIN outermost ON outermost.lane = launches.lane AND outermost.start_ns <= launch_ns
+  LEFT JOIN backward_layers ON backward_layers.lane = backward.lane AND backward_layers.start_ns = backward.start_ns
   LEFT JOIN in_layers USING (rank, kernel_id)
+  LEFT JOIN at_lines USING (rank, kernel_id)
 )
 
 SELECT

@@ -58,8 +58,8 @@ def test_a_first_look_names_the_rank_and_a_plain_run_completes_it(job, lake, tmp
 
 @pytest.mark.usefixtures("no_models")
 def test_chosen_traces_add_up_and_none_is_given_back(job, lake):
-    assert run(job, lake, "--traces", "1")[0]["ranks_converted"] == 4
-    assert run(job, lake, "--traces", "2-3")[0]["ranks_converted"] == 2
+    looks = [run(job, lake, "--traces", ranks)[0] for ranks in ("1", "2-3")]
+    assert [(look["ranks_converted"], look["unread_traces"]) for look in looks] == [(4, [0, 2, 3]), (2, [0])]
     again = tracelake("run", job, "--lake", lake, "--format", "csv", "--traces", "none")
     assert "keeps what was read" not in again.stderr
     assert Lake(lake).version("job").number == 2

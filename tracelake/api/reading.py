@@ -77,6 +77,12 @@ class Run:
         with self.summary() as summary:
             return not summary.session.records("FROM input_gaps LIMIT 1")
 
+    @property
+    def unread_traces(self) -> list[int]:
+        """The ranks whose traces a first look left unread. Without them, causes on the host and gains are rougher."""
+        with self.summary() as summary:
+            return sorted({rank for row in summary.rows("unread_traces") for rank in row["ranks"]})
+
     def sql(self, query: str, *, parameters: Parameters = None) -> "pl.DataFrame":
         """One query, in which every table holds this run alone.
 

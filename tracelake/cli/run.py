@@ -88,7 +88,7 @@ def command(
 
 def _print_records(outcomes: Sequence[Outcome], runs: Sequence[Run], form: str) -> None:
     records = [
-        outcome_record(outcome) | {"verdict": run.verdict, "is_whole": run.is_whole}
+        outcome_record(outcome) | {"verdict": run.verdict, "is_whole": run.is_whole, "unread_traces": run.unread_traces}
         for outcome, run in zip(outcomes, runs, strict=True)
     ]
     if form == "json":

@@ -8,9 +8,10 @@ if __name__ == "__main__":
         os.execv(sys.executable, [sys.executable, "-P", *sys.orig_argv[1:]])
     # As in the command line. Most objects stay alive, so collecting them often is wasted.
     gc.set_threshold(50_000)
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from tracelake.build.workers import start_fork_server
+    from tracelake.machine import configure_libraries
 
+    configure_libraries()
     # It loads the readers on another core while Dagster loads on this one.
     start_fork_server()
     from .once import main

@@ -47,6 +47,7 @@ class _Limits:
 
 
 _limits = _Limits()
+_added_variables: set[str] = set()
 
 
 @contextmanager
@@ -79,6 +80,23 @@ def budget_bytes() -> int:
 def core_count() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return math.ceil(min(cores, _quota("cpu")))
+
+
+def configure_libraries() -> None:
+    """Before they are imported, and for child processes too. What the user has set holds."""
+    # These would each start a thread for every core of the host, whatever a container's quota is.
+    threads = str(min(core_count(), USEFUL_CORES))
+    wanted = {"OPENBLAS_NUM_THREADS": "1", "POLARS_MAX_THREADS": threads, "OMP_NUM_THREADS": threads}
+    # Else polars keeps freed memory for each thread, and Arrow in a pool that nothing else can use: 100 MB in all.
+    wanted |= {"_RJEM_MALLOC_CONF": "narenas:1", "ARROW_DEFAULT_MEMORY_POOL": "system"}
+    _added_variables.update(wanted.keys() - os.environ.keys())
+    for name, value in wanted.items():
+        os.environ.setdefault(name, value)
+
+
+def users_environment() -> dict[str, str]:
+    """For a program of the user's, which must not get tracelake's own settings."""
+    return {name: value for name, value in os.environ.items() if name not in _added_variables}
 
 
 def allowance() -> Allowance:

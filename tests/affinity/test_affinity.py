@@ -202,3 +202,13 @@ def test_a_launched_command_is_bound_and_keeps_its_status(stand_in_smi, one_devi
         assert masks(child.pid) == [{HERE[1]} if one_device else set(HERE[:2])] * 4
     assert conf == ("None" if one_device else f"1,npu0:{HERE[0]}-{HERE[0]},npu1:{HERE[1]}-{HERE[1]}")
     assert child.returncode == 7
+
+
+@needs_two_cpus
+def test_a_launched_command_gets_none_of_the_settings_of_our_libraries(stand_in_smi):
+    ours = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "_RJEM_MALLOC_CONF", "ARROW_DEFAULT_MEMORY_POOL")
+    given = {name: value for name, value in os.environ.items() if name not in ours} | {"POLARS_MAX_THREADS": "7"}
+    command = [sys.executable, "-m", "tracelake", *stand_in_smi, "--npu", "1", "--", "env"]
+    shown = subprocess.run(command, env=given, capture_output=True, text=True, check=True).stdout
+    assert [name for name in ours if f"{name}=" in shown] == []
+    assert "POLARS_MAX_THREADS=7" in shown

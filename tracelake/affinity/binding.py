@@ -9,6 +9,7 @@ from typing import NoReturn
 
 from tracelake.affinity.cpu_list import Cpus, format_cpus
 from tracelake.errors import UsageError
+from tracelake.machine import users_environment
 
 _PASSES = 20
 
@@ -58,6 +59,6 @@ def launch(command: Sequence[str], cpus: Cpus, environment: Mapping[str, str]) -
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored_by_python, signal.SIG_DFL)
     try:
-        os.execvpe(command[0], list(command), {**os.environ, **environment})
+        os.execvpe(command[0], list(command), {**users_environment(), **environment})
     except OSError as error:
         raise UsageError(f"cannot run {command[0]}: {error.strerror}") from None

@@ -1,6 +1,5 @@
 """The command line. Each command is a module here, imported only when called, which keeps start-up short."""
 
-import os
 import sys
 import warnings
 from gc import set_threshold
@@ -13,7 +12,7 @@ from tracelake import __version__
 from tracelake.cli.output import printable
 from tracelake.errors import TracelakeError, exit_status, is_transient, suggest
 from tracelake.lake.invocation import arguments
-from tracelake.machine import USEFUL_CORES, core_count
+from tracelake.machine import configure_libraries
 
 # In the order of `--help`, which lists them from here so that it need not import them.
 _GROUPS = {
@@ -121,7 +120,7 @@ def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(__version__, prog_name="tracelake")
 def cli() -> None:
-    """Find what holds an Ascend training job back, from its profiler dumps."""
+    """Find what holds an Ascend training or inference job back, from its profiler dumps."""
 
 
 def main() -> None:
@@ -129,13 +128,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    # These libraries would each start a thread for every core of the host, whatever a container's quota is.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    for name in ("POLARS_MAX_THREADS", "OMP_NUM_THREADS"):
-        os.environ.setdefault(name, str(min(core_count(), USEFUL_CORES)))
-    # Else polars keeps freed memory for each thread, and Arrow in a pool that nothing else can use: 100 MB in all.
-    os.environ.setdefault("_RJEM_MALLOC_CONF", "narenas:1")
-    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    configure_libraries()
     # At its default the collector spends a twentieth of a small run on objects that all stay alive.
     set_threshold(50_000)
     cli(prog_name="tracelake")

@@ -32,17 +32,20 @@ cuts AS (
   QUALIFY is_cut AND next_task IS NOT NULL
 ),
 
--- Each cut, with what began last: a dequeue at or before it, and a stall of either kind before it.
+-- Each cut, with what began last: a dequeue at or before it, and a stall of either kind before it. `turn` orders those of one instant.
 circumstances AS (
   SELECT
-    lane, time_ns, number AS next_task, latest_in(lane, if(turn = 0, time_ns, NULL)) AS taken_ns,
-    nullif(latest_in(lane, if(turn = 0, coalesce(number, -1), NULL)), -1) AS put_ns,
-    latest_in(lane, if(turn = 2, number, NULL)) AS sync, latest_in(lane, if(turn = 3, number, NULL)) AS other
+    lane, time_ns, next_task, latest_in(lane, if(turn = 0, time_ns, NULL)) AS taken_ns,
+    latest_in(lane, if(turn = 0, enqueued_ns IS NOT NULL, NULL)) AS was_put, latest_in(lane, enqueued_ns) AS put_ns,
+    latest_in(lane, sync) AS last_sync, latest_in(lane, other) AS last_other
   FROM (
-    SELECT 2 * rank + 1 AS lane, start_ns AS time_ns, 0 AS turn, enqueued_ns AS number FROM dequeues
-    UNION ALL SELECT lane, time_ns, 1, next_task FROM cuts JOIN bounds ON rank = lane >> 1 WHERE time_ns >= first_ns
-    UNION ALL SELECT 2 * rank + is_queue::INTEGER, start_ns, if(is_sync, 2, 3), stall FROM stalls
-    ORDER BY lane, time_ns, turn
+    SELECT 2 * rank + 1 AS lane, start_ns AS time_ns, 0 AS turn, enqueued_ns FROM dequeues
+    UNION ALL BY NAME
+    SELECT lane, time_ns, 1 AS turn, next_task FROM cuts JOIN bounds ON rank = lane >> 1 WHERE time_ns >= first_ns
+    UNION ALL BY NAME
+    SELECT 2 * rank + is_queue::INTEGER AS lane, start_ns AS time_ns, 2 AS turn, if(is_sync, stall, NULL) AS sync, if(is_sync, NULL, stall) AS other
+    FROM stalls
+    ORDER BY lane, time_ns, turn, enqueued_ns
   )
   QUALIFY turn = 1
 ),
@@ -56,11 +59,11 @@ stretches AS (
 spans AS (
   SELECT
     stretches.*, greatest(previous_ns, first_ns) AS since_ns,
-    CASE WHEN time_ns <= syncs.end_ns THEN sync WHEN time_ns <= others.end_ns THEN other END AS stall
+    CASE WHEN time_ns <= syncs.end_ns THEN last_sync WHEN time_ns <= others.end_ns THEN last_other END AS stall
   FROM numbered_in_rank('stretches') AS stretches
   JOIN bounds USING (rank)
-  LEFT JOIN stalls AS syncs ON syncs.stall = sync
-  LEFT JOIN stalls AS others ON others.stall = other
+  LEFT JOIN stalls AS syncs ON syncs.stall = last_sync
+  LEFT JOIN stalls AS others ON others.stall = last_other
 )
 
 SELECT
@@ -73,7 +76,7 @@ SELECT
   coalesce(stalls.name, launched_by, launches.name)::VARCHAR AS name,  -- The stall's call, or else the operator that it leads up to.
   greatest(since_ns, taken_ns)::BIGINT AS start_ns,  -- The queue's thread idles between dequeues.
   time_ns::BIGINT AS end_ns,
-  if(taken_ns >= since_ns, put_ns, NULL)::BIGINT AS enqueued_ns,  -- On the first span of a dequeue.
+  if(was_put AND taken_ns >= since_ns, put_ns, NULL)::BIGINT AS enqueued_ns,  -- On the first span of a dequeue.
   coalesce(time_ns = stalls.end_ns AND is_sync, false)::BOOLEAN AS ends_synchronisation
 FROM spans
 JOIN launches ON launches.rank = spans.rank AND task = next_task

@@ -1,13 +1,20 @@
 -- Each piece of work that torch_npu's queue thread took, and the call that put it there.
 -- Scope: rank
 -- Needs: framework_calls
-WITH enqueues AS (
+--
+-- Ids may come round again, so a dequeue goes with the enqueue of its id that came last before it.
+WITH calls AS (
   SELECT
-    rank, queue_id, arg_min(thread, start_ns) AS put_thread, min(start_ns) AS put_start_ns,
-    arg_min(start_ns + duration_ns, start_ns) AS put_end_ns
-  FROM framework_calls
-  WHERE kind = 'enqueue'
-  GROUP BY rank, queue_id
+    *,
+    lag(is_taken) OVER () = false AND lag(queue_id) OVER () = queue_id AND lag(rank) OVER () = rank AS is_paired,
+    lag(thread) OVER () AS put_thread, lag(start_ns) OVER () AS put_start_ns, lag(end_ns) OVER () AS put_end_ns
+  FROM (
+    SELECT rank, queue_id, kind = 'dequeue' AS is_taken, thread, if(is_taken, name, NULL) AS name, start_ns, start_ns + duration_ns AS end_ns
+    FROM framework_calls
+    WHERE kind IN ('enqueue', 'dequeue')
+    ORDER BY rank, queue_id, start_ns, is_taken
+  )
+  QUALIFY is_taken
 )
 
 SELECT
@@ -15,9 +22,8 @@ SELECT
   thread,
   name,
   start_ns,
-  (start_ns + duration_ns)::BIGINT AS end_ns,
-  put_thread::BIGINT AS put_thread,  -- NULL, like the next two, if the enqueue was not recorded.
-  put_start_ns::BIGINT AS put_start_ns,
-  if(put_end_ns > start_ns, start_ns, put_end_ns)::BIGINT AS enqueued_ns  -- The enqueue's end, unless the work was taken sooner.
-FROM (FROM framework_calls WHERE kind = 'dequeue')
-LEFT JOIN enqueues USING (rank, queue_id)
+  end_ns,
+  if(is_paired, put_thread, NULL)::BIGINT AS put_thread,  -- NULL, like the next two, if the enqueue was not recorded.
+  if(is_paired, put_start_ns, NULL)::BIGINT AS put_start_ns,
+  if(is_paired, least(put_end_ns, start_ns), NULL)::BIGINT AS enqueued_ns  -- The enqueue's end, unless the work was taken sooner.
+FROM calls

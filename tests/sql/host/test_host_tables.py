@@ -15,6 +15,14 @@ def call(name, start, end, kind="operator", **more):
     return row | {"start_ns": start, "duration_ns": end - start} | more
 
 
+def test_a_dequeue_goes_with_the_last_enqueue_of_its_id():
+    times = [("dequeue", 0, 7), ("enqueue", 10, 7), ("dequeue", 15, 7), ("enqueue", 50, 7), ("dequeue", 51, 7)]
+    times += [("enqueue", 60, None), ("dequeue", 70, None)]
+    calls = [call(kind, start, start + 2, kind, queue_id=queue_id) for kind, start, queue_id in times]
+    found = {row["start_ns"]: row["enqueued_ns"] for row in build("_dequeues", framework_calls=calls)}
+    assert found == {0: None, 15: 12, 51: 51, 70: None}
+
+
 def test_depth_counts_the_tasks_launched_and_not_yet_started():
     times = [(0, 10), (2, 20), (4, 30), (25, 40), (53, 50)]
     tasks = [{"run": "a", "rank": 0, "issued_ns": issued, "start_ns": start} for issued, start in times]

@@ -120,15 +120,20 @@ def test_a_trace_that_is_sorted_while_it_is_read_gives_the_same_rows(jobs, tmp_p
     assert_same(read(dump), whole)
 
 
-def test_a_trace_that_must_be_read_again_gives_no_row_twice(jobs, monkeypatch):
+@pytest.mark.parametrize("failures", [1, 2])
+def test_a_trace_that_fails_late_gives_each_row_once_or_none(jobs, monkeypatch, failures):
     dump, batches = next((jobs / "text").glob("*")), trace_file._batches
 
     def failing_at_the_end(conversion, query, path):
         yield from batches(conversion, query, path)
-        if path.name == "trace_view.json":
+        if path.name == "trace_view.json" or failures > 1:
             raise duckdb.InvalidInputException("a damaged event")
 
     whole = read(dump)
     read_in_small_pieces(monkeypatch)
     monkeypatch.setattr(trace_file, "_batches", failing_at_the_end)
-    assert_same(read(dump), whole)
+    tables = read(dump)
+    if failures == 1:
+        assert_same(tables, whole)
+    else:
+        assert (tables["framework_calls"].height, tables.keys_of("error")) == (0, {"unreadable"})

@@ -47,6 +47,7 @@ class Timeline:
         names = ("hardware", "operators", "sub_tasks", "flows", "marks")
         self._kept: dict[str, Spool] = {name: self.conversion.spool() for name in names}
         self._tracks: dict[int, str] = {}
+        self._taken = 0
 
     def take_early(self, events: pl.DataFrame) -> pl.DataFrame:
         """While the trace is being read. Gives the events that must wait for the names of their process or threads."""
@@ -60,10 +61,8 @@ class Timeline:
     def write_host(self) -> None:
         """One pass over the events: the host's go to their tables, the device's are set aside."""
         self._name_tracks()
-        done, total = 0, self.trace.events.rows
         for events in self.trace.events.chunks():
-            self.conversion.progress("trace events", done, total)
-            done += events.height
+            self.conversion.progress("trace events", self._taken, self.trace.events.rows)
             self._take(events)
         for pid, name in self.trace.processes.items():
             if name == "Ascend Hardware" and pid >> 10:
@@ -157,12 +156,13 @@ class Timeline:
             (self._keep_communication, self._on("communication", rest)),
         ):
             # The first events give each spool its columns. Later ones are mostly of one track.
-            if rows.height or not self._kept["flows"].schema:
+            if rows.height or not self._taken:
                 take(rows)
         self._kept["marks"].add(self._on("other", rest).filter(pl.col("args").str.contains('"event_type"')))
         self._kept["flows"].add(events.filter(_FLOW).select("ph", "cat", "id", "pid", "tid", "start_ns"))
         if not (counters := events.filter(ph="C")).is_empty():
             write_trace_counters(self.conversion, counters, self.trace.processes)
+        self._taken += events.height
 
     def _audit(self, written: Written) -> None:
         """A table of kernels that was cut at the end of a row looks whole."""

@@ -4,9 +4,9 @@ import gzip
 import os
 import re
 from collections.abc import Callable, Generator, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Literal, cast
 
@@ -68,6 +68,10 @@ class Trace:
     slack_ns: int = 2
 
 
+# Gives those of a trace's events that it has not dealt with.
+Sieve = Callable[[Trace, pl.DataFrame], pl.DataFrame]
+
+
 class _ProcessName(msgspec.Struct):
     ph: Literal["M"]
     name: Literal["process_name"]
@@ -75,27 +79,22 @@ class _ProcessName(msgspec.Struct):
     args: dict[str, str]
 
 
-def read_trace(
-    conversion: Conversion, name: str, label: str = "", on_start: Callable[[Trace], None] = lambda trace: None
-) -> Trace:
+def read_trace(conversion: Conversion, name: str, label: str = "", sieve: Sieve = lambda _, events: events) -> Trace:
     """Call it inside `conversion.reading(name)`. A `label` picks the processes whose name starts with it.
 
-    `on_start` gets the trace while it is empty. Should reading start over, the tables begun since are discarded.
+    The `sieve` of a large trace may put events into tables at once. It gets a new `Trace` if reading starts over.
     """
-    path, filled = conversion.files.path(name), conversion.tables.filled().keys()
+    path = conversion.files.path(name)
     if not label and _is_plain_array(path):
-        try:
-            on_start(trace := Trace(conversion.spool(), _named_at_the_end(path)))
-            return _load(conversion, _FROM_ARRAY, path, trace)
-        except (duckdb.InvalidInputException, duckdb.IOException, OSError):
-            conversion.tables.discard(*conversion.tables.filled().keys() - filled)
-            conversion.problems.start_over()
+        with suppress(duckdb.InvalidInputException, duckdb.IOException, OSError), _all_or_nothing(conversion):
+            return _load(conversion, _FROM_ARRAY, path, sieve, _named_at_the_end(path))
     path = path if _is_gzip(path) else conversion.as_utf8(path)
     lines = conversion.scratch / "events.jsonl"
     is_closed, size, surroundings = _write_lines(path, lines)
-    on_start(trace := Trace(conversion.spool(), surroundings=surroundings))
     chosen = f" AND coalesce(starts_with(events.pid, {literal(label)}), true)" if label else ""
-    _load(conversion, _FROM_LINES + chosen, lines, trace)
+    with _all_or_nothing(conversion):
+        trace = _load(conversion, _FROM_LINES + chosen, lines, sieve, {})
+    trace.surroundings = surroundings
     if not trace.events.rows and (trace.lost or not is_closed):
         raise InputError("it holds no whole trace event" if size else "the file is empty")
     if not is_closed:
@@ -114,7 +113,21 @@ def arguments(events: pl.DataFrame, **keys: str) -> pl.DataFrame:
     return events.with_columns(decoded.struct.field(key).alias(column) for column, key in keys.items()).drop("args")
 
 
-def _load(conversion: Conversion, query: str, path: Path, trace: Trace) -> Trace:
+@contextmanager
+def _all_or_nothing(conversion: Conversion) -> Iterator[None]:
+    """A failure discards the tables that were begun, and what was counted in the file."""
+    filled = conversion.tables.filled().keys()
+    try:
+        yield
+    except BaseException:
+        conversion.tables.discard(*conversion.tables.filled().keys() - filled)
+        conversion.problems.start_over()
+        raise
+
+
+def _load(conversion: Conversion, query: str, path: Path, sieve: Sieve, processes: dict[int, str]) -> Trace:
+    trace = Trace(conversion.spool(), processes)
+    trace.events.sieve = partial(sieve, trace)
     for batch in ahead(_batches(conversion, query, path)):
         trace.lost += batch["ph"].null_count()
         batch = _without_deep_arguments(conversion, batch)

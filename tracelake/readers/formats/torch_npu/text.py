@@ -1,7 +1,6 @@
 """The text form: `kernel_details.csv` lists the kernels, and the trace ties them to the host or stands in for it."""
 
 from dataclasses import replace
-from functools import partial
 
 import polars as pl
 
@@ -57,32 +56,40 @@ def read_text(conversion: Conversion) -> None:
 def _read_host(conversion: Conversion, kernels: Spool) -> Timeline | None:
     for name in conversion.files.find(TRACE)[:1]:
         with conversion.reading(name):
-            return _read_timeline(conversion, name, kernels)
+            return _TraceReader(conversion, kernels).read(name)
     return None
 
 
-def _read_timeline(conversion: Conversion, name: str, kernels: Spool) -> Timeline:
+class _TraceReader:
     """A large trace that begins near the kernels is sorted into tables while it is read, and not put on disk first."""
-    is_near, early = pl.lit(True), None
-    if kernels.rows:
-        middle = next(kernels.chunks()).select(_START.quantile(0.5).cast(pl.Int64)).item()
-        is_near = _START.is_between(middle - _APART_NS, middle + _APART_NS).any()
 
-    def sieve(trace: Trace, events: pl.DataFrame) -> pl.DataFrame:
-        nonlocal early
-        if not early and not trace.events.files and events.select(is_near).item():
-            early = Timeline(conversion, trace)
-        return early.take_early(events) if early else events
+    def __init__(self, conversion: Conversion, kernels: Spool) -> None:
+        self._conversion, self._kernels = conversion, kernels
+        self._early: Timeline | None = None
+        self._near = pl.lit(True)
+        if kernels.rows:
+            middle = next(kernels.chunks()).select(_START.quantile(0.5).cast(pl.Int64)).item()
+            self._near = _START.is_between(middle - _APART_NS, middle + _APART_NS)
 
-    def start(trace: Trace) -> None:
-        nonlocal early
-        early, trace.events.sieve = None, partial(sieve, trace)
+    def read(self, name: str) -> Timeline:
+        trace = read_trace(self._conversion, name, sieve=self._sieve)
+        if not (timeline := self._begun(trace)):
+            if trace.events.rows and not any(map(self._are_near, trace.events.chunks())):
+                trace = _on_the_clock_of(self._conversion, self._kernels, trace)
+            timeline = Timeline(self._conversion, trace)
+        timeline.write_host()
+        return timeline
 
-    trace = read_trace(conversion, name, on_start=start)
-    is_apart = not early and trace.events.rows and not any(e.select(is_near).item() for e in trace.events.chunks())
-    timeline = early or Timeline(conversion, _on_the_clock_of(conversion, kernels, trace) if is_apart else trace)
-    timeline.write_host()
-    return timeline
+    def _sieve(self, trace: Trace, events: pl.DataFrame) -> pl.DataFrame:
+        if not self._begun(trace) and not trace.events.files and self._are_near(events):
+            self._early = Timeline(self._conversion, trace)
+        return timeline.take_early(events) if (timeline := self._begun(trace)) else events
+
+    def _begun(self, trace: Trace) -> Timeline | None:
+        return self._early if self._early and self._early.trace is trace else None
+
+    def _are_near(self, events: pl.DataFrame) -> bool:
+        return bool(events.select(self._near.any()).item())
 
 
 def _on_the_clock_of(conversion: Conversion, kernels: Spool, trace: Trace) -> Trace:

@@ -57,7 +57,7 @@ class Derivation:
         batches = _batches(self.tables)
         yield from self._stage("constants", constants, [self.tables])
         # The models of a lone batch join those of the run, so that one core has work while the other replays the graph.
-        if len(batches) > 1 or self.workers.is_worth(1, is_small=False):
+        if len(batches) > 1 or self.workers.are_remote:
             yield from self._by_batch([model for model in stored if model.scope == "rank"], batches)
         rest = [model for model in stored if model.name not in self.tables and model.name not in last]
         rest = [_listing(model, notes) if model.name == SEARCH_PROBLEMS else model for model in rest]

@@ -60,17 +60,18 @@ def ingest(
     receipts, tasks = _plan(lake, run, capture, previous, earlier, sizes)
     # The largest first, so that none is left to run alone at the end.
     tasks.sort(key=_size, reverse=True)
-    is_small = len(tasks) <= _SMALL_JOB_RANKS and sum(map(_size, tasks)) < _SMALL_JOB_BYTES
+    size = sum(map(_size, tasks))
+    is_small = len(tasks) <= _SMALL_JOB_RANKS and size < _SMALL_JOB_BYTES
     converted = 0
     progress("ranks", len(receipts), len(capture.dumps))
     # A count of ranks says nothing while the only one is being read.
-    is_alone = len(tasks) == 1 and not workers.is_worth(1, is_small=is_small)
+    is_alone = len(tasks) == 1 and not workers.are_remote
     converter = partial(convert, progress=progress) if is_alone else convert
     for result in workers.map(converter, tasks, is_small=is_small, on_death=record_death, needs=_needs):
         receipts.append(result.receipt)
         converted += not result.was_reused
         progress("ranks", len(receipts), len(capture.dumps))
-    if sum(map(_size, tasks)) > _LARGE_JOB_BYTES:
+    if size > _LARGE_JOB_BYTES:
         release_memory()
 
     read = {r.part.rank: Rank(r.part, r.origin, r.pieces) for r in receipts if r.origin}

@@ -49,6 +49,10 @@ class Workers:
         self._open.close()
         self._executor = self._cluster = None
 
+    @property
+    def are_remote(self) -> bool:
+        return bool(self._dask)
+
     def is_worth(self, task_count: int, *, is_small: bool) -> bool:
         """Whether tasks go to other processes, which take a second to start."""
         if self._dask:

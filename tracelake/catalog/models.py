@@ -1,7 +1,7 @@
 """A model: one derived table, declared by a `.sql` file, or by a `.yaml` file that names a Python function."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from pathlib import Path
@@ -119,7 +119,7 @@ def python_model(name: str, declared: Mapping[str, Any]) -> Model:
     return Model(
         name,
         declared["doc"],
-        fingerprint(code, _sources(declared["function"].partition(":")[0])),
+        fingerprint(code, _sources(declared[key].partition(":")[0] for key in ("function", "given") if key in code)),
         declared.get("scope", "run"),
         tuple(declared.get("grain", ())),
         _needs(", ".join(declared.get("needs", ()))),
@@ -133,10 +133,10 @@ def python_model(name: str, declared: Mapping[str, Any]) -> Model:
     )
 
 
-def _sources(module: str) -> dict[str, str]:
-    """The text of a module, and of every module of the project that it imports, however indirectly."""
+def _sources(modules: Iterable[str]) -> dict[str, str]:
+    """The text of these modules, and of every module of the project that they import, however indirectly."""
     found: dict[str, str] = {}
-    waiting = [module]
+    waiting = list(modules)
     while waiting:
         name = waiting.pop()
         path = Path(__file__).parents[1].joinpath(*name.split(".")[1:])

@@ -38,7 +38,7 @@ def keys(lake):
 def test_a_first_look_names_the_rank_and_a_plain_run_completes_it(job, lake, tmp_path):
     shown = " ".join(tracelake("run", job, "--lake", lake, "--workers", 1, "--traces", "none").stdout.split())
     assert "Rank 2 holds the job back." in shown
-    assert "This is a first look: the traces of rank 0-3" in shown
+    assert "This is a first look: the traces of ranks 0-3" in shown
     assert "run again with --traces 2." in shown
     for command in (["advisor"], ["whatif", "--kernels", 0.5]):
         assert "They can change the verdict" in " ".join(tracelake(*command, "job", "--lake", lake).stdout.split())

@@ -44,7 +44,7 @@ def test_a_slow_majority_of_fewer_cores_is_another_class():
     tables["ranks"] = [{"rank": rank, "cube_cores": 20 if rank else 24} for rank in range(8)]
     assert accused(tables) == [(rank, "compute", "device_class") for rank in range(1, 8)]
     [health] = build("run_health", **tables)
-    assert "Those with 20 AI Cores (rank 1-7) hold back those with 24" in health["message"]
+    assert "Those with 20 AI Cores (ranks 1-7) hold back those with 24" in health["message"]
 
 
 @pytest.mark.parametrize(("shapes", "action"), [("8,8", "replace the node"), (None, "whether this rank has more work")])

@@ -31,7 +31,7 @@ from tracelake.lake.ownership import remove_own
 from tracelake.lake.switching import publishing, stage, staged
 from tracelake.lake.user_models import keep_user_models
 from tracelake.lake.view import advance_view
-from tracelake.messages import ranges, render
+from tracelake.messages import named_ranks, ranges, render
 from tracelake.storage import storable
 
 _REASONS_SHOWN = 10
@@ -92,8 +92,8 @@ class Builder:
         set_labels(self.lake, name, self.choices.labels, folder_labels(capture))
         unread = (*ingested.unread, *passing)
         if ingested.kept:
-            ranks, cause = ranges(ingested.kept), f"cannot be read ({unread[0]})" if unread else "are gone"
-            message = f"{name} keeps what was read of rank {ranks}, though dumps or files {cause}"
+            ranks, cause = named_ranks(ingested.kept), f"cannot be read ({unread[0]})" if unread else "are gone"
+            message = f"{name} keeps what was read of {ranks}, though dumps or files {cause}"
             warnings.warn(f"{message}. `tracelake drop` removes ranks", stacklevel=3)
         return dataclasses.replace(outcome, errors=(*outcome.errors, *unread))
 

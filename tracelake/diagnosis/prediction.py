@@ -9,7 +9,7 @@ from tracelake.diagnosis.changes import Change
 from tracelake.diagnosis.graph import LIKELY, POSSIBLE, SURE, Graph, Times, read_graph
 from tracelake.diagnosis.scenarios import among_captured, captured_ns
 from tracelake.errors import UsageError, suggest
-from tracelake.messages import ranges
+from tracelake.messages import named_ranks, ranges
 
 
 @dataclass(frozen=True)
@@ -56,11 +56,11 @@ def _check(graph: Graph, change: Change) -> None:
     is_chosen = change.covers(ranks["rank"])
     if change.host != 1 and len(unrecorded := ranks["rank"][is_chosen & ~ranks["has_host"]]):
         raise UsageError(
-            f"the host of rank {ranges(unrecorded)} was not recorded, so nothing shows what a change to it would do. "
+            f"the host of {named_ranks(unrecorded)} was not recorded, so nothing shows what a change to it would do. "
             "After a first look, run again without --traces. Else capture it with CPU activity, and keep the trace"
         )
     if change.op_types and len(summaries := ranks["rank"][is_chosen & ~ranks["has_kernels"]]):
-        raise UsageError(f"rank {ranges(summaries)} left only summaries, which name no operator types. Use --ranks")
+        raise UsageError(f"{named_ranks(summaries)} left only summaries, which name no operator types. Use --ranks")
     known = set(items["name"][change.covers(items["rank"]) & np.isin(items["kind"], ("kernel", "meeting"))])
     for op_type in sorted(change.op_types.keys() - known):
         near = suggest(op_type, known) or " `operator_ranking` lists them."

@@ -81,6 +81,12 @@ def ranges(numbers: Iterable[int]) -> str:
     return ", ".join(texts[:_LISTED_RANGES]) + (", ..." if len(texts) > _LISTED_RANGES else "")
 
 
+def named_ranks(numbers: Iterable[int]) -> str:
+    """`rank 3`, or `ranks 0-3, 8`."""
+    ranks = set(numbers)
+    return f"rank{'s' * (len(ranks) != 1)} {ranges(ranks)}"
+
+
 UNITS: dict[str, Callable[[Any], str]] = {
     "duration": duration,
     "size": size,

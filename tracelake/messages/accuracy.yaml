@@ -52,7 +52,7 @@ accuracy_cannot_tell:
   zh: 部分内容未能比对，无法判断两次运行是否或在何处出现偏差。已比对的 {tensors:,} 个张量中有 {differing:,} 个的差异超出舍入范围。
 accuracy_divergence:
   en: >-
-    The runs part at step {step} on rank {ranks:ranges}, in {name} ({slot}). Its norm goes from {base_norm:.7g} to {norm:.7g};
+    The runs part at step {step} on {ranks:rank/ranks} {ranks:ranges}, in {name} ({slot}). Its norm goes from {base_norm:.7g} to {norm:.7g};
     the scaled error is {scaled_error:.2g}.
   zh: >-
     两次运行在迭代 {step}、rank {ranks:ranges} 的 {name}（{slot}）开始出现偏差。其范数由 {base_norm:.7g} 变为 {norm:.7g}，

@@ -4,7 +4,7 @@ advice_network:
   zh: "网络整体偏慢：{count} 条链路的带宽为 {gb_per_s:.1f} GB/s，通常应为 {normal:.1f}。"
 advice_uneven: {en: "The work of peers varies, so they wait for each other.", zh: 同类 rank 的工作量不一，彼此等待。}
 advice_uncaptured:
-  en: "The captured ranks wait for rank {missing:ranges}, which were not captured."
+  en: "The captured ranks wait for {missing:rank/ranks} {missing:ranges}, which {missing:was/were} not captured."
   zh: "已采集的 rank 在等待未采集的 rank {missing:ranges}。"
 advice_waiting: {en: Ranks wait in collectives for members that arrive later., zh: 各 rank 在集合通信中等待较晚到达的成员。}
 advice_bubble: {en: "Pipeline stages wait for each other, {total:duration} a step.", zh: "流水线各 stage 相互等待，每个迭代 {total:duration}。"}
@@ -78,10 +78,10 @@ advice_long_collective:
   en: "One {subject} takes {longest:duration}, where others take {usual:duration}. Their sizes were not recorded."
   zh: "某次 {subject} 耗时 {longest:duration}，而其他调用只需 {usual:duration}。各次调用的大小未被记录。"
 advice_output_layer:
-  en: "The output layer and the loss, on a vocabulary of {words:,}, take {total:duration} a step on rank {ranks:ranges}."
+  en: "The output layer and the loss, on a vocabulary of {words:,}, take {total:duration} a step on {ranks:rank/ranks} {ranks:ranges}."
   zh: "输出层和 loss（词表大小 {words:,}）在 rank {ranks:ranges} 上每个迭代耗时 {total:duration}。"
 advice_unfused_loss:
-  en: "The output layer and the loss, on a vocabulary of {words:,}, take {total:duration} a step on rank {ranks:ranges}. {loss:duration} of that is a loss that is not fused."
+  en: "The output layer and the loss, on a vocabulary of {words:,}, take {total:duration} a step on {ranks:rank/ranks} {ranks:ranges}. {loss:duration} of that is a loss that is not fused."
   zh: "输出层和 loss（词表大小 {words:,}）在 rank {ranks:ranges} 上每个迭代耗时 {total:duration}，其中 {loss:duration} 是未融合的 loss。"
 advice_env_unset: {en: "{subject} is not set.", zh: "未设置 {subject}。"}
 advice_env_set: {en: "{subject} is set to {value}.", zh: "{subject} 被设置为 {value}。"}
@@ -125,10 +125,10 @@ evidence_unreplayed: {en: "The replay does not fit the capture, so there is no e
 evidence_seen: {en: "Seen on rank {ranks:ranges}.", zh: "见于 rank {ranks:ranges}。"}
 evidence_time: {en: "{total:duration} a step on rank {ranks:ranges}.", zh: "rank {ranks:ranges} 上每个迭代 {total:duration}。"}
 evidence_worst_rank:
-  en: "{total:duration} a step on the rank with most of it, and {mean:duration} on average over rank {ranks:ranges}."
+  en: "{total:duration} a step on the rank with most of it, and {mean:duration} on average over {ranks:rank/ranks} {ranks:ranges}."
   zh: "最多的 rank 上每个迭代 {total:duration}，rank {ranks:ranges} 平均 {mean:duration}。"
 evidence_calls:
-  en: "{calls:,.10g} {calls:call/calls} and {total:duration} a step on rank {ranks:ranges}."
+  en: "{calls:,.10g} {calls:call/calls} and {total:duration} a step on {ranks:rank/ranks} {ranks:ranges}."
   zh: "rank {ranks:ranges} 上每个迭代 {calls:,.10g} 次，共 {total:duration}。"
 evidence_with_launches:
   en: "The gain is more than their {total:duration} a step, since it counts their launches and every rank that the job waits for."

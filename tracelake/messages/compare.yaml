@@ -72,7 +72,7 @@ compare_gaps: {en: Not compared, zh: 未比对的部分}
 compare_side_base: {en: base, zh: 基线}
 compare_side_new: {en: new, zh: 新运行}
 compare_ranks_unpaired:
-  en: Rank {ranks:ranges} could not be compared, as the other side lacks it.
+  en: "{ranks:Rank/Ranks} {ranks:ranges} could not be compared, as the other side lacks {ranks:it/them}."
   zh: 另一侧缺少 rank {ranks:ranges}，因此无法比对。
 compare_steps_unpaired:
   en: Step {steps:ranges} could not be compared, as the other side lacks it.

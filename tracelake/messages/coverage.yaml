@@ -1,11 +1,11 @@
 ranks_missing:
-  en: "Not captured: rank {ranks:ranges} ({count} beside the {captured} captured). The cause of a slowdown may lie there."
+  en: "Not captured: {ranks:rank/ranks} {ranks:ranges} ({count} beside the {captured} captured). The cause of a slowdown may lie there."
   zh: "未采集：rank {ranks:ranges}（已采集 {captured} 个，缺少 {count} 个）。变慢的原因可能就在其中。"
 level_0:
-  en: Rank {ranks:ranges} used profiler level 0. Shapes, counters, links and some operator types need Level1.
+  en: "{ranks:Rank/Ranks} {ranks:ranges} used profiler level 0. Shapes, counters, links and some operator types need Level1."
   zh: rank {ranks:ranges} 使用了 Level0 采集。完整的算子类型、shape、硬件计数器和链路需要 Level1。
 no_step_marks:
-  en: The kernels of rank {ranks:ranges} have no steps, so the whole capture counts as one. Call profiler.step() to get them.
+  en: The kernels of {ranks:rank/ranks} {ranks:ranges} have no steps, so the whole capture counts as one. Call profiler.step() to get them.
   zh: rank {ranks:ranges} 的算子没有迭代标记，整个采集按一个迭代处理。调用 profiler.step() 可获得迭代划分。
 no_communication:
   en: Several ranks were captured, yet no communication was found. They may not be of one job.

@@ -67,14 +67,14 @@ slow_host_class:
   en: "On host {host}, {count} of {captured} ranks ({ranks:ranges}) have devices of a slower class."
   zh: 主机 {host} 的 {captured} 个 rank 中有 {count} 个（{ranks:ranges}）使用较慢的一类设备。
 stage_heavier:
-  en: Stage {stage} (rank {ranks:ranges}) computes {computing:duration} a step, {excess:percent} more than the median stage's {normal:duration}.
+  en: Stage {stage} ({ranks:rank/ranks} {ranks:ranges}) computes {computing:duration} a step, {excess:percent} more than the median stage's {normal:duration}.
   zh: stage {stage}（rank {ranks:ranges}）每个迭代计算 {computing:duration}，比中位 stage 的 {normal:duration} 多 {excess:percent}。
 stage_heavier_of_two:
-  en: Stage {stage} (rank {ranks:ranges}) computes {computing:duration} a step, {excess:percent} more than the other stage's {normal:duration}.
+  en: Stage {stage} ({ranks:rank/ranks} {ranks:ranges}) computes {computing:duration} a step, {excess:percent} more than the other stage's {normal:duration}.
   zh: stage {stage}（rank {ranks:ranges}）每个迭代计算 {computing:duration}，比另一个 stage 的 {normal:duration} 多 {excess:percent}。
 stage_slower:
   en: >-
-    Stage {stage} (rank {ranks:ranges}) computes {computing:duration} a step, {excess:percent} more than the median
+    Stage {stage} ({ranks:rank/ranks} {ranks:ranges}) computes {computing:duration} a step, {excess:percent} more than the median
     stage's {normal:duration}. It is slower even at equal shapes, so check its devices too.
   zh: >-
     stage {stage}（rank {ranks:ranges}）每个迭代计算 {computing:duration}，比中位 stage 的 {normal:duration} 多
@@ -83,21 +83,21 @@ operation_trace:
   en: Each step has its own clock, so the steps are laid end to end. Gaps may hide waits, so they are not replayed.
   zh: 每个迭代各有时钟，因此各迭代首尾相接排列。间隙中可能含有等待，因此不参与回放。
 group_unmatched:
-  en: "{count} {count:collective/collectives} of rank {ranks:ranges} in group {group} {count:fits/fit} no other member's times, so their waiting is not known."
+  en: "{count} {count:collective/collectives} of {ranks:rank/ranks} {ranks:ranges} in group {group} {count:fits/fit} no other member's times, so their waiting is not known."
   zh: 通信组 {group} 中 rank {ranks:ranges} 的 {count} 个集合通信与其他成员的时间对不上，无法得知其等待时间。
 
 verdict_slow_rank:
-  en: Rank {ranks:ranges} holds the job back.
+  en: "{ranks:Rank/Ranks} {ranks:ranges} {ranks:holds/hold} the job back."
   zh: rank {ranks:ranges} 拖慢了整个任务。
 verdict_slow_ranks:
   en: Ranks {ranks:ranges} hold the job back.
   zh: rank {ranks:ranges} 拖慢了整个任务。
 verdict_slower_class:
   en: >-
-    The job mixes two classes of device. Those with {cores} AI Cores (rank {ranks:ranges}) hold back those with {normal_cores}.
+    The job mixes two classes of device. Those with {cores} AI Cores ({ranks:rank/ranks} {ranks:ranges}) hold back those with {normal_cores}.
   zh: 作业混用了两类设备：有 {cores} 个 AI Core 的设备（rank {ranks:ranges}）拖慢了有 {normal_cores} 个的设备。
 verdict_slow_at_no_cost:
-  en: Rank {ranks:ranges} is slower than its peers, but the job has slack there and loses nothing by it now.
+  en: "{ranks:Rank/Ranks} {ranks:ranges} {ranks:is/are} slower than {ranks:its/their} peers, but the job has slack there and loses nothing by it now."
   zh: rank {ranks:ranges} 比同类 rank 慢，但作业在此处有余量，目前没有因此损失时间。
 verdict_links_unexamined:
   en: >-

@@ -20,10 +20,10 @@ explain_also_not_captured:
   en: Up to {lost_ns:duration} is a wait for ranks that were not captured.
   zh: 至多 {lost_ns:duration} 是在等待未采集的 rank。
 explain_victims:
-  en: Rank {ranks:ranges} waited for rank {root_rank}, up to {wait_ns:duration} each.
+  en: "{ranks:Rank/Ranks} {ranks:ranges} waited for rank {root_rank}, up to {wait_ns:duration} each."
   zh: rank {ranks:ranges} 在等待 rank {root_rank}，每个至多 {wait_ns:duration}。
 explain_second_hand:
-  en: Rank {ranks:ranges} came late to others only because of that wait.
+  en: "{ranks:Rank/Ranks} {ranks:ranges} came late to others only because of that wait."
   zh: rank {ranks:ranges} 迟到只是因为这一等待。
 explain_slowdown:
   en: The job takes {slowdown:.2f} times as long as it would with all work spread evenly.

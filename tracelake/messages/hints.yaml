@@ -46,13 +46,13 @@ hint_system_msprof:
   en: No counter was sampled over time. Run msprof with --sys-hardware-mem=on.
   zh: 未按时间采样任何计数器。请使用 msprof --sys-hardware-mem=on 采集。
 level_0_msprof:
-  en: Rank {ranks:ranges} used profiler level 0. Shapes, links and some operator types need msprof --task-time=l1.
+  en: "{ranks:Rank/Ranks} {ranks:ranges} used profiler level 0. Shapes, links and some operator types need msprof --task-time=l1."
   zh: rank {ranks:ranges} 使用了 0 级采集。完整的算子类型、shape 和链路需要 msprof --task-time=l1。
 no_step_marks_msprof:
-  en: The kernels of rank {ranks:ranges} have no steps, so the whole capture counts as one. A framework's own profiler can mark them.
+  en: The kernels of {ranks:rank/ranks} {ranks:ranges} have no steps, so the whole capture counts as one. A framework's own profiler can mark them.
   zh: rank {ranks:ranges} 的算子没有迭代标记，整个采集按一个迭代处理。框架自带的 profiler 可以标记迭代。
 no_step_marks_without_cpu:
   en: >-
-    The kernels of rank {ranks:ranges} have no steps, so the whole capture counts as one. Steps are marked on the host: add
+    The kernels of {ranks:rank/ranks} {ranks:ranges} have no steps, so the whole capture counts as one. Steps are marked on the host: add
     ProfilerActivity.CPU to the activities.
   zh: rank {ranks:ranges} 的算子没有迭代标记，整个采集按一个迭代处理。迭代标记记录在 host 侧，请在 activities 中加入 ProfilerActivity.CPU。

@@ -64,7 +64,7 @@ memory_unsteady:
     rank {rank} 的 {pool} 在迭代 {last_step} 后比迭代 {first_step} 后多占用 {growth_bytes:size}，但并非持续增长。
     需要更多迭代才能区分预热与泄漏或碎片。
 memory_ranks_unjudged:
-  en: Rank {ranks:ranges} has no three whole steps of memory, so a leak there would not show. The others do not grow steadily.
+  en: "{ranks:Rank/Ranks} {ranks:ranges} {ranks:has/have} no three whole steps of memory, so a leak there would not show. The others do not grow steadily."
   zh: rank {ranks:ranges} 没有三个完整迭代的内存数据，其泄漏无法显现。其他 rank 未持续增长。
 memory_no_leak: {en: Neither use nor reservations grow from step to step., zh: 使用量和预留量均未随迭代增长。}
 memory_too_few_steps:

@@ -36,7 +36,7 @@ role_sampling: {en: sampling, zh: 采样}
 role_other: {en: other, zh: 其他}
 passes_idle_workers:
   en: >-
-    Rank {ranks:ranges} had no requests in {share:percent} of the passes, and ran dummy ones so that the group could go on. That is no fault
+    {ranks:Rank/Ranks} {ranks:ranges} had no requests in {share:percent} of the passes, and ran dummy ones so that the group could go on. That is no fault
     of a rank; check how requests are spread over the data-parallel workers.
   zh: rank {ranks:ranges} 在 {share:percent} 的前向中没有请求，只是空跑以与组内保持同步。这不是 rank 的故障；请检查请求在各数据并行 worker 之间的分配。
 passes_unasked:
@@ -63,11 +63,11 @@ fix_eager_server:
   en: "Decode in one graph, so that the host launches once a pass. In vLLM, set cudagraph_mode to FULL_DECODE_ONLY and do not enforce eager mode."
   zh: 将 decode 整体放入一张图，使 host 每次前向只下发一次。vLLM 中可将 cudagraph_mode 设为 FULL_DECODE_ONLY，且不要强制 eager 模式。
 steps_inferred:
-  en: Rank {ranks:ranges} has no step marks, so its steps were found from its kernels.
+  en: "{ranks:Rank/Ranks} {ranks:ranges} {ranks:has/have} no step marks, so {ranks:its/their} steps were found from {ranks:its/their} kernels."
   zh: rank {ranks:ranges} 没有迭代标记，迭代是根据算子推断的。
 steps_inferred_without_cpu:
   en: >-
-    Rank {ranks:ranges} has no step marks, so its steps were found from its kernels. Steps are marked on the host: add ProfilerActivity.CPU to
+    {ranks:Rank/Ranks} {ranks:ranges} {ranks:has/have} no step marks, so {ranks:its/their} steps were found from {ranks:its/their} kernels. Steps are marked on the host: add ProfilerActivity.CPU to
     the activities.
   zh: rank {ranks:ranges} 没有迭代标记，迭代是根据算子推断的。迭代在 host 侧标记：请在 activities 中加入 ProfilerActivity.CPU。
 compare_unlike_passes:

@@ -32,7 +32,7 @@ trace_unread:
   zh: 快速初诊，未读取该文件。
 first_look:
   en: >-
-    This is a first look: the traces of rank {ranks:ranges} ({bytes:size}) were not read. They would add the host's calls,
+    This is a first look: the traces of {ranks:rank/ranks} {ranks:ranges} ({bytes:size}) were not read. They would add the host's calls,
     why a device idles, the layers and lines behind kernels, and the advice that rests on those. They can change the
     verdict, the bottleneck and the gains, most of all where devices idle. Run again without --traces to read them, or with --traces RANKS for some.
   zh: >-
@@ -42,7 +42,7 @@ first_look_hosts:
   en: To see what holds the host up, run again with --traces {flag}.
   zh: 要查看 Host 侧被什么拖慢，请加上 --traces {flag} 重新运行。
 steps_in_unread_trace:
-  en: The kernels of rank {ranks:ranges} name no steps. The step marks are in the traces, which were not read.
+  en: The kernels of {ranks:rank/ranks} {ranks:ranges} name no steps. The step marks are in the traces, which were not read.
   zh: rank {ranks:ranges} 的算子表中没有迭代信息。迭代标记在 trace 中，本次未读取。
 missing_traffic:
   en: Missing, so the dump's own summary of communication is lacking for this rank.

@@ -41,7 +41,7 @@ summary_calls:
 summary_problems: {en: "Not captured, skipped or assumed", zh: 未采集、已跳过或假定的内容}
 summary_no_problems: {en: Nothing., zh: 无。}
 summary_on_ranks:
-  en: rank {ranks:ranges}
+  en: "{ranks:rank/ranks} {ranks:ranges}"
   zh: rank {ranks:ranges}
 summary_more:
   en: "... and {count:,} more"

@@ -8,7 +8,7 @@ import polars as pl
 
 from tracelake.errors import UsageError
 from tracelake.lake.pairs import PairSession, Side
-from tracelake.messages import catalogue, duration, percent, ranges, render, size
+from tracelake.messages import catalogue, duration, named_ranks, percent, render, size
 from tracelake.reports.section import Section, shortened
 
 # The parts of a comparison, each with its sections of `compare_items`. The terminal shows the first of each.
@@ -221,7 +221,7 @@ class Comparison(Timed):
 
 
 def label(side: Side) -> str:
-    ranks = "" if side.ranks is None else f" rank {ranges(side.ranks)}"
+    ranks = "" if side.ranks is None else f" {named_ranks(side.ranks)}"
     return f"{side.version.run}@{side.version.number}{ranks}" + ("" if side.step is None else f" step {side.step}")
 
 

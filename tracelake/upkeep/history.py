@@ -6,7 +6,7 @@ from typing import Any
 from tracelake.lake.lake import Lake
 from tracelake.lake.manifest import Made, Version
 from tracelake.lake.pins import pinned
-from tracelake.messages import ranges
+from tracelake.messages import named_ranks
 
 _UNRECORDED = Made("0.1.0", "")
 _MODELS_NAMED = 3
@@ -45,7 +45,7 @@ def _changes(before: Version, after: Version) -> Iterator[str]:
     if before.capture != after.capture:
         yield "capture replaced"
     old, new = ({part.rank: part.key for part in version.parts} for version in (before, after))
-    yield from (f"rank {ranges(ranks)} {how}" for how, ranks in _differences(old, new))
+    yield from (f"{named_ranks(ranks)} {how}" for how, ranks in _differences(old, new))
     if was.tracelake != made.tracelake:
         yield f"tracelake {was.tracelake} -> {made.tracelake}"
     earlier, later = before.settings.values, after.settings.values

@@ -283,7 +283,7 @@ def test_a_finding_on_a_thousand_ranks_is_one_row_with_the_cost_of_one_step():
     ranks = [{"rank": rank, "format": "torch-text"} for rank in range(1000)]
     [found] = findings("dataloader", ranks=ranks, **given)
     assert (found["rank"], len(found["ranks"]), found["cost_ns"]) == (None, 1000, 3 * MS)
-    assert "rank 0-999" in found["evidence"]
+    assert "ranks 0-999" in found["evidence"]
 
 
 NPU_WORDS = r"(?<![a-z])npu|hcc[lns]|ASCEND|TASK_QUEUE|msprof|MC2|tracelake affinity|gc_detect"

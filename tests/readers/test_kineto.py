@@ -44,3 +44,30 @@ def test_a_compressed_bomb_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr("tracelake.readers.files.trace_file.unpacked_limit", lambda size: 100)
     put(tmp_path / "trace.json.gz", SAVED["gzip"](kineto()))
     assert "unpacks to more than 100 bytes" in read(tmp_path).said("unreadable")
+
+
+def test_memory_events_become_blocks_of_the_operator_that_wanted_them(tmp_path):
+    trace = kineto()
+    # At 1005.5, aten::empty runs inside aten::mm. Device type 0 is the host.
+    events = [(1000.5, 16, -64, 1), (1005.5, 16, 512, 1), (1006.5, 16, -8, 0), (1025, 16, -512, 1), (1026, 16, 256, 1)]
+    trace["traceEvents"] += [
+        {"ph": "i", "cat": "cpu_instant_event", "name": "[memory]", "pid": 1, "tid": 1, "ts": time}
+        | {
+            "args": {
+                "Addr": at,
+                "Bytes": size,
+                "Device Type": on,
+                "Total Allocated": 1000 + size,
+                "Total Reserved": 2048,
+            }
+        }
+        for time, at, size, on in events
+    ]
+    put(tmp_path / "trace.json", json.dumps(trace))
+    tables, base = read(tmp_path), EPOCH_US * 1000
+    assert tables["memory_samples"]["allocated_bytes"].to_list() == [936, 1512, 488, 1256]
+    assert tables["memory_blocks"].select("name", "bytes", "allocated_ns", "released_ns").rows() == [
+        (None, 64, None, base + 1_000_500),
+        ("aten::mm", 512, base + 1_005_500, base + 1_025_000),
+        (None, 256, base + 1_026_000, None),
+    ]

@@ -81,8 +81,8 @@ memory_leaked_heading:
   zh: 结束时比基线多保留：{blocks:,} 个内存块，{bytes:,} 字节
 memory_operators_heading: {en: Allocated by operator, zh: 各算子申请的内存}
 fix_memory_leak:
-  en: Find what still refers to these tensors, such as a list of losses that were not detached. `memory_leaks` has each block's stack.
-  zh: 请查找仍在引用这些张量的对象，例如保存了未 detach 的 loss 的列表。`memory_leaks` 列出了每个内存块的调用栈。
+  en: Find what still refers to these tensors, such as a list of losses that were not detached. `memory_leaks` lists the blocks.
+  zh: 请查找仍在引用这些张量的对象，例如保存了未 detach 的 loss 的列表。`memory_leaks` 列出了这些内存块。
 fix_memory_growth:
   en: Look for a tensor that is extended in every step, as by concatenation, and for a list or cache that keeps tensors. `memory_lifetimes` has each block.
   zh: 请查找每个迭代都在变大的张量（如通过拼接），以及保存张量的列表或缓存。`memory_lifetimes` 列出了每个内存块。

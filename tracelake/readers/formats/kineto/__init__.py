@@ -91,7 +91,7 @@ def _distributed(head: str, key: str) -> int | None:
 
 KINETO = Format(
     "kineto",
-    3,
+    4,
     lambda folder: bool(candidates(folder)),
     _find,
     f"{__name__}.read:read",

@@ -17,6 +17,7 @@ from tracelake.readers.files.json_file import as_integer, section
 from tracelake.readers.files.trace_file import arguments, read_trace
 from tracelake.readers.files.values import identifier, whole
 from tracelake.readers.formats.kineto.launches import find_launches
+from tracelake.readers.formats.kineto.memory import gpu_memory_events, write_memory
 
 _CAT, _NAME = pl.col("cat"), pl.col("name")
 # Releases before 1.13 use the second spellings.
@@ -60,18 +61,19 @@ def read(conversion: Conversion) -> None:
         header = _header(trace.surroundings)
         base = as_integer(header.get("baseTimeNanoseconds")) or 0
         conversion.clock.offset_ns = base if 0 < base < 2**62 else None
-        kernels, notes, copies = conversion.spool(), conversion.spool(), conversion.spool()
+        kernels, notes, copies, memory = (conversion.spool() for _ in range(4))
         for events in trace.events.chunks():
             events = events.with_columns(
                 _CAT.str.to_lowercase(), start_ns=conversion.clock.on_epoch(pl.col("start_ns"))
             )
-            _write_memory(conversion, events.filter(name="[memory]"))
+            memory.add(gpu_memory_events(events))
             slices = events.filter(ph="X").with_columns(thread="tid")
             _write_host(conversion, slices)
             notes.add(_collective_notes(slices))
             copies.add(_copies(slices.filter(_CAT.is_in(_COPIES))))
             _write_waits(conversion, slices.filter(cat="cuda_sync"))
             spool_kernels(conversion, kernels, _kernels(slices.filter(cat="kernel")), *_OF_COLLECTIVE)
+        write_memory(conversion, memory)
         groups = _write_device(conversion, kernels, copies, notes.gather(lambda rows: rows))
         _describe(conversion, header, groups)
         if not conversion.tables["kernels"].rows:
@@ -127,13 +129,6 @@ def _write_waits(conversion: Conversion, waits: pl.DataFrame) -> None:
     waited = {"waited_stream": "wait_on_stream", "waited_connection_id": "wait_on_cuda_event_record_corr_id"}
     waits = _device_work(waits, **waited).with_columns(identifier(whole(pl.col(*waited))), kind="name")
     conversion.tables.write("stream_waits", waits)
-
-
-def _write_memory(conversion: Conversion, events: pl.DataFrame) -> None:
-    levels = {"allocated_bytes": "Total Allocated", "reserved_bytes": "Total Reserved"}
-    on_gpu = arguments(events, on="Device Type", **levels).filter(on="1")
-    samples = on_gpu.select(whole(pl.col(*levels)), time_ns="start_ns", component=pl.lit("PTA"), is_module=False)
-    conversion.tables.write("memory_samples", samples)
 
 
 def _kernels(events: pl.DataFrame) -> pl.DataFrame:

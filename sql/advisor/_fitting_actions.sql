@@ -12,8 +12,10 @@ WITH needs(action_key, need, fitting_key) AS (
     ('fix_copies', 'torch', 'fix_copies_anywhere'),
     ('fix_aicpu_index', 'torch', 'fix_aicpu'),
     ('fix_silent', 'torch_npu', 'fix_silent_anywhere'),
+    ('fix_silent', 'no GPU torch', 'fix_silent_gpu'),
     ('fix_compiling', 'torch_npu', 'fix_compiling_anywhere'),
     ('fix_memory', 'torch_npu', 'fix_memory_anywhere'),
+    ('fix_memory', 'no GPU torch', 'fix_memory_gpu'),
     ('fix_fragmentation', 'torch_npu', 'fix_fragmentation_by_shapes'),
     ('fix_transdata', 'torch_npu', 'fix_transdata_anywhere'),
     ('fix_transdata_weights', 'torch_npu', 'fix_transdata_anywhere'),
@@ -27,13 +29,15 @@ WITH needs(action_key, need, fitting_key) AS (
     ('fix_unseen_host', 'no eager server', 'fix_eager_server')
 )
 
-SELECT action_key::VARCHAR AS action_key, arg_max(fitting_key, ends_with(need, 'server'))::VARCHAR AS fitting_key
+-- A need that begins with `no` gives the more particular action.
+SELECT action_key::VARCHAR AS action_key, arg_max(fitting_key, starts_with(need, 'no '))::VARCHAR AS fitting_key
 FROM needs, run_facts
 WHERE CASE need
   WHEN 'npu' THEN platform = 'npu'
   WHEN 'torch' THEN framework = 'pytorch'
   WHEN 'torch_npu' THEN framework = 'pytorch' AND platform = 'npu'
   WHEN 'eager torch_npu' THEN framework = 'pytorch' AND platform = 'npu' AND NOT uses_graph
+  WHEN 'no GPU torch' THEN profiler IS DISTINCT FROM 'kineto'
   WHEN 'framework' THEN framework IS NOT NULL
   WHEN 'no server' THEN NOT EXISTS (FROM step_facts WHERE phase IS NOT NULL)
   WHEN 'no eager server' THEN NOT EXISTS (FROM pass_kinds WHERE phase = 'decode' AND mode <> 'graph')

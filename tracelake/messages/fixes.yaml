@@ -146,7 +146,13 @@ fix_dataloader_anywhere: {en: "Load with more workers and further ahead, and kee
 fix_synchronising_anywhere: {en: "Wait for the device less often: launch the next work before you read a result.", zh: 减少对设备的等待：先下发后续任务，再读取结果。}
 fix_copies_anywhere: {en: "Copy less, or start each copy earlier on a stream of its own.", zh: 减少拷贝，或在独立的流上提前发起拷贝。}
 fix_silent_anywhere: {en: "Profile again with the host's calls, to see what runs. If nothing does, the process lost its CPU.", zh: 重新采集并记录 host 调用。若仍无记录，则是进程失去了 CPU。}
+fix_silent_gpu:
+  en: Profile again with ProfilerActivity.CPU and with_stack=True to see what runs. If nothing does, the process lost its CPU.
+  zh: 开启 ProfilerActivity.CPU 和 with_stack=True 重新采集，查看在运行什么。若仍无记录，则是进程失去了 CPU。
 fix_compiling_anywhere: {en: "Keep shapes fixed or use prebuilt kernels, and compile before the steps that count.", zh: 固定 shape 或使用预编译算子，并在正式迭代之前完成编译。}
 fix_memory_anywhere: {en: "Allocate once and reuse the memory. If it is nearly full, use less.", zh: 一次申请并复用内存；若内存接近用满，请降低占用。}
+fix_memory_gpu:
+  en: Remove calls of empty_cache(), and set PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True. If memory is nearly full, use less.
+  zh: 去掉 empty_cache() 调用，并设置 PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True；若内存接近用满，请降低占用。
 fix_transdata_anywhere: {en: Keep tensors in one format from one operator to the next., zh: 让相邻算子之间的张量保持同一格式。}
 fix_fusible_anywhere: {en: "Replace the chain with one fused operator, or let a compiler fuse that code.", zh: 用一个融合算子替换该序列，或让编译器融合这段代码。}

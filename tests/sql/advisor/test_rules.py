@@ -298,8 +298,8 @@ NPU_ACTIONS = {"fix_unbound", "fix_retry", "fix_unseen_host_msprof"}
 )
 def test_no_action_names_what_the_platform_or_mode_lacks(form, kernel, words):
     replaced = build("_fitting_actions", ranks=[{"rank": 0, "format": form}], **kernels(kernel))
-    keys = {key for key in catalogue() if key.startswith("fix_")} - NPU_ACTIONS
-    keys -= {row["action_key"] for row in replaced}
+    keys = {key for key in catalogue() if key.startswith("fix_") and not key.endswith("_gpu")} - NPU_ACTIONS
+    keys = keys - {row["action_key"] for row in replaced} | {row["fitting_key"] for row in replaced}
     assert [key for key in keys if re.search(words, " ".join(catalogue()[key].values()), re.IGNORECASE)] == []
 
 
@@ -356,3 +356,12 @@ def test_only_weights_that_are_converted_are_to_be_cast(converted, formats, key)
 def test_attention_with_the_causal_mask_is_not_told_to_pass_one(mask, key):
     given = piped("FlashAttentionScore", 0.4, input_shapes="4096,1,2048;" * 3 + f";;;{mask};")
     assert [row["action_key"] for row in findings("aicore_attention", **given)] == [key]
+
+
+@pytest.mark.parametrize(
+    ("rule", "given", "words"),
+    [("memory_ops", idle("other", 4, "cudaFree"), "empty_cache"), ("conjectured_gc", gap(200), "with_stack")],
+)
+def test_pytorch_on_a_gpu_is_told_what_pytorch_offers(rule, given, words):
+    [found] = findings(rule, ranks=[{"rank": 0, "format": "kineto"}], **given)
+    assert words in found["action"]

@@ -29,7 +29,8 @@ parts AS (
 idle AS (
   SELECT
     rank, topic, sum(idle_ns) AS idle_ns, arg_max(launch_stage, (stage_ns, launch_stage)) AS launch_stage, max(stage_ns) AS stage_ns,
-    arg_max(host_call, (stage_ns, call_ns, host_call)) AS host_call, arg_max(source, (source_ns, source)) AS source
+    arg_max(host_call, (stage_ns, call_ns, host_call)) AS host_call,
+    arg_max(call_ns, (stage_ns, call_ns)) AS call_ns, arg_max(source, (source_ns, source)) AS source
   FROM parts
   GROUP BY rank, topic
 )
@@ -44,6 +45,7 @@ SELECT
   coalesce(idle_ns, 0)::BIGINT AS saved_ns,
   launch_stage,
   stage_ns::BIGINT AS stage_ns,
+  call_ns::BIGINT AS call_ns,  -- The most idle time under one named call.
   source
 FROM topics
 FULL JOIN idle USING (rank, topic)

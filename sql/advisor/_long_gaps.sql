@@ -16,20 +16,28 @@ first_calls AS (
   GROUP BY rank, kernel
 ),
 
+-- Where operators were recorded, time outside them and outside any named call shows a shorter gap to be silent.
+silences AS (
+  SELECT rank, step, sum(idle_ns) AS silent_ns FROM idle_causes WHERE launch_stage = 'python' AND host_call IS NULL GROUP BY ALL
+),
+
 kinds AS (
   SELECT
-    *,
+    gaps.*, kernel,
     CASE
       WHEN cause = 'device' THEN 'device_stall'
       -- A launch that is itself slow loads or builds its kernel.
       WHEN (calls >= getvariable('_least_later_calls') OR (calls > 0 AND host_call_kind('api', host_call) = 'launching'))
-        AND NOT is_before_step AND count(*) OVER (PARTITION BY rank, host_call) <= 2 THEN 'first_call'
+        AND NOT is_before_step AND count(*) OVER (PARTITION BY gaps.rank, host_call) <= 2 THEN 'first_call'
       -- A function that lasts far longer only encloses whatever is slow.
       WHEN host_call_ns <= 4 * duration_ns AND host_call_kind('api', host_call) IS DISTINCT FROM 'memory' THEN 'host_operator'
-      WHEN host_call IS NULL AND duration_ns >= 1e6 * getvariable('advice_silent_ms') AND NOT is_before_capture THEN 'silent'
+      WHEN host_call IS NULL AND NOT is_before_capture AND (
+        duration_ns >= 1e6 * getvariable('advice_silent_ms') OR duration_ns BETWEEN getvariable('_least_pause_ns') AND 2 * silent_ns
+      ) THEN 'silent'
     END AS kind
   FROM gaps
   LEFT JOIN first_calls USING (rank, kernel_id)
+  LEFT JOIN silences ON silences.rank = gaps.rank AND silences.step IS NOT DISTINCT FROM gaps.step
 )
 
 SELECT

@@ -21,6 +21,8 @@ advice_contention_share: {default: 0.8, doc: A transfer beside computing is slow
 num_layers: {default: 0, doc: "The model's layers, taken as evenly split, where attention kernels do not show each stage's."}
 
 _long_gap_ns: {default: 5000000, doc: "A gap this long is far out of line. The slowest ordinary operators of real jobs take 1 to 2 ms on the host."}
+_least_pause_ns: {default: 20000000, doc: "Python that runs this long without an operator is a pause, not the cost of launching. A server schedules a pass in less."}
+_chief_call_share: {default: 0.2, doc: "Most Python has no recorded name, so a call with less of its time than this is not named as the chief one."}
 _least_later_calls: {default: 3, doc: A kernel with so many calls shows that only its first was slow to launch.}
 _least_stalled_call_ns: {default: 1000000, doc: A shorter collective is mostly start-up and scatters widely.}
 _stalled_call_factor: {default: 10.0, doc: "A collective this many times as long as others of its size has stalled. Without sizes, it takes the square."}

@@ -47,6 +47,9 @@ advice_host_operators:
 advice_host_python:
   en: "The host's threads take {total:duration} a step to launch, and the device idles {idle:duration}, {stage_share:percent} of that in Python between operators, chiefly {call}."
   zh: "host 各线程每个迭代共用 {total:duration} 下发任务，设备空闲 {idle:duration}，其中 {stage_share:percent} 发生在算子之间的 Python 代码中。最多的是 {call}。"
+advice_host_unnamed_python:
+  en: "The host's threads take {total:duration} a step to launch, and the device idles {idle:duration}, {stage_share:percent} of that in Python between operators."
+  zh: "host 各线程每个迭代共用 {total:duration} 下发任务，设备空闲 {idle:duration}，其中 {stage_share:percent} 发生在算子之间的 Python 代码中。"
 advice_host_launching:
   en: "The host's threads take {total:duration} a step to launch, and the device idles {idle:duration}, {stage_share:percent} of that in the runtime's launches, chiefly {call}."
   zh: "host 各线程每个迭代共用 {total:duration} 下发任务，设备空闲 {idle:duration}，其中 {stage_share:percent} 发生在运行时的下发调用中。最多的是 {call}。"

@@ -34,7 +34,7 @@ claimed AS (
       WHEN launch_stage = 'unknown' AND 2 * coalesce(gaps_ns, 0) < idle_ns THEN 'advice_tiny_gaps'
       WHEN launch_stage = 'unknown' THEN if(4 * longest_ns < idle_ns / steps, 'advice_many_gaps', 'advice_few_gaps')
       WHEN launch_stage = 'operator' THEN 'advice_host_operators'
-      WHEN launch_stage = 'python' THEN 'advice_host_python'
+      WHEN launch_stage = 'python' THEN if(call_ns >= getvariable('_chief_call_share') * stage_ns, 'advice_host_python', 'advice_host_unnamed_python')
       WHEN launch_stage = 'queued' THEN 'advice_host_queue'
       ELSE 'advice_host_launching'
     END AS message_key,

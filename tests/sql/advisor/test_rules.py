@@ -365,3 +365,20 @@ def test_attention_with_the_causal_mask_is_not_told_to_pass_one(mask, key):
 def test_pytorch_on_a_gpu_is_told_what_pytorch_offers(rule, given, words):
     [found] = findings(rule, ranks=[{"rank": 0, "format": "kineto"}], **given)
     assert words in found["action"]
+
+
+@pytest.mark.parametrize(
+    ("milliseconds", "stage", "rules"),
+    [(125, "python", ["conjectured_gc"]), (125, "operator", ["host_bound"]), (19, "python", ["host_bound"])],
+)
+def test_a_pause_between_recorded_operators_is_no_launching(milliseconds, stage, rules):
+    given = gap(milliseconds, "other") | idle("other", milliseconds, None, stage)
+    assert [row["rule"] for row in findings("conjectured_gc host_bound", **given)] == rules
+
+
+@pytest.mark.parametrize(("named_ms", "is_named"), [(1, False), (8, True)])
+def test_python_time_is_not_put_down_to_a_call_that_has_little_of_it(named_ms, is_named):
+    given = idle("other", 10, None, "python")
+    given["idle_causes"] += idle("other", named_ms, "Optimizer.step", "python")["idle_causes"]
+    [found] = findings("host_bound", **given)
+    assert ("chiefly" in found["message"]) == is_named

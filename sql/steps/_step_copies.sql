@@ -2,7 +2,7 @@
 -- Scope: rank
 -- Needs: device_tasks, activity
 WITH copies AS MATERIALIZED (
-  SELECT rank, start_ns, start_ns + duration_ns AS end_ns FROM device_tasks WHERE name = 'MEMCPY_ASYNC'
+  SELECT rank, start_ns, start_ns + duration_ns AS end_ns FROM device_tasks WHERE name ILIKE 'memcpy%'
 ),
 
 -- Copies on several streams overlap, so each counts only from where the earlier ones ended.

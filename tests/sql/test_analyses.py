@@ -108,10 +108,9 @@ def test_a_lowered_frequency_is_told_from_idling_whatever_the_rating():
     ]
 
 
-def test_copies_count_once_and_only_where_nothing_else_runs():
-    copies = [
-        {"rank": 0, "name": "MEMCPY_ASYNC", "start_ns": s, "duration_ns": d} for s, d in [(2, 3), (15, 15), (25, 10)]
-    ]
+@pytest.mark.parametrize("name", ["MEMCPY_ASYNC", "Memcpy HtoD (Pageable -> Device)"])
+def test_copies_count_once_and_only_where_nothing_else_runs(name):
+    copies = [{"rank": 0, "name": name, "start_ns": s, "duration_ns": d} for s, d in [(2, 3), (15, 15), (25, 10)]]
     kernels = [kernel(0, 10, 20), kernel(1, 50, 60)]
     steps = [{"rank": 0, "step": 1, "start_ns": 0, "end_ns": 55}]
     [step] = build("step_breakdown", kernels=kernels, device_tasks=copies, steps=steps)

@@ -140,7 +140,7 @@ evidence_in_turn:
   en: "The gain is more than the {total:duration} a step of any one rank, since what follows waits for it too."
   zh: "收益大于任一 rank 每个迭代的 {total:duration}，因为后续工作也在等待它。"
 evidence_profiler:
-  en: "The profiler itself slows the host, since {options:list} were on. Time a step without them before you act."
+  en: "The profiler itself slows the host, since {options:list} {options:was/were} on. Time a step without {options:it/them} before you act."
   zh: "profiler 本身会拖慢 host，因为开启了 {options:list}。请先在关闭这些选项时测量迭代耗时。"
 evidence_waited: {en: "That is {wait:duration} of the capture's {captured:duration}.", zh: "占采集时长 {captured:duration} 中的 {wait:duration}。"}
 graphs_unrecorded:

@@ -1,6 +1,6 @@
 -- What a host call does, from its `kind` in `framework_calls` (or 'api') and its name. NULL for ordinary work.
 CREATE MACRO host_call_kind(kind, name) AS CASE
-  WHEN kind = 'gc' OR regexp_matches(name, '(?i)^(python )?gc$|gc\.collect|garbage') THEN 'garbage_collection'
+  WHEN kind = 'gc' OR regexp_matches(name, '(?i)^(python )?gc$|gc\.collect|^<built-in function collect>|garbage') THEN 'garbage_collection'
   WHEN regexp_matches(name, '(?i)data_?load|get_batch') THEN 'data_loading'
   WHEN regexp_matches(name, '(?i)^gloo:|barrier') THEN 'waiting'
   WHEN regexp_matches(name, '(?i)SyncBatchNorm') THEN 'syncbn'

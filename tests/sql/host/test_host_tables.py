@@ -15,6 +15,12 @@ def call(name, start, end, kind="operator", **more):
     return row | {"start_ns": start, "duration_ns": end - start} | more
 
 
+def test_a_call_of_gc_collect_is_known_as_the_profiler_writes_it():
+    names = ["<built-in function collect>", "data.py(7): collect"]
+    found = build("_call_totals", framework_calls=[call(name, 0, 9, "python") for name in names])
+    assert {row["name"]: row["activity"] for row in found} == {names[0]: "garbage_collection", names[1]: None}
+
+
 def test_a_dequeue_goes_with_the_last_enqueue_of_its_id():
     times = [("dequeue", 0, 7), ("enqueue", 10, 7), ("dequeue", 15, 7), ("enqueue", 50, 7), ("dequeue", 51, 7)]
     times += [("enqueue", 60, None), ("dequeue", 70, None)]

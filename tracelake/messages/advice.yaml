@@ -125,7 +125,7 @@ advice_own: {en: "{message}", zh: "{message}"}
 
 evidence_replayed: {en: The gain is from a replay of the capture without this cause., zh: 收益来自去除该原因后对采集的回放。}
 evidence_unreplayed: {en: "The replay does not fit the capture, so there is no estimate.", zh: 回放与采集不符，因此不作估计。}
-evidence_seen: {en: "Seen on rank {ranks:ranges}.", zh: "见于 rank {ranks:ranges}。"}
+evidence_seen: {en: "Seen on {ranks:rank/ranks} {ranks:ranges}.", zh: "见于 rank {ranks:ranges}。"}
 evidence_time: {en: "{total:duration} a step on {ranks:rank/ranks} {ranks:ranges}.", zh: "rank {ranks:ranges} 上每个迭代 {total:duration}。"}
 evidence_worst_rank:
   en: "{total:duration} a step on the rank with most of it, and {mean:duration} on average over {ranks:rank/ranks} {ranks:ranges}."

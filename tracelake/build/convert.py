@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, partial
-from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -111,8 +111,7 @@ def _read(task: Task, fetch: Callable[[str], Path], scratch: Path, progress: Pro
     conversion, failure = Conversion(task.dump, task.run, fetch, scratch), task.failure
     conversion.earlier = {table: partial(_rows, task, piece, scratch) for table, piece in task.carried}
     conversion.progress = progress
-    module, function = task.read.split(":")
-    read = getattr(import_module(module), function)
+    read = resolve_name(task.read)
     try:
         if not failure:
             with conversion.reading(conversion.files.relative(task.dump.path)):

@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 Parameters = Mapping[str, Any] | None
 
 _ROWS_AT_ONCE = 2048
-# Fewer are copied in the time that it takes to open their file twice.
+# Fewer take little memory, and a page reads them many times.
 _FEW_ROWS = 5000
 _LISTING_WORDS = {"show", "information_schema", "duckdb_views"}
 _Result = TypeVar("_Result")

@@ -87,7 +87,7 @@ group_unmatched:
   zh: 通信组 {group} 中 rank {ranks:ranges} 的 {count} 个集合通信与其他成员的时间对不上，无法得知其等待时间。
 
 verdict_slow_rank:
-  en: "{ranks:Rank/Ranks} {ranks:ranges} {ranks:holds/hold} the job back."
+  en: Rank {ranks:ranges} holds the job back.
   zh: rank {ranks:ranges} 拖慢了整个任务。
 verdict_slow_ranks:
   en: Ranks {ranks:ranges} hold the job back.
